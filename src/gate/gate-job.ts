@@ -1,0 +1,36 @@
+import type { GateSettings, GateStep } from '../protocol/gate-settings.js';
+import type { CommitId, GateRunId, TaskId } from '../protocol/ids.js';
+import type { StepResult } from '../protocol/views.js';
+
+/** One run of the gate on one commit. */
+export interface GateJob {
+  run: GateRunId;
+  project: string;
+  branch: string;
+  gitDir: string;
+  /** The tip that `commit` is built on. */
+  base: CommitId;
+  commit: CommitId;
+  /** The last task in the commit; null for a run on the tip itself. */
+  task: TaskId | null;
+  /** From 0. No two of a project's live runs share one. */
+  slot: number;
+  gate: GateSettings;
+  /** The steps that the changed paths call for. */
+  steps: GateStep[];
+  /** Whether someone has approved all the code in the commit. Only such a run gets secrets. */
+  reviewed: boolean;
+  /** Whether what the run leaves in its caches is kept for other runs. */
+  keepsCaches: boolean;
+}
+
+export interface GateOutcome {
+  state: 'green' | 'red' | 'timeout' | 'unavailable' | 'cancelled';
+  steps: StepResult[];
+  failedStep: string | null;
+  /** The end of the log, or why the gate could not be run; null when green. */
+  logTail: string | null;
+}
+
+/** Never rejects, and resolves only when no process of the run is left. Aborting the signal cancels the run. */
+export type GateRunner = (job: GateJob, signal: AbortSignal) => Promise<GateOutcome>;

@@ -1,0 +1,105 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
+import type { TreeId } from '../protocol/ids.js';
+
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904' as TreeId;
+
+/** Nothing of the user's or the system's git set-up reaches a command that the service runs. */
+const CLEAN_ENV = {
+  LC_ALL: 'C',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_ATTR_SOURCE: EMPTY_TREE,
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_GRAFT_FILE: '/dev/null/none',
+  GIT_LITERAL_PATHSPECS: '1',
+  GIT_TERMINAL_PROMPT: '0',
+};
+
+const CLEAN_CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'core.attributesFile': '/dev/null',
+  'core.fsync': 'objects,reference',
+  'core.fsyncMethod': 'fsync',
+  'core.quotePath': 'false',
+  'submodule.recurse': 'false',
+  'fetch.recurseSubmodules': 'false',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+};
+
+export interface GitOptions {
+  env?: Record<string, string | undefined>;
+  config?: Record<string, string>;
+  cwd?: string;
+  /** What the child gets as descriptors 3 and up. */
+  descriptors?: (number | 'pipe' | 'ignore')[];
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends GitOptions {
+  input?: string | Buffer;
+  /** Exit statuses, besides 0, that are answers and not failures. */
+  answers?: number[];
+}
+
+export interface GitResult {
+  status: number;
+  stdout: Buffer;
+}
+
+export class GitFailure extends Error {
+  readonly stderr: string;
+  readonly killed: boolean;
+
+  constructor(command: string | undefined, stderr: string, status: number | null) {
+    super(`git ${command} ${status === null ? 'was killed' : `exited with ${status}`}: ${stderr}`);
+    this.stderr = stderr;
+    this.killed = status === null;
+  }
+}
+
+/** The one place that starts git for the service. Hooks are off unless `config` names their folder. */
+export function startGit(gitDir: string, args: string[], options: GitOptions = {}): ChildProcessWithoutNullStreams {
+  const config = Object.entries({ ...CLEAN_CONFIG, ...options.config }).flatMap(([key, value]) => [
+    '-c',
+    `${key}=${value}`,
+  ]);
+  const child = spawn('git', [...config, ...args], {
+    cwd: options.cwd,
+    env: { PATH: process.env.PATH, GIT_DIR: gitDir, ...CLEAN_ENV, ...options.env },
+    stdio: ['pipe', 'pipe', 'pipe', ...(options.descriptors ?? [])],
+    signal: options.signal,
+  }) as ChildProcessWithoutNullStreams;
+  // A git that exits without reading all its input says why in its status.
+  child.stdin.on('error', () => {});
+  return child;
+}
+
+export async function runGit(gitDir: string, args: string[], options: RunOptions = {}): Promise<GitResult> {
+  const child = startGit(gitDir, args, options);
+  child.stdin.end(options.input);
+  const [stdout, stderr, [status]] = await Promise.all([
+    buffer(child.stdout),
+    buffer(child.stderr),
+    once(child, 'close'),
+  ]);
+  if (status === 0 || options.answers?.includes(status)) return { status, stdout };
+  throw new GitFailure(args[0], stderr.toString().trim(), status);
+}
+
+/** Git's output without its final newline. */
+export async function gitText(gitDir: string, args: string[], options?: RunOptions): Promise<string> {
+  return (await runGit(gitDir, args, options)).stdout.toString().replace(/\n$/, '');
+}
+
+export async function gitLines(gitDir: string, args: string[], options?: RunOptions): Promise<string[]> {
+  return (await gitText(gitDir, args, options)).split('\n').filter(Boolean);
+}
+
+/** The fields of a command that was given `-z`. */
+export async function gitFields(gitDir: string, args: string[], options?: RunOptions): Promise<string[]> {
+  return (await runGit(gitDir, args, options)).stdout.toString().split('\0').slice(0, -1);
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { path } from './fields.js';
+
+export const globs = z
+  .array(z.string().min(1))
+  .describe('Globs from the root of the repository; a folder covers its contents');
+
+const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
+const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
+const innerPath = path.refine(
+  (value) => value.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
+  'expected a plain path inside the checkout',
+);
+
+const envValue = z.union([
+  z.string(),
+  z.strictObject({ value: z.string(), secret }),
+  z.strictObject({ fromEnv: z.string().min(1).describe("A variable of the service's environment"), secret }),
+  z.strictObject({ fromFile: hostPath, secret }),
+]);
+
+const env = z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected a variable name'), envValue);
+
+const gateStep = z.strictObject({
+  name: z.string().min(1).max(100),
+  run: z.string().regex(/\S/, 'expected a command').describe('A shell command, run at the root of the checkout'),
+  env: env.optional(),
+  paths: globs.min(1).optional().describe('Run this step only when one of these paths changes'),
+});
+
+export const gateSettings = z.strictObject({
+  steps: z
+    .array(gateStep, 'a project must state its gate steps; [] means none')
+    .refine((steps) => new Set(steps.map((step) => step.name)).size === steps.length, 'step names must differ'),
+  env: env.optional().describe('For every step'),
+  copyFiles: z.array(z.strictObject({ from: hostPath, to: innerPath, secret })).optional(),
+  caches: z
+    .array(path.refine((value) => innerPath.safeParse(value.replace(/^~\//, '')).success, 'expected PATH or ~/PATH'))
+    .optional()
+    .describe("Folders kept between runs: in the checkout, or under the run's own home with ~/"),
+  readPaths: z.array(hostPath).optional().describe('Further host folders that the sandbox may read'),
+  teardown: z.string().min(1).optional().describe('A shell command that runs after the steps, however they end'),
+  timeoutSeconds: z.number().positive().max(604_800).default(1800),
+  slots: z.int().min(1).max(256).default(1).describe('How many gate runs the project has at once'),
+  batch: z.int().min(1).max(256).default(1).describe('How many landings one green run may cover'),
+  retries: z.int().min(0).max(10).default(0).describe('How often a failed step is run again'),
+  sandbox: z.enum(['bwrap', 'none']).default('bwrap'),
+  network: z.boolean().default(true),
+  early: z.boolean().optional().describe('Gate submitted candidates in spare slots; on by default in a sandbox'),
+  reuse: z.boolean().default(true).describe('Reuse a green result for the same tree'),
+});
+
+export type GateSettings = z.output<typeof gateSettings>;
+export type GateStep = z.output<typeof gateStep>;
+export type EnvValue = z.output<typeof envValue>;

@@ -1,0 +1,60 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const DEFAULT_PORT = 7420;
+
+/** Where everything lies in a home folder. */
+export interface Home {
+  root: string;
+  business: string;
+  database: string;
+  socket: string;
+  lock: string;
+  /** Holds the URL of the running service. */
+  address: string;
+  roles: string;
+  repos: string;
+  logs: string;
+  caches: string;
+  scratch: string;
+}
+
+export function homeAt(folder: string): Home {
+  const root = resolve(folder);
+  return {
+    root,
+    business: join(root, 'business.json'),
+    database: join(root, 'landgate.db'),
+    socket: join(root, 'landgate.sock'),
+    lock: join(root, 'landgate.lock'),
+    address: join(root, 'landgate.url'),
+    roles: join(root, 'roles'),
+    repos: join(root, 'repos'),
+    logs: join(root, 'logs'),
+    caches: join(root, 'caches'),
+    scratch: join(root, 'scratch'),
+  };
+}
+
+function dataFolder(): string {
+  return join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'landgate');
+}
+
+export function defaultHome(): string {
+  return process.env.LANDGATE_HOME || join(dataFolder(), 'home');
+}
+
+export function workspacesFolder(): string {
+  return resolve(process.env.LANDGATE_WORKSPACES || join(dataFolder(), 'workspaces'));
+}
+
+/** Holds a person's saved login. */
+export function configFolder(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'landgate');
+}
+
+/** A file or folder that ships with the package, such as `roles` or `hooks`. */
+export function shipped(...path: string[]): string {
+  return join(fileURLToPath(new URL('../..', import.meta.url)), ...path);
+}

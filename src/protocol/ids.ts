@@ -1,0 +1,47 @@
+declare const brand: unique symbol;
+type Branded<Name extends string> = string & { readonly [brand]: Name };
+
+export type CommitId = Branded<'CommitId'>;
+export type TreeId = Branded<'TreeId'>;
+export type RefName = `refs/${string}`;
+
+export type TaskId = `T-${number}`;
+export type CandidateId = `T-${number}/${number}`;
+export type DecisionId = `D-${number}`;
+export type LandingId = `L-${number}`;
+export type GateRunId = `G-${number}`;
+export type MessageId = `M-${number}`;
+export type TokenId = `K-${number}`;
+
+/** The name under which the service itself sends notices and appears in the trail. */
+export const SERVICE = 'landgate';
+
+/** The role of a person, and the route of a decision that any person may resolve. */
+export const HUMAN = 'human';
+
+export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_' } as const;
+
+export function isPersonToken(token: string): boolean {
+  return token.startsWith(TOKEN_PREFIX.person);
+}
+
+export function branchRef(branch: string): RefName {
+  return `refs/heads/${branch}`;
+}
+
+export function candidateRef(candidate: CandidateId): RefName {
+  return `refs/candidates/${candidate}`;
+}
+
+export function taskOf(id: TaskId | CandidateId): TaskId {
+  return id.replace(/\/\d+$/, '') as TaskId;
+}
+
+/** Upper-cases text that is an id, and leaves any other target or subject as it is. */
+export function normalizeId(text: string): string {
+  return /^[tdlgmkr]-\d+(\/\d+)?$/i.test(text) ? text.toUpperCase() : text;
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 7);
+}

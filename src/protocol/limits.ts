@@ -1,0 +1,14 @@
+const MIB = 1024 * 1024;
+
+/** Input past one of these is refused. */
+export const LIMITS = {
+  requestBytes: MIB,
+  pushBytes: 2048 * MIB,
+  refsPerPush: 5000,
+  branchNameLength: 240,
+  pathLength: 4096,
+  titleLength: 1000,
+  textLength: 65_536,
+  commentsPerVerdict: 500,
+  waitersPerInstance: 256,
+} as const;

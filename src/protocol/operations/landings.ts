@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import {
+  branchName,
+  cursor,
+  decisionId,
+  gateRunId,
+  landingId,
+  messageId,
+  name,
+  nextCursor,
+  taskId,
+  taskOrCandidate,
+  text,
+  waiting,
+} from '../fields.js';
+import type { OperationGroup } from '../operation.js';
+import { branchView, gateRunView, landingView } from '../views.js';
+
+const queueEntry = landingView.extend({
+  title: z.string(),
+  priority: z.int(),
+  result: z
+    .enum(['untested', 'running', 'green', 'red', 'waived', 'parked'])
+    .describe('Of the chain up to here. parked: it cannot be merged onto the landings ahead of it'),
+  estimateSeconds: z.number().nullable().describe('Until it lands, from past runs'),
+});
+
+export const landingOperations = {
+  land_work: {
+    description:
+      'Land a task with the approved merge decision that you raised for it. It is merged onto the tip and gated first. With wait, it answers when the landing ends; otherwise the end arrives as a RESULT message. decision-consumed means that it has already landed. No refusal spends the decision.',
+    access: 'git.merge.protected',
+    input: z.strictObject({ task: taskId, decision: decisionId.optional(), ...waiting }),
+    output: landingView,
+  },
+  show_landing: {
+    description: 'One landing. With wait, once it has landed or been refused.',
+    access: 'read',
+    input: z.strictObject({ landing: landingId, ...waiting }),
+    output: landingView,
+  },
+  cancel_landing: {
+    description: 'Take a landing out of the queue. For its lander, an author or a person. The decision stays unspent.',
+    access: 'party',
+    input: z.strictObject({ landing: landingId, reason: text.optional() }),
+    output: landingView,
+  },
+  retry_landing: {
+    description: 'As an author, ask the lander to try the same candidate again, after a failure that it did not cause.',
+    access: 'party',
+    input: z.strictObject({ task: taskId, reason: text.optional() }),
+    output: z.object({ task: taskId, asked: z.string(), message: messageId }),
+  },
+  show_queue: {
+    description: 'For each project: the chain of landings per branch, what is running, estimates, and flaky steps.',
+    access: 'read',
+    input: z.strictObject({ project: name.optional() }),
+    output: z.object({
+      projects: z.array(
+        z.object({
+          project: z.string(),
+          slots: z.int(),
+          batch: z.int(),
+          gateSeconds: z.number().nullable().describe('The median of recent green runs'),
+          branches: z.array(branchView.extend({ chain: z.array(queueEntry) })),
+          running: z.array(gateRunView),
+          flakySteps: z.array(z.object({ step: z.string(), count: z.int() })),
+        }),
+      ),
+    }),
+  },
+  try_gate: {
+    description:
+      'Run the gate on a tip, or on a candidate merged onto its tip. Nothing lands. For a person or an author.',
+    access: 'party',
+    input: z.strictObject({
+      project: name.optional().describe('To try the tip of this project'),
+      branch: branchName.optional(),
+      candidate: taskOrCandidate.optional(),
+      ...waiting,
+    }),
+    output: gateRunView,
+  },
+  show_gate_run: {
+    description: 'One gate run. With wait, once it has ended.',
+    access: 'read',
+    input: z.strictObject({ run: gateRunId, ...waiting }),
+    output: gateRunView,
+  },
+  read_gate_log: {
+    description:
+      'A page of the log of a gate run. The cursor is null only at the end of an ended run; to follow a live one, pass it back with wait.',
+    access: 'read',
+    input: z.strictObject({
+      run: gateRunId,
+      cursor,
+      pageBytes: z.int().min(1000).max(4_000_000).default(64_000),
+      ...waiting,
+    }),
+    output: z.object({ run: gateRunId, state: gateRunView.shape.state, text: z.string(), cursor: nextCursor }),
+  },
+} satisfies OperationGroup;

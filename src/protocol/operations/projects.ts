@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { branchName, commitId, decisionId, name, path, text, usingDecision } from '../fields.js';
+import type { OperationGroup } from '../operation.js';
+import { projectSettings } from '../project-settings.js';
+import { branchView } from '../views.js';
+
+const ofBranch = { project: name, branch: branchName };
+
+const projectView = z.object({
+  name: z.string(),
+  remote: z.string(),
+  defaultBranch: z.string().describe('The first protected branch, which work is aimed at unless it names another'),
+  protect: z.array(z.string()),
+  strategy: z.enum(['merge', 'squash']),
+  sandbox: z.enum(['bwrap', 'none']),
+  steps: z.array(z.string()),
+  branches: z.array(branchView),
+});
+
+const specView = z.object({
+  project: z.string(),
+  spec_path: z.string(),
+  spec_commit: commitId.nullable().describe('null when the project has no spec'),
+  confirmed: z.boolean(),
+  text: z.string().nullable(),
+});
+
+export const projectOperations = {
+  add_project: {
+    description: 'Import a repository, with its branches and tags, and guard it. Without `from` it starts empty.',
+    access: 'people',
+    input: projectSettings.extend({
+      name,
+      from: path.optional().describe("A URL, or an absolute path on the service's machine"),
+      reviews: projectSettings.shape.reviews.unwrap().optional(),
+    }),
+    output: projectView.extend({ warnings: z.array(z.string()) }),
+  },
+  list_projects: {
+    description: 'Every project with its git remote and the state of its protected branches.',
+    access: 'read',
+    input: z.strictObject({}),
+    output: z.object({ projects: z.array(projectView) }),
+  },
+  create_branch: {
+    description:
+      'Start a protected branch, at a commit that has been a protected tip or, in a project that has had none, at any pushed commit.',
+    access: 'people',
+    input: z.strictObject({
+      ...ofBranch,
+      commit: branchName.describe('A commit id, or a branch or tag that points at it'),
+    }),
+    output: branchView,
+  },
+  transfer_branch: {
+    description: 'Give a working branch to another instance.',
+    access: 'people',
+    input: z.strictObject({ ...ofBranch, to: name }),
+    output: z.object({ project: z.string(), branch: z.string(), owner: z.string() }),
+  },
+  reconcile: {
+    description: 'End drift on a protected branch: accept where the ref is now, or restore the recorded tip.',
+    access: 'people',
+    input: z.strictObject({
+      ...ofBranch,
+      choice: z.enum(['accept', 'restore']),
+      reason: text,
+      commit: commitId.optional().describe('Refuse unless the ref is at this commit'),
+    }),
+    output: branchView.extend({
+      spent: z.array(decisionId).describe('Decisions that the accepted commits rightly name'),
+    }),
+  },
+  pause_branch: {
+    description: 'Stop landing on a branch. Its queue is kept.',
+    access: 'people',
+    input: z.strictObject({ ...ofBranch, reason: text.optional() }),
+    output: branchView,
+  },
+  resume_branch: {
+    description: 'Start landing on a paused branch again.',
+    access: 'people',
+    input: z.strictObject(ofBranch),
+    output: branchView,
+  },
+  read_spec: {
+    description:
+      "The project's spec. To cite it in a raise, pass project, spec_path and spec_commit exactly as given here.",
+    access: 'read',
+    input: z.strictObject({ project: name }),
+    output: specView,
+  },
+  confirm_spec: {
+    description:
+      'Confirm the current version of the spec. For an agent this is a hard wait, with the project as target.',
+    access: 'prd.approve',
+    input: z.strictObject({ project: name, spec_commit: commitId, ...usingDecision }),
+    output: specView,
+  },
+  check_health: {
+    description: 'Check git, the hooks, permissions and the sandbox, and prove that a direct push is refused.',
+    access: 'people',
+    input: z.strictObject({}),
+    output: z.object({
+      ok: z.boolean(),
+      checks: z.array(z.object({ name: z.string(), state: z.enum(['ok', 'warning', 'failed']), detail: z.string() })),
+    }),
+  },
+} satisfies OperationGroup;

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { action, name, text, time, tokenId, usingDecision } from '../fields.js';
+import type { OperationGroup } from '../operation.js';
+
+const grants = { withinRole: z.array(action), crossRole: z.array(action) };
+const classification = z.enum(['within', 'cross', 'gated']);
+
+const tokenView = z.object({
+  id: tokenId,
+  instance: z.string(),
+  label: z.string().nullable(),
+  createdAt: time,
+  revokedAt: time.nullable(),
+});
+
+export const teamOperations = {
+  whoami: {
+    description:
+      'Your instance, role and grants. withinRole actions are done at once; crossRole ones need a decision from an arbiter. landHeld is true while you hold an approved, unspent merge decision.',
+    access: 'read',
+    input: z.strictObject({}),
+    output: z.object({ instance: z.string(), role: z.string(), ...grants, landHeld: z.boolean() }),
+  },
+  list_roles: {
+    description: 'Every role with its grants, tools and messaging lists. Name one role to get its contract too.',
+    access: 'read',
+    input: z.strictObject({ role: name.optional() }),
+    output: z.object({
+      roles: z.array(
+        z.object({
+          name: z.string(),
+          ...grants,
+          tools: z.array(z.string()),
+          network: z.string(),
+          credentials: z.array(z.string()),
+          messaging: z.object({ sendTo: z.array(z.string()), receiveFrom: z.array(z.string()) }).optional(),
+          contract: z.string().optional(),
+        }),
+      ),
+    }),
+  },
+  list_instances: {
+    description: 'Every instance with its role and grants, and who the two arbiters are.',
+    access: 'read',
+    input: z.strictObject({}),
+    output: z.object({
+      instances: z.array(
+        z.object({
+          name: z.string(),
+          role: z.string(),
+          ...grants,
+          model: z.string().nullable(),
+          builtin: z.boolean(),
+          inUse: z.boolean().describe('It has a live token, is built in, or can be launched'),
+        }),
+      ),
+      arbiters: z.object({ technical: z.string(), delivery: z.string() }),
+    }),
+  },
+  explain_action: {
+    description: 'Whether an instance may do an action, the rule that decides, and where a raise would go.',
+    access: 'read',
+    input: z.strictObject({ instance: name, action, target: z.string().max(1000).optional() }),
+    output: z.object({
+      instance: z.string(),
+      action,
+      classification,
+      rule: z.string(),
+      reason: z.string(),
+      routes: z
+        .array(
+          z.object({
+            domain: z.enum(['technical', 'delivery']),
+            cited: z.boolean(),
+            route: z.string().nullable().describe('null when the raise would be refused'),
+            rule: z.string(),
+            reason: z.string(),
+          }),
+        )
+        .describe('Empty when no raise is needed, or none could be used'),
+    }),
+  },
+  authorize: {
+    description:
+      'Ask whether you may do an action now. For deploy, spend, publish, external.contact, credential.use and data.delete it spends the decision, so it succeeds once: call it just before acting. For any other action it only checks.',
+    access: 'party',
+    input: z.strictObject({ action, target: z.string().min(1).max(1000), ...usingDecision }),
+    output: z.object({ allowed: z.boolean(), classification, spent: z.boolean() }),
+  },
+  add_instance: {
+    description: 'Add a named holder of a role. For an agent this is a hard wait, with target NAME:ROLE.',
+    access: 'role.add',
+    input: z.strictObject({ name, role: name, ...usingDecision }),
+    output: z.object({ name: z.string(), role: z.string() }),
+  },
+  revoke_instance: {
+    description: 'End every token and run of an instance. Its decisions and tasks stay.',
+    access: 'role.revoke',
+    input: z.strictObject({ instance: name, reason: text.optional(), ...usingDecision }),
+    output: z.object({ instance: z.string(), tokens: z.array(tokenId) }),
+  },
+  set_model: {
+    description: "Change the model that an instance's runs use.",
+    access: 'organization.set',
+    input: z.strictObject({ instance: name, model: z.string().regex(/^\w[\w.:/@[\]-]{0,199}$/), ...usingDecision }),
+    output: z.object({ instance: z.string(), model: z.string() }),
+  },
+  create_token: {
+    description: 'Make a token for an instance. It is shown once; only its hash is stored.',
+    access: 'people',
+    input: z.strictObject({ instance: name, label: z.string().max(200).optional() }),
+    output: tokenView.extend({ token: z.string() }),
+  },
+  list_tokens: {
+    description: 'The ids and states of tokens, never the tokens themselves.',
+    access: 'people',
+    input: z.strictObject({ instance: name.optional() }),
+    output: z.object({ tokens: z.array(tokenView) }),
+  },
+  revoke_token: {
+    description: 'End one token.',
+    access: 'people',
+    input: z.strictObject({ id: tokenId }),
+    output: tokenView,
+  },
+} satisfies OperationGroup;

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { cursor, nextCursor, time, waiting } from '../fields.js';
+import type { OperationGroup } from '../operation.js';
+
+const trailEvent = z.object({
+  seq: z.int(),
+  at: time,
+  kind: z.string(),
+  actor: z.string(),
+  subject: z.string().nullable(),
+  body: z.record(z.string(), z.unknown()),
+  hash: z.string(),
+});
+
+export type TrailEvent = z.output<typeof trailEvent>;
+
+const filter = z.string().max(1000).optional();
+
+export const trailOperations = {
+  read_trail: {
+    description:
+      'The record of what happened, oldest first, refusals included. To follow it, pass `last` as cursor with wait.',
+    access: 'read',
+    input: z.strictObject({
+      subject: filter.describe('An id, project or instance. A task includes its rounds, decisions and landings'),
+      actor: filter,
+      kind: filter.describe('Such as action.refused; or a family, such as landing'),
+      newestFirst: z.boolean().default(false),
+      limit: z.int().min(1).max(1000).default(500),
+      cursor,
+      ...waiting,
+    }),
+    output: z.object({
+      events: z.array(trailEvent),
+      cursor: nextCursor,
+      last: z.string().describe('The cursor from which to follow'),
+    }),
+  },
+} satisfies OperationGroup;

@@ -1,0 +1,162 @@
+import { z } from 'zod';
+import { action, candidateId, commitId, decisionId, gateRunId, landingId, path, taskId, text, time } from './fields.js';
+import type { RefusalBody } from './refusal.js';
+
+const refusalFields: z.ZodType = z.looseObject({ code: z.string(), message: z.string(), next: z.string() });
+export const refusalView = refusalFields as z.ZodType<RefusalBody>;
+
+export const lineComment = z.strictObject({
+  path,
+  line: z.int().min(1).optional().describe('Leave it out to comment on the whole file'),
+  side: z.enum(['new', 'old']).default('new').describe('Whether the line number is in the candidate or in its base'),
+  body: text,
+});
+
+export const verdictView = z.object({
+  candidate: candidateId,
+  instance: z.string(),
+  verdict: z.enum(['approve', 'changes']),
+  reason: z.string().nullable(),
+  comments: z.array(lineComment),
+  carriedFrom: candidateId.nullable().describe('The round on which a carried approval was given'),
+  dismissedBy: z.string().nullable(),
+  at: time,
+});
+
+export const stepResult = z.object({
+  name: z.string(),
+  state: z.enum(['passed', 'flaky', 'failed', 'timeout']).describe('flaky: passed on a retry'),
+  attempts: z.int(),
+  seconds: z.number(),
+});
+
+export const gateRunView = z.object({
+  run: gateRunId,
+  project: z.string(),
+  branch: z.string(),
+  purpose: z.enum(['landing', 'early', 'tip', 'try']),
+  candidate: candidateId.nullable(),
+  commit: commitId,
+  state: z.enum(['waiting', 'running', 'green', 'red', 'timeout', 'unavailable', 'cancelled']),
+  steps: z.array(stepResult),
+  failedStep: z.string().nullable(),
+  logTail: z.string().nullable().describe('The end of the log, when the run did not pass'),
+  startedAt: time.nullable(),
+  endedAt: time.nullable(),
+});
+
+export const candidateView = z.object({
+  task: taskId,
+  candidate: candidateId,
+  project: z.string(),
+  into: z.string(),
+  base: commitId,
+  commit: commitId,
+  ref: z.string(),
+  stackedOn: candidateId.nullable(),
+  submittedBy: z.string(),
+  at: time,
+});
+
+export const landingView = z.object({
+  landing: landingId,
+  state: z.enum(['queued', 'gating', 'landed', 'refused']),
+  task: taskId,
+  candidate: candidateId,
+  decision: decisionId,
+  project: z.string(),
+  branch: z.string(),
+  lander: z.string(),
+  commit: commitId.nullable(),
+  refusal: refusalView.nullable(),
+  gateRun: gateRunId.nullable().describe('The run that is testing it, or that decided it'),
+  queuedAt: time,
+  endedAt: time.nullable(),
+});
+
+export const decisionView = z.object({
+  id: decisionId,
+  state: z.enum(['open', 'approved', 'refused', 'revoked', 'void', 'consumed']),
+  action,
+  target: z.string(),
+  question: z.string(),
+  options: z.array(z.object({ key: z.string(), label: z.string(), authorizes: z.boolean() })),
+  recommendation: z.string(),
+  approvalChoice: z.string(),
+  authorization: z.object({ action, target: z.string(), approvalChoice: z.string() }),
+  domain: z.enum(['technical', 'delivery']),
+  raisedBy: z.string(),
+  raised_by_role: z.string(),
+  route: z.string().describe("The instance it went to, or 'human' for any person"),
+  routeRule: z.string(),
+  routeReason: z.string().describe('Why it went there'),
+  project: z.string().nullable(),
+  spec_path: z.string().nullable(),
+  spec_commit: z.string().nullable(),
+  choice: z.string().nullable(),
+  resolvedBy: z.string().nullable(),
+  revokedBy: z.string().nullable(),
+  reason: z.string().nullable().describe('Why it was resolved, revoked or voided'),
+  waiveGate: z.string().nullable(),
+  candidate: candidateId.nullable(),
+  verdicts: z.array(verdictView),
+  gate: gateRunView.nullable().describe("The candidate's latest gate run"),
+  raisedAt: time,
+  resolvedAt: time.nullable(),
+});
+
+export const taskSummary = z.object({
+  task: taskId,
+  project: z.string(),
+  title: z.string(),
+  state: z.enum(['open', 'landed', 'closed']),
+  stage: z
+    .enum(['work', 'review', 'changes', 'raise', 'decision', 'land', 'queue', 'refused', 'held', 'done'])
+    .describe('Where an open task stands'),
+  waitingOn: z.array(z.string()).describe("Instances or roles; 'human' is any person, 'landgate' the queue"),
+  next: z.string().describe('What the caller should do now'),
+  candidate: candidateId.nullable(),
+  branch: z.string().nullable(),
+  into: z.string(),
+  assignee: z.string().nullable(),
+  priority: z.int().describe('Higher lands first'),
+  held: z.boolean(),
+  openedAt: time,
+  endedAt: time.nullable(),
+});
+
+export const taskView = taskSummary.extend({
+  scope: z.string().nullable(),
+  note: z.string().nullable(),
+  closeReason: z.string().nullable(),
+  authors: z.array(z.string()),
+  rounds: z.array(candidateView),
+  verdicts: z.array(verdictView).describe('Those in force: approvals of this round, and standing requests for changes'),
+  pastVerdicts: z.array(verdictView),
+  missingReviews: z.array(z.object({ from: z.array(z.string()), count: z.int() })),
+  decision: decisionId.nullable().describe('The latest merge decision for this round'),
+  landing: landingView.nullable(),
+  lastRefusal: refusalView.nullable().describe("Why this round's latest landing was refused"),
+  gate: gateRunView.nullable(),
+  commit: commitId.nullable().describe('The commit that it landed as'),
+});
+
+export const branchView = z.object({
+  project: z.string(),
+  branch: z.string(),
+  tip: commitId.nullable(),
+  paused: z.boolean(),
+  drifted: z.boolean(),
+  redTip: z.boolean().describe('The tip itself fails the gate'),
+});
+
+export type LineComment = z.output<typeof lineComment>;
+export type VerdictView = z.output<typeof verdictView>;
+export type StepResult = z.output<typeof stepResult>;
+export type GateRunView = z.output<typeof gateRunView>;
+export type CandidateView = z.output<typeof candidateView>;
+export type LandingView = z.output<typeof landingView>;
+export type DecisionView = z.output<typeof decisionView>;
+export type TaskSummary = z.output<typeof taskSummary>;
+export type TaskView = z.output<typeof taskView>;
+export type BranchView = z.output<typeof branchView>;
