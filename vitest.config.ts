@@ -1,5 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['tests/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    include: ['tests/**/*.test.ts'],
+    // These need outside servers, which .ci/run installs before it sets the variable.
+    exclude: process.env.LANDGATE_TEST_ALL ? [] : ['**/*.servers.test.ts'],
+    globalSetup: 'tests/support/global-setup.ts',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
 });
