@@ -1,0 +1,33 @@
+import { createHash } from 'node:crypto';
+import type { EnvValue, GateSettings, GateStep } from '../protocol/gate-settings.js';
+import { touches } from '../protocol/globs.js';
+
+/** The steps that a change to these paths calls for. */
+export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {
+  return gate.steps.filter((step) => !step.paths || touches(paths, step.paths));
+}
+
+export function isSecret(value: EnvValue): boolean {
+  return typeof value !== 'string' && value.secret;
+}
+
+export function needsSecret(gate: GateSettings, steps: GateStep[]): boolean {
+  if (steps.length === 0) return false;
+  const values = [gate, ...steps].flatMap(({ env }) => Object.values(env ?? {}));
+  return values.some(isSecret) || (gate.copyFiles ?? []).some((file) => file.secret);
+}
+
+export function runsEarly(gate: GateSettings): boolean {
+  return gate.early ?? gate.sandbox !== 'none';
+}
+
+/** Names a gate's definition. It leaves out the settings that only decide when runs happen, and the order of keys. */
+export function gateDigest(gate: GateSettings): string {
+  const definition = { ...gate, slots: undefined, batch: undefined, early: undefined, reuse: undefined };
+  return createHash('sha256').update(JSON.stringify(definition, sortKeys)).digest('hex');
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));
+}

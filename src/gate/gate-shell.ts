@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { checkOutForGate } from '../git/gate-checkout.js';
+import type { Home } from '../protocol/home.js';
+import { landgateFolders, type Sandbox } from '../sandbox/mounts.js';
+import { runSandboxed } from '../sandbox/run-sandboxed.js';
+import { runUnsandboxed } from '../sandbox/run-unsandboxed.js';
+import { findToolchain } from '../sandbox/toolchain.js';
+import type { GateJob } from './gate-job.js';
+import type { LogWriter } from './log-writer.js';
+import { makeOutputPipe, withOutput } from './output-pipe.js';
+import { type RunInputs, secretFiles } from './run-inputs.js';
+import type { Scratch } from './scratch.js';
+
+/** The same in every run, since build caches are keyed by path. */
+const INSIDE = { checkout: '/landgate/checkout', home: '/landgate/home', objects: '/landgate/objects' };
+
+/** Runs one of the gate's commands in the run's checkout, and resolves with its exit status. */
+export type GateShell = (script: string, env: Record<string, string>, signal: AbortSignal) => Promise<number>;
+
+/** Checks the commit out, and returns the way to run commands on it. */
+export async function openShell(
+  home: Home,
+  job: GateJob,
+  inputs: RunInputs,
+  scratch: Scratch,
+  log: LogWriter,
+): Promise<GateShell> {
+  const sandboxed = job.gate.sandbox === 'bwrap';
+  const objects = join(job.gitDir, 'objects');
+  const seen = sandboxed ? INSIDE : { ...scratch, objects };
+  const pipe = join(scratch.root, 'output');
+  await Promise.all([
+    checkOutForGate({ ...job, folder: scratch.checkout, objects: seen.objects }),
+    makeOutputPipe(pipe),
+  ]);
+
+  const toolchain = findToolchain();
+  const sandbox: Sandbox = {
+    reads: [...toolchain.paths, ...inputs.readPaths],
+    hides: [...landgateFolders(home), ...secretFiles(job.gate)],
+    binds: [
+      { from: scratch.checkout, to: INSIDE.checkout, writable: true },
+      { from: scratch.home, to: INSIDE.home, writable: true },
+      { from: objects, to: INSIDE.objects },
+    ],
+    tmp: scratch.tmp,
+    network: job.gate.network,
+  };
+  // Without a sandbox /tmp is the host's, and a path in the home could be too long for a test's Unix socket.
+  const common = { ...toolchain.env, CI: 'true', HOME: seen.home, TMPDIR: '/tmp', ...inputs.env };
+
+  return (script, env, signal) =>
+    withOutput(pipe, log, (output) => {
+      const argv = ['/bin/sh', '-c', script];
+      const command = { argv, cwd: seen.checkout, env: { ...common, ...env, ...jobVariables(job) }, output, signal };
+      return sandboxed ? runSandboxed(sandbox, command) : runUnsandboxed(command);
+    });
+}
+
+function jobVariables(job: GateJob): Record<string, string> {
+  return {
+    LANDGATE_PROJECT: job.project,
+    LANDGATE_BRANCH: job.branch,
+    LANDGATE_BASE: job.base,
+    LANDGATE_COMMIT: job.commit,
+    LANDGATE_TASK: job.task ?? '',
+    LANDGATE_SLOT: String(job.slot),
+    LANDGATE_GATE_RUN: job.run,
+  };
+}

@@ -1,0 +1,92 @@
+import { constants } from 'node:fs';
+import { copyFile, lstat, rm } from 'node:fs/promises';
+import type { Home } from '../protocol/home.js';
+import { Refusal } from '../protocol/refusal.js';
+import { Caches } from './caches.js';
+import { needsSecret } from './definition.js';
+import type { GateJob, GateOutcome, GateRunner } from './gate-job.js';
+import { gateLogPath } from './gate-log.js';
+import { openShell } from './gate-shell.js';
+import { LogWriter } from './log-writer.js';
+import { gatherInputs, type RunInputs } from './run-inputs.js';
+import { runSteps, tearDown } from './run-steps.js';
+import { makeScratch, placeIn, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
+
+/** Runs gates on this machine. */
+export function localRunner(home: Home): GateRunner {
+  return async (job, cancel) => {
+    if (cancel.aborted) return stopped('cancelled', 'The run was cancelled before it began.');
+    if (job.steps.length === 0) return { state: 'green', steps: [], failedStep: null, logTail: null };
+    try {
+      return await runLogged(home, job, cancel);
+    } catch (error) {
+      return stopped('unavailable', (error as Error).message);
+    }
+  };
+}
+
+/** Removes what the runs of an earlier service left behind. No run may be under way. */
+export async function clearScratch(home: Home): Promise<void> {
+  await removeFolder(home.scratch);
+}
+
+function stopped(state: GateOutcome['state'], cause: string, failedStep: string | null = null): GateOutcome {
+  return { state, steps: [], failedStep, logTail: cause };
+}
+
+async function runLogged(home: Home, job: GateJob, cancel: AbortSignal): Promise<GateOutcome> {
+  const inputs = await gatherInputs(job);
+  const log = new LogWriter(gateLogPath(home, job.run), inputs.secrets);
+  const outcome = await runInScratch(home, job, inputs, log, cancel).catch((error: Error) => {
+    log.note(error.message);
+    if (cancel.aborted) return stopped('cancelled', log.tail());
+    // Only the checkout refuses, and for something that the commit holds.
+    return error instanceof Refusal ? stopped('red', error.message, 'checkout') : stopped('unavailable', error.message);
+  });
+  log.note(`${job.run}: ${outcome.state}`);
+  log.close();
+  if (log.failure && !cancel.aborted) throw new Error(`The log could not be written: ${log.failure.message}`);
+  return outcome;
+}
+
+async function runInScratch(
+  home: Home,
+  job: GateJob,
+  inputs: RunInputs,
+  log: LogWriter,
+  cancel: AbortSignal,
+): Promise<GateOutcome> {
+  const scratch = makeScratch(home, job.run);
+  const caches = new Caches(home, job, scratch, log);
+  try {
+    const context = { job, inputs, log, shell: await openShell(home, job, inputs, scratch, log) };
+    if (!job.reviewed && needsSecret(job.gate, job.steps)) log.note('secrets are withheld until the code is reviewed');
+    await caches.take(cancel);
+    for (const file of inputs.files) await copyIn(scratch, file);
+
+    let outcome: GateOutcome | undefined;
+    try {
+      outcome = await runSteps(context, cancel);
+      if (['red', 'timeout'].includes(outcome.state) && (await ranOutOfSpace(scratch, log.tail()))) {
+        outcome = stopped('unavailable', `The disk that holds ${home.scratch} is full.`);
+      }
+      return outcome;
+    } finally {
+      await tearDown(context, outcome?.state ?? 'unavailable');
+    }
+  } finally {
+    await caches.giveBack();
+    // A large checkout takes seconds to remove, so no landing waits for it. The next start clears what this misses.
+    removeFolder(scratch.root).catch(() => {});
+  }
+}
+
+/** Replaces a file or link that the commit has at that path, and never writes through a link. */
+async function copyIn(scratch: Scratch, { from, to }: RunInputs['files'][number]): Promise<void> {
+  const place = placeIn(scratch.checkout, to);
+  if (!place || (await lstat(place).catch(() => undefined))?.isDirectory()) {
+    throw new Refusal('gate-failed', `The gate copies a file to ${to}, and the commit has something in its way.`);
+  }
+  await rm(place, { force: true });
+  await copyFile(from, place, constants.COPYFILE_EXCL);
+}

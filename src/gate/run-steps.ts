@@ -1,0 +1,79 @@
+import type { GateStep } from '../protocol/gate-settings.js';
+import { oneLine } from '../protocol/plain-text.js';
+import type { StepResult } from '../protocol/views.js';
+import type { GateJob, GateOutcome } from './gate-job.js';
+import type { GateShell } from './gate-shell.js';
+import type { LogWriter } from './log-writer.js';
+import type { RunInputs } from './run-inputs.js';
+
+const TEARDOWN_SECONDS = 120;
+
+export interface StepContext {
+  job: GateJob;
+  inputs: RunInputs;
+  shell: GateShell;
+  log: LogWriter;
+}
+
+/** Runs the steps in order, up to the first that does not pass. */
+export async function runSteps(context: StepContext, cancel: AbortSignal): Promise<GateOutcome> {
+  const { job, log } = context;
+  const steps: StepResult[] = [];
+  return withTimeLimit(job.gate.timeoutSeconds, async (timeLimit) => {
+    const stop = AbortSignal.any([cancel, timeLimit]);
+    for (const step of job.steps) {
+      const result = await runStep(context, step, stop);
+      if (cancel.aborted) return { state: 'cancelled', steps, failedStep: null, logTail: log.tail() };
+      steps.push(result);
+      if (result.state === 'timeout') log.note(`the gate ran past its limit of ${job.gate.timeoutSeconds} s`);
+      if (result.state === 'timeout' || result.state === 'failed') {
+        const state = result.state === 'failed' ? 'red' : 'timeout';
+        return { state, steps, failedStep: step.name, logTail: log.tail() };
+      }
+    }
+    return { state: 'green', steps, failedStep: null, logTail: null };
+  });
+}
+
+async function runStep(
+  { job, inputs, shell, log }: StepContext,
+  step: GateStep,
+  stop: AbortSignal,
+): Promise<StepResult> {
+  const started = performance.now();
+  const label = `step ${oneLine(step.name)}`;
+  let attempts = 0;
+  const ended = (state: StepResult['state']): StepResult => {
+    return { name: step.name, state, attempts, seconds: Math.round(performance.now() - started) / 1000 };
+  };
+
+  while (!stop.aborted) {
+    attempts++;
+    log.note(`${label}${attempts > 1 ? `, attempt ${attempts}` : ''}: ${oneLine(step.run)}`);
+    const env = { ...inputs.stepEnv.get(step.name), LANDGATE_STEP: step.name, LANDGATE_ATTEMPT: String(attempts) };
+    const status = await shell(step.run, env, stop);
+    if (stop.aborted) break;
+    if (status === 0) return ended(attempts > 1 ? 'flaky' : 'passed');
+    log.note(`${label} exited with ${status}`);
+    if (attempts > job.gate.retries) return ended('failed');
+  }
+  return ended('timeout');
+}
+
+/** A cancel does not reach the teardown, which has a limit of its own. How it ends changes no verdict. */
+export async function tearDown({ job, shell, log }: StepContext, state: GateOutcome['state']): Promise<void> {
+  const { teardown, timeoutSeconds } = job.gate;
+  if (teardown === undefined) return;
+  log.note(`teardown: ${oneLine(teardown)}`);
+  await withTimeLimit(Math.min(Math.max(timeoutSeconds, 10), TEARDOWN_SECONDS), async (timeLimit) => {
+    const status = await shell(teardown, { LANDGATE_RESULT: state }, timeLimit);
+    if (status !== 0) log.note(timeLimit.aborted ? 'teardown ran past its limit' : `teardown exited with ${status}`);
+  }).catch((error: Error) => log.note(`teardown could not be run: ${error.message}`));
+}
+
+/** On Node 20 an `AbortSignal.timeout` that only `AbortSignal.any` refers to can be collected before it fires. */
+async function withTimeLimit<Result>(seconds: number, act: (limit: AbortSignal) => Promise<Result>): Promise<Result> {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), seconds * 1000);
+  return act(limit.signal).finally(() => clearTimeout(timer));
+}

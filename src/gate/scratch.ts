@@ -1,0 +1,53 @@
+import { execFile } from 'node:child_process';
+import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Home } from '../protocol/home.js';
+import type { GateRunId } from '../protocol/ids.js';
+
+const MIB = 1024 * 1024;
+
+/** The folders of one run, on the host. */
+export interface Scratch {
+  root: string;
+  checkout: string;
+  home: string;
+  tmp: string;
+}
+
+export function makeScratch(home: Home, run: GateRunId): Scratch {
+  mkdirSync(home.scratch, { recursive: true });
+  const root = mkdtempSync(join(home.scratch, `${run}-`));
+  const folders = { checkout: join(root, 'checkout'), home: join(root, 'home'), tmp: join(root, 'tmp') };
+  for (const folder of Object.values(folders)) mkdirSync(folder);
+  return { root, ...folders };
+}
+
+/** Also removes folders that a step made read-only, as Go does with its modules. */
+export async function removeFolder(folder: string): Promise<void> {
+  const script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf -- "$1"; }';
+  await promisify(execFile)('/bin/sh', ['-c', script, 'landgate', folder]);
+}
+
+/**
+ * The host's path for a place in a folder whose contents a candidate controls, with the folders above it made.
+ * Undefined when one of those is a link or a file. No step may be running, or the answer could go stale.
+ */
+export function placeIn(folder: string, path: string): string | undefined {
+  let parent = folder;
+  for (const part of path.split('/').slice(0, -1)) {
+    parent = join(parent, part);
+    const found = lstatSync(parent, { throwIfNoEntry: false });
+    if (!found) mkdirSync(parent);
+    else if (!found.isDirectory()) return undefined;
+  }
+  return join(folder, path);
+}
+
+/** A program that runs out of space often deletes what it wrote, so its complaint counts while space is low. */
+export async function ranOutOfSpace({ root }: Scratch, output: string): Promise<boolean> {
+  const { bavail, bsize, files, ffree } = await statfs(root);
+  const complained = /ENOSPC|no space left on device/i.test(output);
+  return bavail * bsize < (complained ? 1024 * MIB : MIB) || (files > 0 && ffree === 0);
+}

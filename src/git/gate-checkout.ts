@@ -1,0 +1,43 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { branchRef, type CommitId } from '../protocol/ids.js';
+import { gitlinkInTree, submoduleRefusal } from './gitlinks.js';
+import { runGit } from './start-git.js';
+
+export interface GateCheckout {
+  gitDir: string;
+  commit: CommitId;
+  /** The checkout knows `base` as this branch, and as `origin/` this branch. */
+  branch: string;
+  base: CommitId;
+  folder: string;
+  /** Where those who use the checkout find the bare repository's objects. */
+  objects: string;
+}
+
+/**
+ * Makes a repository that borrows the bare one's objects and tags, with HEAD detached at the commit. Its few files are
+ * written directly: `git init` and `git checkout` would cost more than the rest of a short gate.
+ */
+export async function checkOutForGate({ gitDir, commit, branch, base, folder, objects }: GateCheckout): Promise<void> {
+  const gitlink = await gitlinkInTree(gitDir, commit);
+  if (gitlink) throw submoduleRefusal(gitlink);
+
+  const own = join(folder, '.git');
+  mkdirSync(join(own, 'objects', 'info'), { recursive: true });
+  mkdirSync(join(own, 'refs'));
+  writeFileSync(join(own, 'objects', 'info', 'alternates'), `${objects}\n`);
+  writeFileSync(join(own, 'HEAD'), `${commit}\n`);
+  writeFileSync(join(own, 'config'), '[core]\n\trepositoryformatversion = 0\n\tbare = false\n');
+
+  const writeTree = runGit(gitDir, ['read-tree', '--reset', '-u', '--no-recurse-submodules', commit], {
+    cwd: folder,
+    // The commit's own .gitattributes apply, as they do in its author's checkout.
+    env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(own, 'index'), GIT_ATTR_SOURCE: undefined },
+    config: { 'core.fsync': 'none' },
+  });
+  const listTags = runGit(gitDir, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']);
+  const [, tags] = await Promise.all([writeTree, listTags]);
+  const branches = `${base} ${branchRef(branch)}\n${base} refs/remotes/origin/${branch}\n`;
+  writeFileSync(join(own, 'packed-refs'), Buffer.concat([Buffer.from(branches), tags.stdout]));
+}

@@ -1,0 +1,3 @@
+import { stepStories } from './step-stories.js';
+
+stepStories('none');
