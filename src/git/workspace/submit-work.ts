@@ -2,12 +2,13 @@ import type { Call, Connection, Output } from '../../protocol/client.js';
 import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { reviewOperations } from '../../protocol/operations/reviews.js';
 import { parseInput } from '../../protocol/parse-input.js';
+import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { GitFailure } from '../start-git.js';
 import { commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { ownBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
-import { isProtected, ownBranch } from './working-branch.js';
 
 export interface SubmitOptions {
   /** The one that `call` uses: git needs the token too. */

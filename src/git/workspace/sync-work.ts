@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call, Connection, Output } from '../../protocol/client.js';
 import { branchRef, type CommitId } from '../../protocol/ids.js';
+import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { authorConfig, commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { ownBranch } from './own-branch.js';
 import { type Project, ProjectRemote } from './project-remote.js';
 import { listPaths, WorkTree } from './work-tree.js';
-import { isProtected, ownBranch } from './working-branch.js';
 
 export interface SyncOptions {
   /** The one that `call` uses: git needs the token too. */

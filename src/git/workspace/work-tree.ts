@@ -52,7 +52,7 @@ export class WorkTree {
   async git(args: string[], { config, secretConfig = {}, answers = [] }: ClientGitOptions = {}): Promise<string> {
     const secrets = Object.entries(secretConfig).map(([key, value], n) => ({ key, value, name: `LANDGATE_GIT_${n}` }));
     const inherited = Object.entries(process.env).filter(
-      ([name]) => !/^GIT_/.test(name) || KEPT_GIT_VARIABLES.test(name),
+      ([name]) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLES.test(name),
     );
     const env = {
       ...Object.fromEntries(inherited),

@@ -1,10 +1,3 @@
-import { matchesAny } from '../../protocol/globs.js';
-import type { Project } from './project-remote.js';
-
-export function isProtected(project: Project, branch: string): boolean {
-  return matchesAny(project.protect, branch);
-}
-
 /** Where work on a protected branch or a detached HEAD is pushed. The name is steady, so that rounds add up. */
 export function ownBranch(instance: string, checkedOut: string | undefined): string {
   return `${instance}/${checkedOut ?? 'detached'}`;

@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+
+export interface CommandGroup {
+  /** Groups with one heading are listed together by `landgate --help`. */
+  heading: string;
+  /** The top-level commands that it registers. */
+  commands: string[];
+  load: () => Promise<{ register: (program: Command) => void }>;
+}
+
+function group(heading: string, commands: string, load: CommandGroup['load']): CommandGroup {
+  return { heading, commands: commands.split(' '), load };
+}
+
+/** Only the group of the command in hand is loaded, so that start-up stays quick. */
+export const COMMAND_GROUPS: CommandGroup[] = [
+  group('Set up', 'login whoami', () => import('./commands/login.js')),
+  group('Set up', 'project spec', () => import('./commands/projects.js')),
+  group('Set up', 'instance token', () => import('./commands/instances.js')),
+  group('Set up', 'doctor', () => import('./commands/doctor.js')),
+  group('Work', 'attach workspace submit sync', () => import('./commands/workspaces.js')),
+  group('Work', 'task', () => import('./commands/tasks.js')),
+  group('Work', 'inbox pending message', () => import('./commands/messages.js')),
+  group('Review and decide', 'review', () => import('./commands/reviews.js')),
+  group('Review and decide', 'approve', () => import('./commands/approve.js')),
+  group('Review and decide', 'decision authorize', () => import('./commands/decisions.js')),
+  group('Land', 'land landing cancel retry queue', () => import('./commands/landings.js')),
+  group('Land', 'gate', () => import('./commands/gate.js')),
+  group('Land', 'branch reconcile', () => import('./commands/branches.js')),
+  group('Look up', 'roles explain', () => import('./commands/roles.js')),
+  group('Look up', 'trail', () => import('./commands/trail.js')),
+  group('Look up', 'call', () => import('./commands/call.js')),
+];

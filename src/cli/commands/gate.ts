@@ -1,0 +1,99 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Command } from 'commander';
+import { printable } from '../../protocol/plain-text.js';
+import { Refusal } from '../../protocol/refusal.js';
+import type { GateRunView } from '../../protocol/views.js';
+import { command, type Waiting, withWait } from '../command.js';
+import { EXIT } from '../failure.js';
+import { printJson, show, wantsJson } from '../output.js';
+import { eachPage } from '../paging.js';
+import { withProgress } from '../progress.js';
+import { call } from '../service.js';
+import { gateRunLines } from '../views/gate-run.js';
+
+const PAGE_BYTES = 1_000_000;
+const TASK_OR_CANDIDATE = /^t-\d+(\/\d+)?$/i;
+
+function untilEnded(run: string, waitSeconds?: number): Promise<GateRunView> {
+  return withProgress(call('show_gate_run', { run, wait: true, waitSeconds }), async (signal) => {
+    const { run: id, state } = await call('show_gate_run', { run }, { signal });
+    return `${id} is ${state}. To watch it: landgate gate log ${id} --follow`;
+  });
+}
+
+/** A task or a landing stands for its latest gate run. */
+async function runOf(id: string): Promise<string> {
+  if (!/^[tl]-\d+$/i.test(id)) return id;
+  const run = /^l/i.test(id)
+    ? (await call('show_landing', { landing: id })).gateRun
+    : (await call('show_task', { task: id })).gate?.run;
+  if (run) return run;
+  throw new Refusal('not-found', `${id.toUpperCase()} has had no gate run.`, { next: 'See: landgate queue' });
+}
+
+/** Test runners colour their output; the colours are dropped, and any other control character is spelled out. */
+function writeLog(text: string): void {
+  process.stdout.write(printable(stripVTControlCharacters(text)));
+}
+
+async function printLog(run: string, follow: boolean): Promise<void> {
+  const pages = eachPage((cursor) => call('read_gate_log', { run, cursor, pageBytes: PAGE_BYTES, wait: follow }));
+  const gathers = wantsJson && !follow;
+  let text = '';
+  for await (const page of pages) {
+    if (gathers) text += page.text;
+    else if (wantsJson) printJson(page);
+    else writeLog(page.text);
+    // The log of a live run has no last page.
+    if (page.cursor !== null && (follow || page.text !== '')) continue;
+    if (gathers) printJson({ ...page, text });
+    return;
+  }
+}
+
+async function onlyProject(self: Command): Promise<string> {
+  const names = (await call('list_projects', {})).projects.map(({ name }) => name);
+  return (names.length === 1 && names[0]) || self.error(`error: name a candidate or a project (${names.join(', ')})`);
+}
+
+async function tryGate(
+  what: string | undefined,
+  branch: string | undefined,
+  { wait, follow }: { wait: boolean; follow?: boolean },
+  self: Command,
+): Promise<void> {
+  const subject =
+    what && TASK_OR_CANDIDATE.test(what) ? { candidate: what } : { project: what ?? (await onlyProject(self)) };
+  const started = await call('try_gate', { ...subject, branch });
+  if (follow && !wantsJson) await printLog(started.run, true);
+  const run = wait ? await untilEnded(started.run) : started;
+  show(run, () => gateRunLines(follow ? { ...run, logTail: null } : run));
+  if (wait && run.state !== 'green') process.exitCode = EXIT.refused;
+}
+
+export function register(program: Command): void {
+  const gate = command(program, 'gate', 'Try the gate and read its logs', 'gate try app');
+
+  command(
+    gate,
+    'try [project-or-candidate] [branch]',
+    'Run the gate on a tip or a candidate, landing nothing; exit 1 unless it is green',
+    'gate try app',
+    'gate try T-1/2 --follow',
+  )
+    .option('-f, --follow', 'print the log as it is written')
+    .option('--no-wait', 'only start the run')
+    .action(tryGate);
+
+  withWait(
+    command(gate, 'show <run>', 'Show a gate run, or the latest one of a task or landing', 'gate show G-1'),
+    'once it has ended',
+  ).action(async (id: string, { wait, waitSeconds }: Waiting) => {
+    const run = await runOf(id);
+    show(await (wait ? untilEnded(run, waitSeconds) : call('show_gate_run', { run })), gateRunLines);
+  });
+
+  command(gate, 'log <run>', 'Print the log of a gate run, task or landing', 'gate log G-1 --follow', 'gate log T-1')
+    .option('-f, --follow', 'keep printing until the run ends')
+    .action(async (id: string, { follow = false }: { follow?: boolean }) => printLog(await runOf(id), follow));
+}

@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import type { Output } from '../../protocol/client.js';
+import { normalizeId } from '../../protocol/ids.js';
+import type { TrailEvent } from '../../protocol/operations/trail.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { command, integer } from '../command.js';
+import { show, wantsJson } from '../output.js';
+import { eachPage, wholeOf } from '../paging.js';
+import { call } from '../service.js';
+
+type Page = Output<'read_trail'>;
+
+interface TrailOptions {
+  actor?: string;
+  kind?: string;
+  last?: number;
+  follow?: boolean;
+}
+
+const PAGE_EVENTS = 1000;
+const SHOWN_VALUE = 120;
+
+function valueText(value: unknown): string {
+  if (typeof value === 'string' && /^[0-9a-f]{40}$/.test(value)) return value.slice(0, 7);
+  const text = typeof value === 'string' && /^[\w./:@-]+$/.test(value) ? value : JSON.stringify(value);
+  return text.length > SHOWN_VALUE ? `${text.slice(0, SHOWN_VALUE)}…` : text;
+}
+
+function eventLine({ at, kind, actor, subject, body }: TrailEvent): string {
+  const details = Object.entries(body).flatMap(([key, value]) => (value === null ? [] : `${key}=${valueText(value)}`));
+  const columns = [`${at.slice(0, 19)}Z`, actor.padEnd(12), kind.padEnd(20), oneLine(subject ?? '-').padEnd(6)];
+  return `${columns.join('  ')}  ${oneLine(details.join(' '))}`.trimEnd();
+}
+
+async function trail(given: string | undefined, { actor, kind, last, follow }: TrailOptions): Promise<void> {
+  const filter = { subject: given && normalizeId(given), actor, kind, limit: PAGE_EVENTS };
+  const read = (cursor: string | null): Promise<Page> => call('read_trail', { ...filter, cursor });
+  let end = '';
+  const showPage = (page: Page): void => {
+    show(page, ({ events }) => events.map(eventLine));
+    end = page.last;
+  };
+
+  if (last !== undefined) {
+    const newest = await call('read_trail', { ...filter, newestFirst: true, limit: last });
+    showPage({ ...newest, events: newest.events.toReversed(), cursor: null });
+  } else if (wantsJson) showPage(await wholeOf(['events'], read));
+  else for await (const page of eachPage(read)) showPage(page);
+
+  while (follow) showPage(await call('read_trail', { ...filter, cursor: end, wait: true }));
+}
+
+export function register(program: Command): void {
+  command(
+    program,
+    'trail [subject]',
+    'Show what happened to a task, decision, project or instance, refusals included',
+    'trail T-1',
+    'trail --kind action.refused --follow',
+  )
+    .option('--actor <instance>', 'only what this instance did')
+    .option('--kind <kind>', 'such as action.refused; or a family, such as landing')
+    .option('-n, --last <n>', 'only the latest events', integer)
+    .option('-f, --follow', 'keep printing new events; with --json, one output a line')
+    .action(trail);
+}

@@ -1,0 +1,130 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { chooseCaller, findCaller } from '../../git/workspace/caller.js';
+import { checkoutsAround, readIdentity } from '../../git/workspace/checkout-identity.js';
+import type { AgentClient } from '../../git/workspace/mcp-settings.js';
+import type { SubmitOptions } from '../../git/workspace/submit-work.js';
+import type { SyncOptions } from '../../git/workspace/sync-work.js';
+import { connect } from '../../protocol/client.js';
+import { shortCommit } from '../../protocol/ids.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { command, decisionOption, repeated } from '../command.js';
+import { EXIT } from '../failure.js';
+import { facts, indent, note, show } from '../output.js';
+import { withProgress } from '../progress.js';
+import { call, caller } from '../service.js';
+
+const CLIENTS = {
+  both: ['claude', 'codex'],
+  claude: ['claude'],
+  codex: ['codex'],
+  none: [],
+} satisfies Record<string, AgentClient[]>;
+
+interface AttachFlags {
+  as: string;
+  role?: string;
+  client: keyof typeof CLIENTS;
+  checkout?: string;
+}
+
+type SubmitFlags = Omit<SubmitOptions, 'connection' | 'reviewers' | 'runHooks'> & {
+  reviewer?: string[];
+  verify: boolean;
+};
+
+async function attach(project: string, { as: instance, role, client, checkout }: AttachFlags): Promise<void> {
+  const { attachCheckout } = await import('../../git/workspace/attach-checkout.js');
+  const folder = resolve(checkout ?? '.');
+  // A new worktree may lie inside an attached checkout, and is not the agent's until it is attached itself.
+  const [target] = checkoutsAround(folder);
+  const connection = checkout ? findCaller() : chooseCaller(target && readIdentity(target));
+  const options = { connection, project, instance, role, clients: CLIENTS[client] };
+  const attached = await attachCheckout(connect(connection), folder, options);
+  show(attached, () => [
+    `${attached.path} now acts as ${attached.instance} (${attached.role}) on ${attached.project}.`,
+    facts({ 'git remote': attached.remote, 'MCP settings': attached.settings.join(', ') }),
+    'The agent runs `landgate submit` there. Run your own commands outside that checkout.',
+  ]);
+  note(attached.warnings.map((warning) => `Warning: ${oneLine(warning)}`));
+}
+
+async function open(project: string): Promise<void> {
+  const { openWorkspace } = await import('../../git/workspace/open-workspace.js');
+  const work = openWorkspace(call, { connection: caller(), project });
+  show(await withProgress(work, () => `Opening ${project}`), ({ path }) => path);
+}
+
+async function submit({ reviewer, verify, ...flags }: SubmitFlags): Promise<void> {
+  const { submitWork } = await import('../../git/workspace/submit-work.js');
+  const options = { ...flags, connection: caller(), reviewers: reviewer, runHooks: verify };
+  const submitted = await withProgress(submitWork(call, process.cwd(), options), () => 'Submitting');
+  const { commit, branch, into, reviewers, stackedOn, uncommitted } = submitted;
+  show(submitted, ({ candidate }) => candidate);
+  note([
+    `Submitted ${shortCommit(commit)} on ${branch}, for ${into}.`,
+    reviewers.length > 0 && `Asked to review it: ${reviewers.join(', ')}.`,
+    stackedOn && `It is stacked on ${stackedOn}, which must land first.`,
+    submitted.warnings.map(({ message }) => `Warning: ${oneLine(message)}`),
+    uncommitted.length > 0 && [
+      'Warning: these are not committed, and so not submitted:',
+      indent(uncommitted.map(oneLine)),
+    ],
+  ]);
+}
+
+async function sync(flags: Omit<SyncOptions, 'connection'>): Promise<void> {
+  const { syncWork } = await import('../../git/workspace/sync-work.js');
+  const synced = await syncWork(call, process.cwd(), { ...flags, connection: caller() });
+  const tip = `${synced.into} at ${shortCommit(synced.tip)}`;
+  const outcome = { 'up-to-date': `You have ${tip}.`, merged: `Merged ${tip}.`, conflicts: `Conflicts with ${tip}:` };
+  show(synced, ({ state, conflicts, next }) => [outcome[state], indent(conflicts.map(oneLine)), next]);
+  if (synced.state === 'conflicts') process.exitCode = EXIT.refused;
+}
+
+export function register(program: Command): void {
+  command(
+    program,
+    'attach <project>',
+    "Give this checkout or worktree an agent's instance, credential and MCP settings",
+    'attach app --as coder-1',
+  )
+    .requiredOption('--as <instance>', 'the instance; it is made if it is missing')
+    .option('--role <role>', 'the role of a new instance (default: coder)')
+    .addOption(
+      new Option('--client <name>', 'whose MCP settings to write').choices(Object.keys(CLIENTS)).default('both'),
+    )
+    .option('--checkout <folder>', 'attach that checkout, from outside it')
+    .action(attach);
+
+  const workspace = command(program, 'workspace', 'Open a clone of your own', 'workspace open app');
+  command(workspace, 'open <project>', 'Make or refresh your clone, and print its path', 'workspace open app').action(
+    open,
+  );
+
+  command(
+    program,
+    'submit',
+    'Push HEAD, request a review and print the candidate',
+    'submit',
+    "submit -m 'Fix the login form'",
+  )
+    .option('-m, --message <text>', 'first commit every change, with this message')
+    .option('--task <task>', "the task that it is for (default: the branch's open task, or a new one)")
+    .option('--title <text>', "for a new task (default: the commit's subject)")
+    .option('--into <branch>', 'the protected branch to land on')
+    .option('--reviewer <instance>', 'whom to ask; may be repeated', repeated)
+    .option('--branch <name>', 'the branch to push to (default: this one; if it is protected, one of your own)')
+    .option('--project <name>', 'the project, if the checkout does not say')
+    .option('--force', 'replace the branch even if it has commits that this checkout never had')
+    .option('--no-verify', "skip the checkout's own git hooks")
+    .addOption(decisionOption())
+    .option('--push-decision <id>', 'an approved decision of yours, if the push is outside your grants')
+    .action(submit);
+
+  command(program, 'sync', 'Merge the tip into this checkout; on conflicts, leave markers and exit 1', 'sync')
+    .option('-m, --message <text>', 'first commit every change, with this message')
+    .option('--into <branch>', 'the protected branch (default: the one that your task is aimed at)')
+    .option('--project <name>', 'the project, if the checkout does not say')
+    .action(sync);
+}

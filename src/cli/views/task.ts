@@ -1,0 +1,47 @@
+import { shortCommit } from '../../protocol/ids.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import type { TaskSummary, TaskView } from '../../protocol/views.js';
+import { facts, type Lines, quoted } from '../output.js';
+import { gateSummary } from './gate-run.js';
+import { ago } from './time.js';
+import { verdictLines } from './verdict.js';
+
+export function taskState(task: TaskSummary): string {
+  return task.state === 'open' ? task.stage : task.state;
+}
+
+function section(heading: string, text: string | null | undefined): Lines {
+  return text ? [heading, quoted(text)] : [];
+}
+
+export function taskLines(task: TaskView): Lines {
+  const round = task.rounds.find(({ candidate }) => candidate === task.candidate);
+  const refusal = task.lastRefusal;
+  return [
+    `${task.task}  ${oneLine(task.title)}`,
+    facts({
+      state: task.state === 'open' ? `open, at ${task.stage}` : task.state,
+      'landed as': task.commit && shortCommit(task.commit),
+      'waiting on': task.waitingOn.join(', '),
+      into: `${task.project}:${task.into}`,
+      branch: task.branch,
+      assignee: task.assignee,
+      authors: task.authors.join(', '),
+      priority: task.priority !== 0 && task.priority,
+      held: task.held && 'yes',
+      candidate:
+        round && `${round.candidate}, ${shortCommit(round.base)}..${shortCommit(round.commit)}, ${ago(round.at)}`,
+      'stacked on': round?.stackedOn,
+      needs: task.missingReviews.map(({ from, count }) => `${count} more from ${from.join(' or ')}`).join('; '),
+      decision: task.decision,
+      gate: task.gate && gateSummary(task.gate),
+      landing: task.landing && `${task.landing.landing} ${task.landing.state}`,
+    }),
+    section('Scope:', task.scope),
+    section('Note:', task.note),
+    section('Closed because:', task.closeReason),
+    task.verdicts.map(verdictLines),
+    section(`Last refusal, ${refusal?.code}:`, refusal?.message),
+    `Next: ${oneLine(task.next)}`,
+  ];
+}

@@ -1,0 +1,19 @@
+import { oneLine } from '../../protocol/plain-text.js';
+import type { LineComment, VerdictView } from '../../protocol/views.js';
+import { indent, type Lines, quoted } from '../output.js';
+
+function commentLines({ path, line, side, body }: LineComment): Lines {
+  const place = `${oneLine(path)}${line ? `:${line}` : ''}${side === 'old' ? ' (in the base)' : ''}`;
+  return indent([place, quoted(body)]);
+}
+
+export function verdictLines(verdict: VerdictView): Lines {
+  const says = verdict.verdict === 'approve' ? 'approves' : 'asks for changes to';
+  const carried = verdict.carriedFrom ? ` (carried from ${verdict.carriedFrom})` : '';
+  const dismissed = verdict.dismissedBy ? ` (dismissed by ${verdict.dismissedBy})` : '';
+  return [
+    `${verdict.instance} ${says} ${verdict.candidate}${carried}${dismissed}`,
+    quoted(verdict.reason),
+    verdict.comments.map(commentLines),
+  ];
+}
