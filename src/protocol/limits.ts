@@ -4,6 +4,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   requestBytes: MIB,
   pushBytes: 2048 * MIB,
+  packetFileBytes: 256 * MIB,
   refsPerPush: 5000,
   branchNameLength: 240,
   pathLength: 4096,

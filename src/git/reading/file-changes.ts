@@ -37,8 +37,13 @@ async function fillSizes(gitDir: string, changes: FileChange[]): Promise<void> {
   for (const [index, blob] of blobs.entries()) blob.bytes = Number(sizes[index]);
 }
 
-async function compareTrees(gitDir: string, from: string, to: string): Promise<FileChange[]> {
-  const args = ['diff-tree', '-r', '-z', '--raw', '--find-renames', '--ignore-submodules=none', from, to];
+export async function compareTrees(
+  gitDir: string,
+  from: string,
+  to: string,
+  renames: '--find-renames' | '--no-renames' = '--find-renames',
+): Promise<FileChange[]> {
+  const args = ['diff-tree', '-r', '-z', '--raw', renames, '--ignore-submodules=none', from, to];
   // Latin-1 keeps every byte of a name that is not UTF-8.
   const fields = (await runGit(gitDir, args)).stdout.toString('latin1').split('\0');
   const version = (name: Buffer, mode = NO_FILE, object = ''): Version | undefined =>

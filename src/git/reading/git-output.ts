@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { GitFailure, type GitOptions, startGit } from '../start-git.js';
+import { GitFailure, type RunOptions, startGit } from '../start-git.js';
 
 export const NUL = 0;
 export const NEWLINE = 10;
@@ -73,10 +73,10 @@ export async function readGit<Result>(
   gitDir: string,
   args: string[],
   use: (output: GitOutput) => Promise<Result>,
-  { answers = [], ...options }: GitOptions & { answers?: number[] } = {},
+  { answers = [], input, ...options }: RunOptions = {},
 ): Promise<Result> {
   const child = startGit(gitDir, args, options);
-  child.stdin.end();
+  child.stdin.end(input);
   const ending = Promise.all([text(child.stderr), once(child, 'close')]);
   // When `use` stops early, nothing waits for the end.
   ending.catch(() => {});

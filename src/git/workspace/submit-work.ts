@@ -48,7 +48,7 @@ async function hasHeld(tree: WorkTree, commit: string): Promise<boolean> {
   return (await tree.git(['rev-list', '--max-count=1', commit, '--not', ...heads.split('\n').filter(Boolean)])) === '';
 }
 
-async function pushBranch(
+export async function pushBranch(
   tree: WorkTree,
   remote: ProjectRemote,
   { branch, commit }: { branch: string; commit: CommitId },

@@ -68,7 +68,7 @@ export function newHistory() {
       } while (all.at(-1).cursor !== null);
       return all;
     }
-    return { ...self, ask, pages, git };
+    return { ...self, ask, pages, git, gitDir };
   }
 
   return { commit, round };
