@@ -3,8 +3,11 @@ import { shownPath } from '../reading/file-names.js';
 
 export const MANIFEST_FILE = 'candidate-manifest.sha256';
 
-/** SHA-256 digests by name. Names are in Latin-1, which keeps their bytes whatever they are. */
-export type Manifest = Map<string, string>;
+export interface ManifestEntry {
+  /** In Latin-1, which keeps the bytes of any name. */
+  name: string;
+  digest: string;
+}
 
 /** A path that a change touches. A deleted one has no digest. */
 export interface ChangedPath {
@@ -24,8 +27,8 @@ function refuse(name: string, says: string, next?: string): never {
 }
 
 /** Reads what `sha256sum` writes, with or without `--binary` or `--tag`. */
-export function parseManifest(text: string): Manifest {
-  const manifest: Manifest = new Map();
+export function parseManifest(text: string): ManifestEntry[] {
+  const manifest: ManifestEntry[] = [];
   for (const [index, raw] of text.split(/\r?\n/).entries()) {
     const line = raw.replace(/^[ \t]+/, '');
     if (line === '' || line.startsWith('#')) continue;
@@ -38,9 +41,7 @@ export function parseManifest(text: string): Manifest {
       });
     }
     const path = (escaped ? name.replace(/\\./g, (pair) => UNESCAPES[pair] ?? pair) : name).replace(/^(\.\/+)+/, '');
-    const earlier = manifest.get(path);
-    if (earlier && earlier !== digest.toLowerCase()) refuse(path, `has two digests in ${MANIFEST_FILE}`);
-    manifest.set(path, digest.toLowerCase());
+    manifest.push({ name: path, digest: digest.toLowerCase() });
   }
   return manifest;
 }
@@ -54,10 +55,15 @@ export function formatManifest(changed: ChangedPath[]): Buffer {
 }
 
 /** Refuses, naming the path, unless the manifest lists exactly the files that the change leaves added or altered. */
-export function checkManifest(manifest: Manifest, changed: ChangedPath[]): void {
+export function checkManifest(saved: ManifestEntry[], changed: ChangedPath[]): void {
   const names = new Set(changed.map(({ name }) => name));
-  for (const name of manifest.keys()) {
+  const manifest = new Map<string, string>();
+  for (const { name: written, digest } of saved) {
+    // Spaces at the end of a line belong to the name only where a changed file has them.
+    const name = names.has(written) ? written : written.replace(/(?<![ \t])[ \t]+$/, '');
     if (!names.has(name)) refuse(name, `is in ${MANIFEST_FILE}, but the patch does not change it`);
+    if ((manifest.get(name) ?? digest) !== digest) refuse(name, `has two digests in ${MANIFEST_FILE}`);
+    manifest.set(name, digest);
   }
   for (const { name, digest, symlink } of changed) {
     const listed = manifest.get(name);

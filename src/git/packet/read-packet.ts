@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CommitId } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { MANIFEST_FILE, type Manifest, parseManifest } from './manifest.js';
+import { MANIFEST_FILE, type ManifestEntry, parseManifest } from './manifest.js';
 
 export const BASE_FILE = 'base.txt';
 export const PATCH_FILE = 'build.patch';
@@ -11,7 +11,7 @@ export const PATCH_FILE = 'build.patch';
 export interface Packet {
   base: CommitId;
   patch: Buffer;
-  manifest: Manifest;
+  manifest: ManifestEntry[];
 }
 
 /** In Latin-1, since patches and names are bytes in no one encoding, and without a UTF-8 byte order mark. */

@@ -83,6 +83,14 @@ test.each([
   expect(await packet.apply()).toBe(packet.tree);
 });
 
+test('a manifest may have comments, and spaces after its names', async () => {
+  const packet = await packetOf({ keep: '' }, { a: '1', 'ends ': '2' });
+
+  packet.edit(MANIFEST, (text) => `# built by hand\n${text.replace('  a\n', '  a \t\n')}`);
+
+  expect(await packet.apply()).toBe(packet.tree);
+});
+
 describe('a packet is refused', () => {
   test.each([
     ['a changed file is left out', 'src/b c', (text) => text.replace(/.*src.*\n/, '')],
