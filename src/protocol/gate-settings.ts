@@ -28,7 +28,7 @@ const gateStep = z.strictObject({
   paths: globs.min(1).optional().describe('Run this step only when one of these paths changes'),
 });
 
-export const gateSettings = z.strictObject({
+const gateFields = z.strictObject({
   steps: z
     .array(gateStep, 'a project must state its gate steps; [] means none')
     .refine((steps) => new Set(steps.map((step) => step.name)).size === steps.length, 'step names must differ'),
@@ -49,6 +49,24 @@ export const gateSettings = z.strictObject({
   early: z.boolean().optional().describe('Gate submitted candidates in spare slots; on by default in a sandbox'),
   reuse: z.boolean().default(true).describe('Reuse a green result for the same tree'),
 });
+
+function liesIn(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
+export const gateSettings = gateFields
+  .refine((gate) => gate.network || gate.sandbox !== 'none', {
+    path: ['network'],
+    message: 'only the sandbox can turn the network off, and sandbox is "none"',
+  })
+  .refine(({ caches = [] }) => caches.every((cache) => caches.filter((other) => liesIn(cache, other)).length === 1), {
+    path: ['caches'],
+    message: 'no cache may repeat another or lie in one',
+  })
+  .refine(({ caches = [], copyFiles = [] }) => !copyFiles.some(({ to }) => caches.some((cache) => liesIn(to, cache))), {
+    path: ['copyFiles'],
+    message: 'no file may be copied into a cache, where other runs would find it',
+  });
 
 export type GateSettings = z.output<typeof gateSettings>;
 export type GateStep = z.output<typeof gateStep>;

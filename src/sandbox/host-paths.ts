@@ -14,7 +14,8 @@ export function realPaths(paths: string[]): string[] {
 
 /** The paths that lie in none of the others. */
 export function outermost(paths: string[]): string[] {
-  return [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
+  const distinct = [...new Set(paths)];
+  return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(path, other)));
 }
 
 export function expandHome(path: string): string {
