@@ -46,7 +46,7 @@ export async function openShell(
     tmp: scratch.tmp,
     network: job.gate.network,
   };
-  // Without a sandbox /tmp is the host's, and a path in the home could be too long for a test's Unix socket.
+  // Without a sandbox this /tmp is the host's: a path in the run's scratch could be too long for a test's Unix socket.
   const common = { ...toolchain.env, CI: 'true', HOME: seen.home, TMPDIR: '/tmp', ...inputs.env };
 
   return (script, env, signal) =>

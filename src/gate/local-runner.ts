@@ -77,7 +77,7 @@ async function runInScratch(
   } finally {
     await caches.giveBack();
     // A large checkout takes seconds to remove, so no landing waits for it. The next start clears what this misses.
-    removeFolder(scratch.root).catch(() => {});
+    setImmediate(() => void removeFolder(scratch.root).catch(() => {}));
   }
 }
 

@@ -39,12 +39,12 @@ export function mountArguments(sandbox: Sandbox): string[] {
   // Bubblewrap follows links as it makes mount points, so none may be made in a folder that a command has written.
   const mountsInTmp = [...reads, ...sandbox.binds].some(({ to }) => isWithin(to, '/tmp'));
   return [
-    ...(sandbox.tmp && !mountsInTmp ? ['--bind', sandbox.tmp, '/tmp'] : ['--tmpfs', '/tmp']),
-    ...['--tmpfs', '/var/tmp'],
-    ...reads.flatMap((read) => readArguments(read, hidden)),
-    ...sandbox.binds.flatMap(({ from, to, writable }) => [writable ? '--bind' : '--ro-bind', from, to]),
-    ...['--proc', '/proc', '--dev', '/dev', '--remount-ro', '/'],
-  ];
+    sandbox.tmp && !mountsInTmp ? ['--bind', sandbox.tmp, '/tmp'] : ['--tmpfs', '/tmp'],
+    ['--tmpfs', '/var/tmp'],
+    ...reads.map((read) => readArguments(read, hidden)),
+    ...sandbox.binds.map(({ from, to, writable }) => [writable ? '--bind' : '--ro-bind', from, to]),
+    ['--proc', '/proc', '--dev', '/dev', '--remount-ro', '/'],
+  ].flat();
 }
 
 function readArguments({ from, to }: Bind, hidden: string[]): string[] {

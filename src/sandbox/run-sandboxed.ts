@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type Command, whenAborted } from './command.js';
+import { withoutInherited } from './inherited-descriptors.js';
 import { mountArguments, type Sandbox } from './mounts.js';
 
 const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'];
@@ -20,19 +21,19 @@ const INIT = ['/bin/sh', '-c', 'exec 2>&1; "$@"; exit $?', 'landgate'];
  */
 export async function runSandboxed(sandbox: Sandbox, command: Command): Promise<number> {
   const settings = [
-    ...ISOLATION,
-    ...(sandbox.network ? ['--share-net'] : []),
-    ...mountArguments(sandbox),
-    ...['--chdir', command.cwd],
-    ...Object.entries(command.env).flatMap(([name, value]) => ['--setenv', name, value]),
-  ];
+    ISOLATION,
+    sandbox.network ? ['--share-net'] : [],
+    mountArguments(sandbox),
+    ['--chdir', command.cwd],
+    ...Object.entries(command.env).map(([name, value]) => ['--setenv', name, value]),
+  ].flat();
   if (settings.some((setting) => setting.includes('\0'))) throw new Error('A variable or path holds a NUL character.');
 
   // The settings go through a descriptor, since they hold secrets and any user can read a command line.
   const bwrap = spawn('bwrap', ['--args', '3', '--json-status-fd', '4', '--', ...INIT, ...command.argv], {
     cwd: '/',
     env: { PATH: process.env.PATH },
-    stdio: ['ignore', command.output, 'pipe', 'pipe', 'pipe'],
+    stdio: withoutInherited(['ignore', command.output, 'pipe', 'pipe', 'pipe']),
     // Ctrl-C at the service's terminal is for the service, which then cancels its runs.
     detached: true,
   });

@@ -36,6 +36,17 @@ test('a step cannot write the bare repository', async () => {
   expect(rig.git('fsck')).toBe('');
 });
 
+test('a step cannot use a descriptor that the service was started with', () => {
+  const rig = gateRig('bwrap');
+  writeFiles(rig.home.root, { 'business.json': 'private' });
+  const job = JSON.stringify(rig.job('cat /proc/self/fd/200/business.json'));
+  const service = [process.execPath, '--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root, job];
+
+  const outcome = JSON.parse(execFileSync('bash', ['-c', 'exec "$@" 200<"$0"', rig.home.root, ...service]));
+
+  expect(outcome).toMatchObject({ state: 'red', logTail: expect.stringContaining('Not a directory') });
+});
+
 test('network: false cuts a step off from a server that it otherwise reaches', async () => {
   const server = createServer((_request, response) => response.end()).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());

@@ -142,7 +142,7 @@ test.each([
   ['WW.', 1, 1, { land: 2, test: [2] }],
   ['', 1, 1, { land: 0, blame: null, test: [] }],
 ])('the chain %j with batch %i and %i slots', (picture, batch, slots, plan) => {
-  const chain = [...picture].map((letter) => RESULTS[letter]);
+  const chain = picture.split('').map((letter) => RESULTS[letter]);
 
   expect(planChain(chain, { batch, slots })).toMatchObject(plan);
 });
