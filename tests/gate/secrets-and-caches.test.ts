@@ -76,6 +76,13 @@ test('caches last from run to run, and a run that does not keep them reads them 
   expect((await rig.run(tally)).printed).toEqual(['G-1 G-3', 'G-1 G-3']);
 });
 
+test('a run that does not keep its caches cannot be the first to fill one', async () => {
+  const rig = gateRig('none');
+  await rig.run(tally, { keepsCaches: false, reviewed: false });
+
+  expect((await rig.run(tally)).printed).toEqual(['G-2', 'G-2']);
+});
+
 test('slots and projects share no cache', async () => {
   const rig = gateRig('none');
   const round = () => Promise.all([{}, { slot: 1 }, { project: 'other' }].map((fields) => rig.run(tally, fields)));
