@@ -8,6 +8,7 @@ import { withProgress } from '../progress.js';
 import { call, caller, perform } from '../service.js';
 import { taskLines } from '../views/task.js';
 import { verdictLines } from '../views/verdict.js';
+import { registerExport } from './review-export.js';
 import { registerReading } from './review-reading.js';
 
 async function fetchCandidate(candidate: string): Promise<void> {
@@ -34,6 +35,7 @@ export function register(program: Command): void {
   ).action(fetchCandidate);
 
   registerReading(review);
+  registerExport(review);
 
   command(
     review,

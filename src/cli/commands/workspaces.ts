@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { chooseCaller, findCaller } from '../../git/workspace/caller.js';
 import { checkoutsAround, readIdentity } from '../../git/workspace/checkout-identity.js';
 import type { AgentClient } from '../../git/workspace/mcp-settings.js';
-import type { SubmitOptions } from '../../git/workspace/submit-work.js';
+import type { SubmitOptions, Submitted } from '../../git/workspace/submit-work.js';
 import type { SyncOptions } from '../../git/workspace/sync-work.js';
 import { connect } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
@@ -31,6 +31,7 @@ interface AttachFlags {
 type SubmitFlags = Omit<SubmitOptions, 'connection' | 'reviewers' | 'runHooks'> & {
   reviewer?: string[];
   verify: boolean;
+  packet?: string;
 };
 
 async function attach(project: string, { as: instance, role, client, checkout }: AttachFlags): Promise<void> {
@@ -55,10 +56,18 @@ async function open(project: string): Promise<void> {
   show(await withProgress(work, () => `Opening ${project}`), ({ path }) => path);
 }
 
-async function submit({ reviewer, verify, ...flags }: SubmitFlags): Promise<void> {
-  const { submitWork } = await import('../../git/workspace/submit-work.js');
+async function submitFrom(packet: string | undefined, options: SubmitOptions): Promise<Submitted> {
+  if (packet === undefined) {
+    const { submitWork } = await import('../../git/workspace/submit-work.js');
+    return submitWork(call, process.cwd(), options);
+  }
+  const { submitPacket } = await import('../../git/packet/submit-packet.js');
+  return submitPacket(call, process.cwd(), { ...options, packet });
+}
+
+async function submit({ reviewer, verify, packet, ...flags }: SubmitFlags): Promise<void> {
   const options = { ...flags, connection: caller(), reviewers: reviewer, runHooks: verify };
-  const submitted = await withProgress(submitWork(call, process.cwd(), options), () => 'Submitting');
+  const submitted = await withProgress(submitFrom(packet, options), () => 'Submitting');
   const { commit, branch, into, reviewers, stackedOn, uncommitted } = submitted;
   show(submitted, ({ candidate }) => candidate);
   note([
@@ -110,6 +119,7 @@ export function register(program: Command): void {
     "submit -m 'Fix the login form'",
   )
     .option('-m, --message <text>', 'first commit every change, with this message')
+    .option('--packet <folder>', 'submit the base, patch and manifest in this folder instead of HEAD')
     .option('--task <task>', "the task that it is for (default: the branch's open task, or a new one)")
     .option('--title <text>', "for a new task (default: the commit's subject)")
     .option('--into <branch>', 'the protected branch to land on')

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Call, Output } from '../../protocol/client.js';
+import type { Call } from '../../protocol/client.js';
 import { taskId } from '../../protocol/fields.js';
 import { type CommitId, shortCommit, type TreeId } from '../../protocol/ids.js';
 import { reviewOperations } from '../../protocol/operations/reviews.js';
@@ -8,7 +8,7 @@ import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { writeCommit } from '../merge.js';
 import type { ProjectRemote } from '../workspace/project-remote.js';
-import { pushBranch, type SubmitOptions } from '../workspace/submit-work.js';
+import { pushBranch, type SubmitOptions, type Submitted } from '../workspace/submit-work.js';
 import type { WorkTree } from '../workspace/work-tree.js';
 import { applyPacket } from './apply-packet.js';
 import { projectCheckout } from './project-checkout.js';
@@ -17,10 +17,6 @@ import { BASE_FILE, readPacket } from './read-packet.js';
 export interface PacketOptions extends SubmitOptions {
   /** The folder that holds the packet. */
   packet: string;
-}
-
-export interface SubmittedPacket extends Output<'request_review'> {
-  branch: string;
 }
 
 const SUBJECT_PATH_LENGTH = 100;
@@ -50,7 +46,7 @@ function defaultSubject([first = '', ...others]: string[]): string {
 }
 
 /** Makes one commit of a packet, pushes it and requests a review. No file of the caller's checkout changes. */
-export async function submitPacket(call: Call, folder: string, options: PacketOptions): Promise<SubmittedPacket> {
+export async function submitPacket(call: Call, folder: string, options: PacketOptions): Promise<Submitted> {
   const packet = await readPacket(resolve(folder, options.packet));
   const { instance } = await call('whoami', {});
   const task = options.task ? await call('show_task', { task: parseInput(taskId, options.task, 'task') }) : undefined;
@@ -73,5 +69,5 @@ export async function submitPacket(call: Call, folder: string, options: PacketOp
       author: { name: instance, email: `${instance}@landgate.invalid` },
     }));
   await pushBranch(tree, remote, { branch, commit }, options);
-  return { ...(await call('request_review', { ...request, commit })), branch };
+  return { ...(await call('request_review', { ...request, commit })), branch, committed: true, uncommitted: [] };
 }

@@ -1,0 +1,29 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect } from 'vitest';
+import { BIN } from './cli.js';
+
+/** The SDK's client on a real `landgate mcp`. Once it has listed the tools, it checks answers against their schemas. */
+export async function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv }) {
+  const client = new Client({ name: 'scripted-agent', version: '1' });
+  const server = { command: process.execPath, args: [BIN, 'mcp'], cwd, env: env as Record<string, string> };
+  await client.connect(new StdioClientTransport(server));
+  const { tools } = await client.listTools();
+
+  async function answer(name: string, input: Record<string, unknown>, isError: boolean) {
+    const result = await client.callTool({ name, arguments: input });
+    const [{ text }] = result.content as [{ text: string }];
+    expect(result.isError ?? false, text).toBe(isError);
+    expect(Buffer.byteLength(text), `the size of ${name}'s answer`).toBeLessThanOrEqual(8300);
+    if (!isError) expect(result.structuredContent).toEqual(JSON.parse(text));
+    return JSON.parse(text);
+  }
+
+  return {
+    client,
+    tools,
+    toolNames: tools.map(({ name }) => name),
+    use: (name: string, input = {}) => answer(name, input, false),
+    refusal: async (name: string, input = {}) => (await answer(name, input, true)).error,
+  };
+}
