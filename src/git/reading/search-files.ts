@@ -41,7 +41,9 @@ export async function searchFiles(gitDir: string, round: Round, input: Input<'se
   const question = [
     input.regex ? '--extended-regexp' : '--fixed-strings',
     ...(input.ignoreCase ? ['--ignore-case'] : []),
-    ...['-e', input.pattern, side.commit],
+    '-e',
+    input.pattern,
+    side.commit,
   ];
   const args = ['grep', '-z', '--text', '--line-number', '--column', ...question, ...pathspecs(paths)];
   const cursors = new Cursors('search_files', question, paths);

@@ -95,8 +95,9 @@ export const readingOperations = {
       ...paged,
       pattern: z
         .string()
+        .min(1)
         .max(1000)
-        .regex(/^[^\n\x00]+$/, 'expected one line of text')
+        .refine((pattern) => !pattern.includes('\n') && !pattern.includes('\0'), 'expected one line of text')
         .describe('Plain text, unless regex is set'),
       regex: z.boolean().default(false).describe('The pattern is a POSIX extended expression, as for grep -E'),
       ignoreCase: z.boolean().default(false).describe('For ASCII letters'),

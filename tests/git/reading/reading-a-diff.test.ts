@@ -134,7 +134,7 @@ describe('pages', () => {
     const pages = await round.pages('read_diff', { pageBytes: 16_000 });
     const list = await round.pages('read_diff', { pageBytes: 64_000, filesOnly: true });
 
-    expect(pages.flatMap(pathsOf)).toEqual(files.map(([name]) => name).sort());
+    expect(pages.flatMap(pathsOf)).toEqual(files.map(([name]) => `${name}`).sort());
     expect(pages.map((page) => page.patch).join('')).toBe(
       round.git(['diff-tree', '-p', '--abbrev=7', round.base, round.commit]),
     );
