@@ -106,6 +106,7 @@ export const REFUSAL_CODES = {
     'The change conflicts with the tip',
     'Merge the tip, mend the conflicts and submit again.',
   ),
+  'merge-failed': code(409, 'Git could not make the merge', 'A person runs: landgate doctor'),
   'nothing-to-land': code(409, 'The tree would not change', 'Commit a change, or close the task.'),
   'submodule-refused': code(409, 'A tree holds a submodule', 'Remove the gitlink from every new commit.'),
   'gate-failed': code(409, 'A gate step failed', 'Read the log, mend the change and submit again.'),

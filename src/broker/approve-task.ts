@@ -1,0 +1,65 @@
+import { taskOf } from '../protocol/ids.js';
+import type { Input } from '../protocol/operations.js';
+import { Refusal } from '../protocol/refusal.js';
+import { askLander, landerFor } from './advance-task.js';
+import type { Instance } from './business.js';
+import { candidateById } from './candidates.js';
+import { type Decision, decisionEvent, isLive, latestMergeDecision, updateDecision } from './decisions.js';
+import { giveVerdict } from './give-verdict.js';
+import type { Held } from './held.js';
+import { landingOf } from './landings.js';
+import { resolveDecision } from './resolve-decision.js';
+import { taskById } from './tasks.js';
+import { reviewStatus, type Verdict } from './verdicts.js';
+
+type Approval = Input<'approve_task'>;
+
+/** Says yes to the candidate's live merge decision, if it has one. */
+export function approveDecision({ broker }: Held, person: Instance, input: Approval): Decision | undefined {
+  const { candidate, reason, waiveGate } = input;
+  const decision = latestMergeDecision(broker, taskOf(candidate), candidate);
+  if (decision?.state === 'open') {
+    return resolveDecision(broker, person, {
+      decision: decision.id,
+      choice: 'yes',
+      reason: reason || undefined,
+      waiveGate,
+    });
+  }
+  if (decision?.state !== 'approved') return decision?.state === 'consumed' ? decision : undefined;
+  if (!waiveGate || decision.waiveGate) return decision;
+  return broker.atomically(() => {
+    decisionEvent(broker, 'waived', person.name, decision, { waiveGate });
+    return updateDecision(broker, decision, { waiveGate });
+  });
+}
+
+export interface Approved {
+  verdict: Verdict;
+  decision: Decision | undefined;
+  /** A built-in merge-gate has been asked to raise, and will do so at once. */
+  raiseFollows: boolean;
+}
+
+/** A person's verdict and resolution in one step. It also asks the lander to go on, whatever stopped it before. */
+export function approveTask(held: Held, person: Instance, input: Approval): Approved {
+  const { broker } = held;
+  const { candidate: id, reason, comments } = input;
+  return broker.atomically(() => {
+    const verdict = giveVerdict(held, person, { candidate: id, verdict: 'approve', reason, comments });
+    const before = latestMergeDecision(broker, taskOf(id), id);
+    if (input.decision && !(before?.id === input.decision && isLive(before))) {
+      throw new Refusal('decision-resolved', `${input.decision} is not the live merge decision of ${id}.`, {
+        next: `Look again: landgate task show ${taskOf(id)}`,
+      });
+    }
+    const decision = approveDecision(held, person, input);
+
+    const candidate = candidateById(broker, id);
+    const lander = reviewStatus(broker, taskById(broker, candidate.task), id).met && landerFor(broker, candidate);
+    const stalled = !decision || (before?.state === 'approved' && !landingOf(broker, decision.id));
+    if (lander && stalled) askLander(broker, candidate, lander, `${person.name} approved ${id}.`, true);
+    const builtin = !!lander && !!broker.business.instances.get(lander)?.settings.builtin;
+    return { verdict, decision, raiseFollows: !decision && builtin };
+  });
+}

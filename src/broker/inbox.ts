@@ -1,0 +1,85 @@
+import { HUMAN } from '../protocol/ids.js';
+import type { InboxItem } from '../protocol/operations/messages.js';
+import { oneLine } from '../protocol/plain-text.js';
+import { type Branch, protectedBranches } from './branches.js';
+import type { Broker } from './broker.js';
+import type { Instance } from './business.js';
+import type { Decision } from './decisions.js';
+import { branchDrifted } from './land-rules.js';
+import { waitingNews } from './messages.js';
+import { projectNamed } from './projects.js';
+import { resolverOf } from './resolve-decision.js';
+import { nextStep, stageOf, waitsOn } from './task-stage.js';
+import { openTasks, taskById } from './tasks.js';
+
+const SHOWN_MESSAGES = 200;
+const SUMMARY_LENGTH = 300;
+
+function item(kind: InboxItem['kind'], subject: string, summary: string, next: string, at: string | null): InboxItem {
+  return { kind, subject, summary: oneLine(summary.slice(0, SUMMARY_LENGTH)), next, at };
+}
+
+function branchAlarms(branch: Branch): InboxItem[] {
+  const { project, branch: name } = branch;
+  const subject = `${project}:${name}`;
+  if (branch.drifted) {
+    const { message, next } = branchDrifted(branch);
+    return [item('drift', subject, `branch-drifted: ${message}`, next, null)];
+  }
+  const next = `Land a fix, or once the cause is gone: landgate gate try ${project}`;
+  return branch.redTip ? [item('red-tip', subject, `The tip of ${name} fails the gate by itself.`, next, null)] : [];
+}
+
+function alarms(broker: Broker): InboxItem[] {
+  const branches = [...broker.business.projects.keys()].flatMap((name) =>
+    protectedBranches(broker, projectNamed(broker, name)),
+  );
+  const problem = broker.businessProblem;
+  const business = problem
+    ? [item('business', 'business.json', `The last good file is in force. ${problem.message}`, problem.next, null)]
+    : [];
+  return [...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)), ...business];
+}
+
+function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
+  return broker
+    .all<Decision>("SELECT * FROM decisions WHERE state = 'open' ORDER BY seq")
+    .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
+    .filter((decision) => [caller.name, caller.person && HUMAN].includes(resolverOf(broker, decision)))
+    .map(({ id, action, target, task, candidate, raisedBy, question, options, raisedAt }) => {
+      const summary =
+        task && candidate
+          ? `Land ${candidate}: ${taskById(broker, task).title}`
+          : `${raisedBy} asks for ${action} on ${target}: ${question}`;
+      const resolve = `landgate decision resolve ${id} ${options.map(({ key }) => key).join('|')}`;
+      return item(
+        'decision',
+        id,
+        summary,
+        candidate && caller.person ? `landgate approve ${target}` : resolve,
+        raisedAt,
+      );
+    });
+}
+
+function tasksFor(broker: Broker, caller: Instance): InboxItem[] {
+  return openTasks(broker).flatMap((task) => {
+    const stage = stageOf(broker, task);
+    if (stage.stage === 'decision' || !waitsOn(stage, caller)) return [];
+    const review = stage.stage === 'review' && task.candidate;
+    return item(review ? 'review' : 'task', review || task.id, task.title, nextStep(stage, caller), task.openedAt);
+  });
+}
+
+/** Everything that waits on the caller, most urgent first. */
+export function inboxOf(broker: Broker, caller: Instance): InboxItem[] {
+  const messages = waitingNews(broker, caller.name, SHOWN_MESSAGES).map(({ id, from, body, at }) =>
+    item('message', id, `${from}: ${body}`, `landgate message ack ${id}`, at),
+  );
+  return [
+    ...(caller.person ? alarms(broker) : []),
+    ...decisionsFor(broker, caller),
+    ...tasksFor(broker, caller),
+    ...messages,
+  ];
+}

@@ -1,0 +1,53 @@
+import { SERVICE } from '../protocol/ids.js';
+import type { Input, Output } from '../protocol/operations.js';
+import { notFound, Refusal } from '../protocol/refusal.js';
+import { exercise } from './authority.js';
+import type { Broker } from './broker.js';
+import { type Instance, instanceNamed } from './business.js';
+import { editBusiness } from './business-file.js';
+import { liveTokensOf, revokeToken } from './tokens.js';
+import { appendEvent } from './trail.js';
+
+// An edit of the file comes last in its transaction, so that a refused edit spends no decision.
+
+export function addInstance(broker: Broker, caller: Instance, { name, role, decision }: Input<'add_instance'>): void {
+  broker.atomically(() => {
+    exercise(broker, caller, { action: 'role.add', target: `${name}:${role}`, decision });
+    if (!broker.business.roles.has(role)) notFound('role', role, 'List them with: landgate roles');
+    // Tokens go by name, so those of an earlier instance of this name would come back to life.
+    for (const id of broker.business.instances.has(name) ? [] : liveTokensOf(broker, name))
+      revokeToken(broker, caller.name, id);
+    appendEvent(broker, 'instance.added', caller.name, name, { role });
+    editBusiness(broker.home, ({ instances }) => {
+      if (Object.hasOwn(instances, name) || name === SERVICE)
+        throw new Refusal('already-exists', `The name ${name} is taken.`);
+      instances[name] = { role };
+    });
+  });
+}
+
+export function setModel(broker: Broker, caller: Instance, { instance, model, decision }: Input<'set_model'>): void {
+  broker.atomically(() => {
+    exercise(broker, caller, { action: 'organization.set', target: instance, decision });
+    appendEvent(broker, 'instance.changed', caller.name, instance, { model });
+    editBusiness(broker.home, ({ instances }) => {
+      const written = Object.hasOwn(instances, instance) ? instances[instance] : undefined;
+      (written ?? notFound('instance', instance)).model = model;
+    });
+  });
+}
+
+export function revokeInstance(
+  broker: Broker,
+  caller: Instance,
+  input: Input<'revoke_instance'>,
+): Output<'revoke_instance'> {
+  const { instance, reason, decision } = input;
+  return broker.atomically(() => {
+    exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
+    const tokens = liveTokensOf(broker, instanceNamed(broker.business, instance).name);
+    for (const id of tokens) revokeToken(broker, caller.name, id);
+    appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });
+    return { instance, tokens };
+  });
+}

@@ -1,0 +1,178 @@
+import {
+  type CandidateId,
+  type CommitId,
+  type DecisionId,
+  type GateRunId,
+  type LandingId,
+  SERVICE,
+  type TaskId,
+  taskOf,
+} from '../protocol/ids.js';
+import { notFound, Refusal, type RefusalBody } from '../protocol/refusal.js';
+import type { LandingView } from '../protocol/views.js';
+import { advanceTask } from './advance-task.js';
+import { recordAllowed } from './authority.js';
+import { type Broker, now } from './broker.js';
+import type { Instance } from './business.js';
+import { updateCandidate } from './candidates.js';
+import type { Permit } from './check-land.js';
+import type { Held } from './held.js';
+import { notify } from './messages.js';
+import { authorsOf, taskById } from './tasks.js';
+import { appendEvent, type EventBody, trailHead } from './trail.js';
+
+export interface Landing {
+  seq: number;
+  id: LandingId;
+  state: LandingView['state'];
+  task: TaskId;
+  candidate: CandidateId;
+  decision: DecisionId;
+  project: string;
+  branch: string;
+  lander: string;
+  commit: CommitId | null;
+  refusal: RefusalBody | null;
+  gateRun: GateRunId | null;
+  queuedAt: string;
+  endedAt: string | null;
+  queuedSeq: number;
+  endedSeq: number | null;
+}
+
+export interface QueuedLanding extends Landing {
+  priority: number;
+  title: string;
+  stackedOn: CandidateId | null;
+}
+
+export function landingById(broker: Broker, id: LandingId): Landing {
+  return broker.one('SELECT * FROM landings WHERE id = ?', id) ?? notFound('landing', id);
+}
+
+export function hasEnded({ state }: Landing): boolean {
+  return state === 'landed' || state === 'refused';
+}
+
+export function latestLanding(broker: Broker, task: TaskId): Landing | undefined {
+  return broker.one('SELECT * FROM landings WHERE task = ? ORDER BY seq DESC LIMIT 1', task);
+}
+
+/** The landing that is under way for the decision, or that spent it. */
+export function landingOf(broker: Broker, decision: DecisionId): Landing | undefined {
+  return broker.one("SELECT * FROM landings WHERE decision = ? AND state != 'refused'", decision);
+}
+
+export function landingView({ id, seq: _seq, queuedSeq: _queued, endedSeq: _ended, ...view }: Landing): LandingView {
+  return { landing: id, ...view };
+}
+
+export function branchesWithQueue(broker: Broker, project: string): string[] {
+  return broker.column('SELECT DISTINCT branch FROM landings WHERE project = ? AND endedSeq IS NULL', project);
+}
+
+/** By priority and then arrival, except that a stacked landing waits behind the one that it is stacked on. */
+export function queueOf(broker: Broker, project: string, branch: string): QueuedLanding[] {
+  const sql = `SELECT landings.*, priority, title, stackedOn FROM landings
+    JOIN tasks ON tasks.id = landings.task JOIN candidates ON candidates.id = landings.candidate
+    WHERE landings.project = ? AND landings.branch = ? AND endedSeq IS NULL ORDER BY priority DESC, landings.seq`;
+  const waiting = broker.all<QueuedLanding>(sql, project, branch);
+  const unplaced = new Set(waiting.map(({ task }) => task));
+  const ordered: QueuedLanding[] = [];
+  while (waiting.length > 0) {
+    const next = waiting.findIndex(({ stackedOn }) => !stackedOn || !unplaced.has(taskOf(stackedOn)));
+    for (const landing of waiting.splice(Math.max(next, 0), 1)) {
+      unplaced.delete(landing.task);
+      ordered.push(landing);
+    }
+  }
+  return ordered;
+}
+
+export function landingEvent(
+  broker: Broker,
+  kind: string,
+  actor: string,
+  landing: Landing,
+  body: EventBody = {},
+): number {
+  const { id, project, branch, task, candidate, decision } = landing;
+  return appendEvent(broker, `landing.${kind}`, actor, id, { project, branch, task, candidate, decision, ...body });
+}
+
+/** Every outcome goes to the lander and to the authors. */
+export function tellOutcome(broker: Broker, landing: Landing, body: string): void {
+  const { id, task, candidate, decision, lander, refusal } = landing;
+  const about = { task, candidate, decision, landing: id, code: refusal?.code };
+  notify(broker, [lander, ...authorsOf(broker, taskById(broker, task))], 'RESULT', body, about);
+}
+
+export function insertLanding(
+  { broker, project }: Held,
+  { task, candidate, decision }: Omit<Permit, 'branch'>,
+): Landing {
+  const ids = { task: task.id, candidate: candidate.id, decision: decision.id, lander: decision.raisedBy };
+  const place = { project, branch: task.into, queuedAt: now(), queuedSeq: trailHead(broker).seq };
+  return broker.insert<Landing>('landings', { ...ids, ...place });
+}
+
+export function queueLanding(held: Held, permit: Permit): Landing {
+  const { broker } = held;
+  const { decision, candidate } = permit;
+  return broker.atomically(() => {
+    const landing = insertLanding(held, permit);
+    recordAllowed(broker, landing.lander, decision, { classification: 'cross', decision }, { landing: landing.id });
+    updateCandidate(broker, candidate.id, { refusal: null, retryAsked: 0 });
+    landingEvent(broker, 'queued', landing.lander, landing);
+    return landing;
+  });
+}
+
+/** Ends the landing, and leaves its decision as it is. A landing that has ended already stays as it ended. */
+export function refuseLanding({ broker }: Held, id: LandingId, refusal: Refusal, actor = SERVICE): Landing {
+  return broker.atomically(() => {
+    const before = landingById(broker, id);
+    if (hasEnded(before)) return before;
+    const { code, message, next, fields } = refusal;
+    const endedSeq = landingEvent(broker, 'refused', actor, before, { code, message, run: fields.gateRun });
+    const ending = { state: 'refused', refusal, gateRun: fields.gateRun, endedAt: now(), endedSeq };
+    const landing = broker.update<Landing>('landings', id, ending);
+    updateCandidate(broker, landing.candidate, { refusal: refusal.toJSON(), retryAsked: 0 });
+    tellOutcome(broker, landing, `${landing.candidate} did not land: ${code}: ${message}\n${next}`);
+    if (broker.business.projects.has(landing.project)) advanceTask(broker, landing.task);
+    return landing;
+  });
+}
+
+export function cancelLanding(held: Held, caller: Instance, id: LandingId, reason: string | undefined): Landing {
+  const { broker } = held;
+  const landing = landingById(broker, id);
+  const parties = [landing.lander, ...authorsOf(broker, taskById(broker, landing.task))];
+  if (!caller.person && !parties.includes(caller.name)) {
+    throw new Refusal('not-owner', `Only its lander, an author or a person can cancel ${id}.`, {
+      next: 'Ask one of them.',
+    });
+  }
+  if (hasEnded(landing)) {
+    throw new Refusal('invalid-request', `${id} has already ended: it is ${landing.state}.`, {
+      next: 'Nothing is left to do.',
+    });
+  }
+  const refusal = new Refusal('landing-cancelled', `${caller.name} cancelled ${id}${reason ? `: ${reason}` : '.'}`);
+  return refuseLanding(held, id, refusal, caller.name);
+}
+
+/** Shows which run, if any, is testing the landing. */
+export function showGating(broker: Broker, landing: Landing, run: GateRunId | null): void {
+  if (landing.gateRun === run) return;
+  const sql = 'UPDATE landings SET state = ?, gateRun = ? WHERE id = ? AND endedSeq IS NULL';
+  broker.run(sql, run ? 'gating' : 'queued', run, landing.id);
+  broker.changes.announce([landing.id]);
+}
+
+/** Whether the gate has refused another task since the branch last moved. */
+export function othersFailedSince(broker: Broker, { project, branch, task }: Landing, seq: number): boolean {
+  const sql = `SELECT 1 FROM landings WHERE project = ? AND branch = ? AND endedSeq > ? AND task != ?
+    AND refusal ->> 'code' IN ('gate-failed', 'gate-timeout')`;
+  return !!broker.one(sql, project, branch, seq, task);
+}

@@ -1,0 +1,42 @@
+import { shortCommit } from '../protocol/ids.js';
+import { advanceRefusedTasks } from './advance-task.js';
+import { branchOf, moveTip } from './branches.js';
+import { now } from './broker.js';
+import { updateCandidate } from './candidates.js';
+import { decisionById, spendDecision } from './decisions.js';
+import type { Held } from './held.js';
+import { closeIntent, type LandedMember, type LandIntent } from './intents.js';
+import { type Landing, landingById, landingEvent, tellOutcome } from './landings.js';
+import { voidDecisionsOn } from './task-verbs.js';
+import { taskById, updateTask } from './tasks.js';
+import type { EventBody } from './trail.js';
+import { latestVerdicts } from './verdicts.js';
+
+function recordMember(held: Held, { landing: id, commit, gateRun }: LandedMember, note: EventBody): void {
+  const { broker } = held;
+  const queued = landingById(broker, id);
+  const decision = decisionById(broker, queued.decision);
+  const approvedBy = latestVerdicts(broker, queued.task)
+    .filter(({ verdict, candidate }) => verdict === 'approve' && candidate === queued.candidate)
+    .map(({ instance }) => instance);
+  const grounds = { approvedBy, resolvedBy: decision.resolvedBy, run: gateRun, waiveGate: decision.waiveGate };
+
+  spendDecision(broker, decision);
+  const endedSeq = landingEvent(broker, 'landed', queued.lander, queued, { commit, ...grounds, ...note });
+  const endedAt = now();
+  const landing = broker.update<Landing>('landings', id, { state: 'landed', commit, gateRun, endedAt, endedSeq });
+  const task = updateTask(broker, taskById(broker, landing.task), { state: 'landed', commit, endedAt });
+  updateCandidate(broker, landing.candidate, { refusal: null, ...(gateRun && { gateRun }) });
+  voidDecisionsOn(held, task, `${task.id} has landed.`);
+  tellOutcome(broker, landing, `${landing.candidate} landed on ${landing.branch} as ${shortCommit(commit)}.`);
+  moveTip(held, branchOf(broker, held.project, landing.branch), commit, 'landed', endedSeq);
+}
+
+/** The one place that spends a merge decision: once the ref has moved, for the whole batch, in one transaction. */
+export function recordLand(held: Held, { members }: Pick<LandIntent, 'members'>, note: EventBody = {}): void {
+  held.broker.atomically(() => {
+    for (const member of members) recordMember(held, member, note);
+    closeIntent(held);
+    advanceRefusedTasks(held.broker, held.project);
+  });
+}

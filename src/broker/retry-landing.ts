@@ -1,0 +1,47 @@
+import { MERGE } from '../protocol/actions.js';
+import type { Input, Output } from '../protocol/operations.js';
+import { Refusal } from '../protocol/refusal.js';
+import { askLander, landerFor } from './advance-task.js';
+import type { Instance } from './business.js';
+import { latestRound } from './candidates.js';
+import { raiseCommand } from './decision-refusals.js';
+import type { Held } from './held.js';
+import { hasEnded, latestLanding } from './landings.js';
+import { authorsOf, openTaskById, taskEvent } from './tasks.js';
+import { reviewStatus } from './verdicts.js';
+
+export function retryLanding(
+  { broker }: Held,
+  caller: Instance,
+  input: Input<'retry_landing'>,
+): Output<'retry_landing'> {
+  const task = openTaskById(broker, input.task);
+  const { id } = task;
+  if (!caller.person && task.assignee !== caller.name && !authorsOf(broker, task).includes(caller.name)) {
+    throw new Refusal('not-owner', `Only an author or a person can ask for a retry of ${id}.`, {
+      next: 'Ask one of them.',
+    });
+  }
+  const candidate = latestRound(broker, task);
+  const landing = latestLanding(broker, id);
+  if (landing && !hasEnded(landing)) {
+    throw new Refusal('invalid-request', `${id} is in the queue as ${landing.id}.`, { next: 'Wait for that landing.' });
+  }
+  const { met, objections } = reviewStatus(broker, task, candidate.id);
+  if (!met)
+    throw new Refusal(
+      objections.length > 0 ? 'review-changes' : 'review-missing',
+      `${candidate.id} has not met its review rules.`,
+    );
+  const lander = landerFor(broker, candidate);
+  if (!lander) {
+    throw new Refusal('not-found', 'No merge-gate instance is in use.', {
+      next: `A person makes a token for one, or runs: ${raiseCommand({ action: MERGE, target: id })}`,
+    });
+  }
+  return broker.atomically(() => {
+    const why = `${caller.name} asks for another try of ${candidate.id}${input.reason ? `: ${input.reason}\n` : '.'}`;
+    taskEvent(broker, 'task.retried', caller.name, task, { candidate: candidate.id, reason: input.reason });
+    return { task: id, asked: lander, message: askLander(broker, candidate, lander, why, true) };
+  });
+}

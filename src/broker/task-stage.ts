@@ -1,0 +1,125 @@
+import { MERGE } from '../protocol/actions.js';
+import { HUMAN, SERVICE, shortCommit } from '../protocol/ids.js';
+import type { RefusalCode } from '../protocol/refusal-codes.js';
+import type { TaskSummary } from '../protocol/views.js';
+import { landerFor } from './advance-task.js';
+import type { Broker } from './broker.js';
+import { type Instance, isNamedIn } from './business.js';
+import { type Candidate, candidateById } from './candidates.js';
+import { raiseCommand } from './decision-refusals.js';
+import { latestMergeDecision } from './decisions.js';
+import { gateRunById, hasFailed } from './gate-runs.js';
+import { hasEnded, latestLanding } from './landings.js';
+import { resolverOf } from './resolve-decision.js';
+import { awaitedReviewers } from './review-requests.js';
+import { countsFor } from './review-rules.js';
+import type { Task } from './tasks.js';
+import { type ReviewStatus, reviewStatus } from './verdicts.js';
+
+export interface Stage {
+  stage: TaskSummary['stage'];
+  waitingOn: string[];
+  /** What those it waits on should do; or, where it waits on nobody, how it stands. */
+  step: string;
+  /** What a person does, where that differs. */
+  personStep?: string;
+}
+
+const at = (stage: Stage['stage'], waitingOn: string[], step: string, personStep?: string): Stage => ({
+  stage,
+  waitingOn,
+  step,
+  personStep,
+});
+
+/** Refusals that end by themselves, or that a new decision mends: the author has nothing to do. */
+const NOT_THE_AUTHORS: RefusalCode[] = [
+  'review-changes',
+  'review-missing',
+  'task-held',
+  'self-approval',
+  'person-required',
+];
+
+function reviewStage(broker: Broker, task: Task, { id }: Candidate, { objections, unmet }: ReviewStatus): Stage {
+  const objection = objections.find(({ candidate }) => candidate === id);
+  if (objection) {
+    const step = `Make the changes that ${objection.instance} asked for (landgate task show ${task.id}), then: landgate submit`;
+    return at('changes', [task.assignee ?? HUMAN], step);
+  }
+  const awaited = awaitedReviewers(broker, task);
+  const isAwaited = (name: string): boolean => awaited.some((instance) => instance.name === name);
+  const uncovered = unmet.filter(({ rule, lacking }) => awaited.filter((one) => countsFor(rule, one)).length < lacking);
+  const needsPerson = uncovered.length > 0 || objections.some(({ instance }) => !isAwaited(instance));
+  const waitingOn = [
+    ...awaited.map(({ name }) => name),
+    ...uncovered.flatMap(({ rule }) => rule.from),
+    ...(needsPerson ? [HUMAN] : []),
+  ];
+  const step = `Read it with landgate review diff ${id}, then: landgate review approve ${id} (or: review changes)`;
+  return at('review', [...new Set(waitingOn)], step, objections.length > 0 ? undefined : `landgate approve ${task.id}`);
+}
+
+function refusalStage({ id, assignee }: Task, { refusal, retryAsked }: Candidate): Stage | undefined {
+  if (!refusal || retryAsked || NOT_THE_AUTHORS.includes(refusal.code)) return undefined;
+  const step = `${refusal.code}: ${refusal.message} ${refusal.next}`;
+  if (refusal.code === 'base-not-landed' && !refusal.baseReplaced) return at('land', [SERVICE], step);
+  if (refusal.tipRed || refusal.code === 'branch-drifted') return at('refused', [HUMAN], step);
+  return at('refused', [assignee ?? HUMAN], `${step} To try the same round again: landgate retry ${id}`);
+}
+
+function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
+  const { id } = task;
+  const author = [task.assignee ?? HUMAN];
+  const decision = latestMergeDecision(broker, id, candidate.id);
+  if (decision?.state === 'open') {
+    const step = `Read it with landgate decision show ${decision.id}, then: landgate decision resolve ${decision.id} yes (or no)`;
+    return at('decision', [resolverOf(broker, decision)], step, `landgate approve ${id}`);
+  }
+  if (decision?.state === 'approved') {
+    return (
+      refusalStage(task, candidate) ?? at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
+    );
+  }
+  if (decision && decision.state !== 'void' && !candidate.retryAsked) {
+    const why = `${decision.revokedBy ?? decision.resolvedBy} ${decision.state} ${decision.id}${decision.reason ? `: ${decision.reason}` : '.'}`;
+    return at('refused', author, `${why} Submit a new round, or close the task.`);
+  }
+  const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
+  if (run && hasFailed(run) && !candidate.retryAsked) {
+    const step = `The gate failed at ${run.failedStep} (landgate gate log ${run.id}). Mend it and submit again, or: landgate retry ${id}`;
+    return at('refused', author, step);
+  }
+  const lander = landerFor(broker, candidate);
+  const raise = raiseCommand({ action: MERGE, target: id });
+  return lander
+    ? at('raise', [lander], raise)
+    : at('raise', ['merge-gate', HUMAN], raise, `No merge-gate is in use. Make a token for one, or: ${raise}`);
+}
+
+export function stageOf(broker: Broker, task: Task): Stage {
+  const { id, commit } = task;
+  if (task.state !== 'open')
+    return at('done', [], commit ? `Nothing: it landed as ${shortCommit(commit)}.` : 'Nothing: it was closed.');
+  if (task.held) return at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
+  if (!task.candidate && !task.assignee) return at('work', ['pm'], `landgate task reassign ${id} INSTANCE`);
+  if (!task.candidate) return at('work', [task.assignee ?? HUMAN], `Do the work, then: landgate submit --task ${id}`);
+  const landing = latestLanding(broker, id);
+  if (landing?.candidate === task.candidate && !hasEnded(landing))
+    return at('queue', [SERVICE], `It is in the queue as ${landing.id}.`);
+  const candidate = candidateById(broker, task.candidate);
+  const status = reviewStatus(broker, task, candidate.id);
+  return status.met ? landingStage(broker, task, candidate) : reviewStage(broker, task, candidate, status);
+}
+
+export function waitsOn({ stage, waitingOn }: Stage, instance: Instance): boolean {
+  if (waitingOn.includes(instance.name) || (instance.person && waitingOn.includes(HUMAN))) return true;
+  // Only these stages wait on a role. Elsewhere `coder` is the instance, not everyone of that role.
+  return (stage === 'held' || (stage === 'work' && waitingOn.includes('pm'))) && isNamedIn(waitingOn, instance);
+}
+
+export function nextStep(stage: Stage, caller: Instance): string {
+  if (waitsOn(stage, caller)) return (caller.person && stage.personStep) || stage.step;
+  const others = stage.waitingOn.filter((name) => name !== SERVICE);
+  return others.length > 0 ? `Wait for ${others.join(' or ')}.` : stage.step;
+}

@@ -1,0 +1,73 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../protocol/ids.js';
+import type { Output } from '../protocol/operations.js';
+import { notFound, Refusal } from '../protocol/refusal.js';
+import { type Broker, now } from './broker.js';
+import type { Instance } from './business.js';
+import { mailboxOf } from './changes.js';
+import { appendEvent } from './trail.js';
+
+type Token = Output<'revoke_token'>;
+
+const COLUMNS = 'id, instance, label, createdAt, revokedAt';
+
+/** A token is 256 random bits, so a fast hash is as safe as a slow one. */
+function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+export function tokenById(broker: Broker, id: TokenId): Token {
+  return broker.one(`SELECT ${COLUMNS} FROM tokens WHERE id = ?`, id) ?? notFound('token', id);
+}
+
+export function createToken(broker: Broker, actor: string, holder: Instance, label?: string): Output<'create_token'> {
+  const token = TOKEN_PREFIX[holder.person ? 'person' : 'agent'] + randomBytes(32).toString('base64url');
+  return broker.atomically(() => {
+    const fields = { instance: holder.name, hash: hashOf(token), label, createdAt: now() };
+    const { id } = broker.insert<Token & { hash: string }>('tokens', fields);
+    appendEvent(broker, 'token.created', actor, id, { instance: holder.name });
+    return { ...tokenById(broker, id), token };
+  });
+}
+
+export function listTokens(broker: Broker, instance?: string): Token[] {
+  return broker.all(`SELECT ${COLUMNS} FROM tokens WHERE instance = coalesce(?, instance) ORDER BY seq`, instance);
+}
+
+export function revokeToken(broker: Broker, actor: string, id: TokenId): Token {
+  return broker.atomically(() => {
+    const { instance, revokedAt } = tokenById(broker, id);
+    if (!revokedAt) {
+      broker.update<Token>('tokens', id, { revokedAt: now() });
+      appendEvent(broker, 'token.revoked', actor, id, { instance });
+      broker.changes.announce([mailboxOf(instance)]);
+    }
+    return tokenById(broker, id);
+  });
+}
+
+export function liveTokensOf(broker: Broker, instance: string): TokenId[] {
+  return broker.column('SELECT id FROM tokens WHERE instance = ? AND revokedAt IS NULL', instance);
+}
+
+/** Whether anyone could act as the instance. */
+export function isInUse(broker: Broker, instance: Instance): boolean {
+  return instance.settings.builtin || liveTokensOf(broker, instance.name).length > 0;
+}
+
+export function authenticate(broker: Broker, token: string | undefined): Instance {
+  if (!token) throw new Refusal('invalid-token', 'The request carries no token.');
+  const stored = broker.one<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));
+  if (!stored) throw new Refusal('invalid-token', 'This service did not issue that token.');
+  const { id, instance: name, revokedAt } = stored;
+  if (revokedAt) throw new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name });
+  const instance = broker.business.instances.get(name);
+  if (!instance) throw new Refusal('invalid-token', `Token ${id} is for ${name}, which is no longer an instance.`);
+  if (instance.person !== isPersonToken(token)) {
+    throw new Refusal(
+      'invalid-token',
+      `Token ${id} was made when ${name} was ${instance.person ? 'an agent' : 'a person'}.`,
+    );
+  }
+  return instance;
+}
