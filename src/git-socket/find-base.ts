@@ -1,0 +1,82 @@
+import type { Broker } from '../broker/broker.js';
+import { candidateById, type LatestRound, latestRoundsAt } from '../broker/candidates.js';
+import { type Task, taskById } from '../broker/tasks.js';
+import { commitsBetween, isAncestor } from '../git/refs.js';
+import { gitLines } from '../git/start-git.js';
+import { type CandidateId, type CommitId, shortCommit, type TaskId, taskOf } from '../protocol/ids.js';
+import { Refusal } from '../protocol/refusal.js';
+import type { Repository } from './repository.js';
+
+export interface Submitted {
+  commit: CommitId;
+  into: string;
+  tip: CommitId;
+  task: Task | undefined;
+}
+
+export interface Base {
+  base: CommitId;
+  stackedOn: CandidateId | null;
+  /** What the commit brings beyond its base. */
+  commits: CommitId[];
+}
+
+function standsOn(broker: Broker, { stackedOn }: { stackedOn: CandidateId | null }, task: TaskId | undefined): boolean {
+  if (!stackedOn) return false;
+  const under = taskById(broker, taskOf(stackedOn));
+  return (
+    under.id === task ||
+    (under.state === 'open' && standsOn(broker, candidateById(broker, under.candidate ?? stackedOn), task))
+  );
+}
+
+/** Other tasks' latest rounds in the commit's history: open ones, and ones that were squashed since it left the branch. */
+async function roundsUnder(
+  { broker, project, gitDir }: Repository,
+  submitted: Submitted,
+  unlanded: CommitId[],
+): Promise<LatestRound[]> {
+  const { commit, into, task } = submitted;
+  const rounds: LatestRound[] = [];
+  for (const round of latestRoundsAt(broker, project, into, unlanded)) {
+    if (round.task === task?.id) continue;
+    if (round.commit === commit && !round.landedAs) {
+      throw new Refusal('already-submitted', `${shortCommit(commit)} is already ${round.id}.`, { candidate: round.id });
+    }
+    // Two tasks that each stood on the other could never land.
+    if (!round.landedAs && standsOn(broker, round, task?.id)) continue;
+    if (!round.landedAs || !(await isAncestor(gitDir, round.landedAs, commit))) rounds.push(round);
+  }
+  return rounds;
+}
+
+/** The one commit against which the change is shown and merged. */
+export async function findBase(repository: Repository, submitted: Submitted): Promise<Base> {
+  const { gitDir } = repository;
+  const { commit, into, tip } = submitted;
+  const [unlanded, forks] = await Promise.all([
+    commitsBetween(gitDir, tip, commit),
+    gitLines(gitDir, ['merge-base', '--all', tip, commit], { answers: [1] }),
+  ]);
+  if (forks.length === 0) {
+    throw new Refusal('ambiguous-base', `${shortCommit(commit)} shares no history with ${into}.`, {
+      next: `Rebase the work onto ${into}.`,
+    });
+  }
+  const rounds = await roundsUnder(repository, submitted, unlanded);
+  const possible = [...forks, ...rounds.map((round) => round.commit)];
+  const bases = possible.length === 1 ? possible : await gitLines(gitDir, ['merge-base', '--independent', ...possible]);
+  if (bases.length > 1) {
+    const names = bases.map(
+      (base) => rounds.find((round) => round.commit === base)?.id ?? `${into} at ${shortCommit(base)}`,
+    );
+    throw new Refusal('ambiguous-base', `${shortCommit(commit)} is built on ${names.join(' and on ')}.`);
+  }
+  const base = bases[0] as CommitId;
+  if (base === commit)
+    throw new Refusal('nothing-to-land', `${into} already has ${shortCommit(commit)}.`, {
+      next: 'Commit a change first.',
+    });
+  const stackedOn = rounds.find((round) => round.commit === base)?.id ?? null;
+  return { base, stackedOn, commits: stackedOn ? await commitsBetween(gitDir, base, commit) : unlanded };
+}

@@ -1,0 +1,99 @@
+import { statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { protectedBranches } from '../broker/branches.js';
+import { projectNamed } from '../broker/projects.js';
+import { writeCommit } from '../git/merge.js';
+import { EMPTY_TREE, GitFailure, gitText, runGit } from '../git/start-git.js';
+import type { Output } from '../protocol/operations.js';
+import { sandboxProblem } from '../sandbox/probe.js';
+import { type GitSocket, remoteOf } from './git-socket.js';
+import { recordDirectPushes, restoreHooks } from './hooks.js';
+import type { Repository } from './repository.js';
+import { configureRepository } from './repository-setup.js';
+
+type Check = Output<'check_health'>['checks'][number];
+
+const check = (name: string, state: Check['state'], detail: string): Check => ({ name, state, detail });
+
+async function checkGit(): Promise<Check> {
+  const version = await gitText('.', ['version']);
+  const [major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(version) ?? []).slice(1).map(Number);
+  return major * 100 + minor >= 239
+    ? check('git', 'ok', version)
+    : check('git', 'failed', `${version}; Landgate needs 2.39 or later.`);
+}
+
+function checkPermissions({ broker }: GitSocket): Check {
+  const { root } = broker.home;
+  const { mode, uid } = statSync(root);
+  if (mode & 0o077) return check('permissions', 'failed', `Other users can enter ${root}. Run: chmod 700 on it.`);
+  return check(
+    'permissions',
+    'ok',
+    `Only user ${uid} can enter ${root}. An agent that runs unsandboxed as that user can do anything to it.`,
+  );
+}
+
+async function checkSandbox({ broker }: GitSocket): Promise<Check> {
+  const projects = [...broker.business.projects];
+  const open = projects
+    .filter(([, { gate }]) => gate.sandbox === 'none' && gate.steps.length > 0)
+    .map(([name]) => name);
+  const problem = await sandboxProblem();
+  if (problem)
+    return check('sandbox', projects.some(([, { gate }]) => gate.sandbox === 'bwrap') ? 'failed' : 'warning', problem);
+  if (open.length > 0)
+    return check('sandbox', 'warning', `The gate of ${open.join(', ')} has none, so a candidate can write the home.`);
+  return check('sandbox', 'ok', 'bubblewrap works.');
+}
+
+/** Really pushes, by file path. It aims at a ref of no importance, so that broken hooks do no harm. */
+async function checkDirectPush(repository: Repository): Promise<Check> {
+  const { project, gitDir } = repository;
+  const [name, ref] = [`${project}: direct push`, 'refs/doctor/probe'];
+  recordDirectPushes(repository);
+  const commit = await writeCommit(gitDir, { tree: EMPTY_TREE, parents: [], message: 'doctor' });
+  const failure = await runGit(gitDir, ['push', gitDir, `+${commit}:${ref}`]).then(
+    () => undefined,
+    (error: unknown) => error,
+  );
+  await rm(join(gitDir, 'landgate-refused'), { force: true });
+  if (failure instanceof GitFailure && failure.stderr.includes('landgate: direct-push'))
+    return check(name, 'ok', 'A push by file path was refused.');
+  await runGit(gitDir, ['update-ref', '-d', ref]);
+  return check(name, 'failed', `No hook refused a push by file path. Is ${gitDir} on a disk that is mounted noexec?`);
+}
+
+async function checkProject(socket: GitSocket, repository: Repository): Promise<Check[]> {
+  const { broker, project, gitDir } = repository;
+  const restored = restoreHooks(repository);
+  await configureRepository(gitDir, remoteOf(socket.url, project));
+  const drifted = protectedBranches(broker, projectNamed(broker, project))
+    .filter((branch) => branch.drifted)
+    .map(({ branch }) => branch);
+  return [
+    restored.length > 0
+      ? check(`${project}: hooks`, 'warning', `${restored.join(', ')} had been changed, and are now restored.`)
+      : check(`${project}: hooks`, 'ok', 'They are as shipped.'),
+    await checkDirectPush(repository),
+    drifted.length > 0
+      ? check(
+          `${project}: branches`,
+          'failed',
+          `branch-drifted: run landgate reconcile ${project} on ${drifted.join(', ')}.`,
+        )
+      : check(`${project}: branches`, 'ok', 'Each protected branch is at its recorded tip.'),
+  ];
+}
+
+export async function checkHealth(socket: GitSocket): Promise<Output<'check_health'>> {
+  await socket.patrol();
+  const problem = socket.broker.businessProblem;
+  const business = problem
+    ? check('business', 'failed', problem.message)
+    : check('business', 'ok', 'The file on disk is in force.');
+  const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket)];
+  for (const repository of socket.repositories()) checks.push(...(await checkProject(socket, repository)));
+  return { ok: checks.every(({ state }) => state !== 'failed'), checks };
+}

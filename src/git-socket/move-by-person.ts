@@ -1,0 +1,28 @@
+import type { Held } from '../broker/held.js';
+import { type PersonIntent, storeIntent } from '../broker/intents.js';
+import { recordMove } from '../broker/record-move.js';
+import { readRef } from '../git/refs.js';
+import { GitFailure } from '../git/start-git.js';
+import { branchRef } from '../protocol/ids.js';
+import { Refusal } from '../protocol/refusal.js';
+import { diskFull } from './disk-full.js';
+import type { Repository } from './repository.js';
+
+/** A person's move of a protected branch goes through an intent, as a landing does. */
+export async function moveByPerson(repository: Repository, held: Held, move: PersonIntent): Promise<void> {
+  const intent = storeIntent(held, move);
+  try {
+    if (intent.from !== intent.to) await repository.moveBranch(held, intent);
+  } catch (error) {
+    if (!(error instanceof GitFailure)) throw error;
+    if ((await readRef(repository.gitDir, branchRef(intent.branch))) !== intent.to) {
+      throw (
+        diskFull(error) ??
+        new Refusal('ref-update-failed', `Git could not move ${intent.branch}: ${error.stderr}`, {
+          next: 'Mend the cause and try again.',
+        })
+      );
+    }
+  }
+  recordMove(held, intent);
+}

@@ -1,0 +1,59 @@
+import { gitlinkAddedBy, submoduleRefusal } from '../../git/gitlinks.js';
+import { GitFailure, type GitOptions, gitLines } from '../../git/start-git.js';
+import type { CommitId } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { nameOf, type RefUpdate } from './push-rules.js';
+
+async function commitsFrom(
+  gitDir: string,
+  revisions: string[],
+  excluded: string[],
+  options: GitOptions,
+): Promise<CommitId[]> {
+  try {
+    return (await gitLines(gitDir, ['rev-list', '--stdin', ...excluded], {
+      ...options,
+      input: `${revisions.join('\n')}\n`,
+    })) as CommitId[];
+  } catch (error) {
+    if (!(error instanceof GitFailure)) throw error;
+    throw new Refusal('invalid-object', `The pushed history is incomplete: ${error.stderr}`, {
+      next: 'From a shallow clone, run git fetch --unshallow and push again.',
+    });
+  }
+}
+
+async function requireCommits(gitDir: string, branches: RefUpdate[], options: GitOptions): Promise<void> {
+  const input = `${branches.map(({ to }) => to).join('\n')}\n`;
+  const types = await gitLines(gitDir, ['cat-file', '--batch-check=%(objecttype)'], { ...options, input });
+  const other = branches.find((_, index) => types[index] !== 'commit');
+  if (other)
+    throw new Refusal('invalid-object', `${other.ref} would not point at a commit.`, { next: 'Push a commit.' });
+}
+
+/**
+ * Checks what a push brings, and returns the commits of which its pusher becomes an author: those that are new, and any
+ * known commit at which it puts a branch, unless that is in the history of a protected tip.
+ */
+export async function checkObjects(
+  gitDir: string,
+  updates: RefUpdate[],
+  protectedTips: CommitId[],
+  options: GitOptions,
+): Promise<CommitId[]> {
+  const pushed = updates.flatMap(({ to }) => to ?? []);
+  if (pushed.length === 0) return [];
+  const fresh = await commitsFrom(gitDir, pushed, ['--not', '--branches', '--tags'], options);
+  const gitlink = await gitlinkAddedBy(gitDir, fresh, options);
+  if (gitlink) throw submoduleRefusal(gitlink);
+
+  const isFresh = new Set<string | null>(fresh);
+  const others = updates.filter(({ ref, to }) => to && nameOf(ref)?.kind === 'branch' && !isFresh.has(to));
+  if (others.length === 0) return fresh;
+  await requireCommits(gitDir, others, options);
+  const known = others.map(({ to }) => to as CommitId);
+  const unlanded = new Set(
+    await commitsFrom(gitDir, [...known, ...protectedTips.map((tip) => `^${tip}`)], [], options),
+  );
+  return [...fresh, ...known.filter((commit) => unlanded.has(commit))];
+}

@@ -1,0 +1,18 @@
+import { LIMITS } from '../../protocol/limits.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { diskFull } from '../disk-full.js';
+
+/** When git cannot unpack a push it calls no hook. This finds the refusal in what receive-pack printed. */
+export function unpackFailure(said: string): Refusal | undefined {
+  if (!/unpack (?!ok\n)/.test(said)) return undefined;
+  if (said.includes('exceeds maximum allowed size')) {
+    return new Refusal('limit-exceeded', `The push is larger than ${LIMITS.pushBytes / 2 ** 20} MiB.`, {
+      next: 'Push the history in parts.',
+    });
+  }
+  const cause = /(?:error|fatal): ([^\n]*)/.exec(said)?.[1] ?? 'the pack is malformed';
+  return (
+    diskFull({ message: said }) ?? new Refusal('invalid-object', `Git refused what was pushed: ${oneLine(cause)}.`)
+  );
+}

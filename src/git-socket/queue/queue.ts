@@ -1,0 +1,131 @@
+import { type GateRun, insertRun } from '../../broker/gate-runs.js';
+import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landings.js';
+import { projectNamed } from '../../broker/projects.js';
+import { gateDigest } from '../../gate/definition.js';
+import type { GateRunner } from '../../gate/gate-job.js';
+import { Refusal } from '../../protocol/refusal.js';
+import type { Repository } from '../repository.js';
+import { BranchQueue } from './branch-queue.js';
+import { EarlyRuns } from './early-runs.js';
+import { dropStaleTries, schedule, type Want } from './schedule.js';
+import { Slots } from './slots.js';
+import type { PlannedTrial } from './trials.js';
+
+const RETRY_MS = 1000;
+
+/** A project's queue: one repeatable step over stored rows, run whenever the record says that something happened. */
+export class Queue {
+  /** Least recently served first, which breaks ties for a slot. */
+  readonly branches = new Map<string, BranchQueue>();
+  readonly #repository: Repository;
+  readonly #refresh: () => Promise<void>;
+  readonly #slots: Slots;
+  readonly #earlyRuns: EarlyRuns;
+  readonly #stopListening: () => void;
+  #tries: Want[] = [];
+  #due = false;
+  #closed = false;
+  #stepping: Promise<void> | undefined;
+
+  /** `refresh` brings the business file up to date. */
+  constructor(repository: Repository, runner: GateRunner, refresh: () => Promise<void>) {
+    this.#repository = repository;
+    this.#refresh = refresh;
+    this.#slots = new Slots(repository, runner, () => this.wake());
+    this.#earlyRuns = new EarlyRuns(repository);
+    this.#stopListening = repository.broker.changes.listen(repository.project, () => this.wake());
+  }
+
+  wake(): void {
+    this.#due = true;
+    if (!this.#closed) this.#stepping ??= this.#stepWhileDue();
+  }
+
+  /** Stores a run that someone asked for. It starts when its turn for a slot comes. */
+  ask(actor: string, trial: PlannedTrial): GateRun {
+    const waiting = insertRun(this.#repository.broker, actor, trial);
+    this.#tries.push({ trial, waiting });
+    return waiting;
+  }
+
+  /** Ends the gate runs. The landings stay queued for the next start. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#stopListening();
+    await this.#stepping;
+    await this.#slots.cancelAll();
+  }
+
+  async #stepWhileDue(): Promise<void> {
+    do {
+      this.#due = false;
+      await this.#step().catch((error: unknown) => {
+        this.#repository.log.error({ err: error, project: this.#repository.project }, 'the queue step failed');
+        setTimeout(() => this.wake(), RETRY_MS).unref();
+      });
+    } while (this.#due && !this.#closed);
+    this.#stepping = undefined;
+  }
+
+  async #step(): Promise<void> {
+    const { broker, project } = this.#repository;
+    await this.#refresh();
+    this.#slots.recordEnds();
+    if (!broker.business.projects.has(project)) return this.#abandon();
+    this.#findBranches();
+    for (const branch of this.branches.values()) await branch.sweep();
+
+    const wants = new Map<string, Want[]>();
+    for (let again = true; again && !this.#closed; ) {
+      again = false;
+      await this.#refresh();
+      this.#findBranches();
+      for (const [name, branch] of this.branches) {
+        const trials = await branch.step();
+        if (trials === 'again') again = true;
+        else
+          wants.set(
+            name,
+            trials.map((trial) => ({ trial })),
+          );
+      }
+    }
+    if (!this.#closed) await this.#fillSlots([...this.branches.keys()].map((name) => wants.get(name) ?? []));
+  }
+
+  async #fillSlots(wants: Want[][]): Promise<void> {
+    const { broker, project: name } = this.#repository;
+    const project = projectNamed(broker, name);
+    // A run must test what its digest says, and the gate may have been reloaded since these were planned.
+    const isCurrent = (trial: PlannedTrial): boolean => trial.digest === gateDigest(projectNamed(broker, name).gate);
+    if (!wants.flat().every(({ trial }) => isCurrent(trial))) return this.wake();
+
+    this.#tries = dropStaleTries(broker, project, this.#tries);
+    const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...wants]);
+    this.#tries = this.#tries.filter((want) => !started.includes(want));
+    for (const [branch, queue] of [...this.branches]) {
+      queue.showProgress();
+      if (started.some(({ trial }) => trial.branch === branch) && this.branches.delete(branch))
+        this.branches.set(branch, queue);
+    }
+    // Starting a run wakes the queue, so the next spare slot is filled by the next step.
+    const early = spare > 0 && !this.#due ? await this.#earlyRuns.next() : undefined;
+    if (early && isCurrent(early) && !this.#closed) this.#slots.start(early);
+  }
+
+  #findBranches(): void {
+    const names = branchesWithQueue(this.#repository.broker, this.#repository.project);
+    for (const name of this.branches.keys()) if (!names.includes(name)) this.branches.delete(name);
+    for (const name of names)
+      if (!this.branches.has(name)) this.branches.set(name, new BranchQueue(this.#repository, name));
+  }
+
+  /** For a project that has left the business file. */
+  async #abandon(): Promise<void> {
+    const { broker, project } = this.#repository;
+    await this.#slots.cancelAll();
+    const landings = branchesWithQueue(broker, project).flatMap((branch) => queueOf(broker, project, branch));
+    const refusal = new Refusal('not-protected', `${project} is no longer in business.json.`);
+    for (const { id } of landings) await this.#repository.withLock((held) => refuseLanding(held, id, refusal));
+  }
+}

@@ -1,0 +1,67 @@
+import type { Broker } from '../../broker/broker.js';
+import { candidateById } from '../../broker/candidates.js';
+import { CANCELLED, endRun, type GateRun } from '../../broker/gate-runs.js';
+import type { Project } from '../../broker/projects.js';
+import { taskById } from '../../broker/tasks.js';
+import { gateDigest } from '../../gate/definition.js';
+import { shareSlots } from '../../gate/planner.js';
+import type { LiveRun, Slots } from './slots.js';
+import { findingOf, type PlannedTrial } from './trials.js';
+
+/** A trial that wants a slot, with its stored run if `try_gate` made one. */
+export interface Want {
+  trial: PlannedTrial;
+  waiting?: GateRun;
+}
+
+function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
+  if (run.purpose === 'try') return true;
+  if (run.purpose !== 'early' || !run.candidate || run.digest !== gateDigest(project.gate)) return false;
+  const task = taskById(broker, candidateById(broker, run.candidate).task);
+  return task.state === 'open' && task.candidate === run.candidate;
+}
+
+/** Drops the waiting tries whose gate has changed, since a run stands for the definition that it was stored with. */
+export function dropStaleTries(broker: Broker, project: Project, tries: Want[]): Want[] {
+  return tries.filter(({ trial, waiting }) => {
+    const stale = trial.digest !== gateDigest(project.gate);
+    if (stale && waiting) endRun(broker, waiting, { ...CANCELLED, logTail: 'The gate changed before the run began.' });
+    return !stale;
+  });
+}
+
+/**
+ * Makes the slots run what is wanted: one list for each branch, and one of tries. Runs that can no longer matter are
+ * cancelled, and early runs yield. Returns what it started, and how many slots are spare.
+ */
+export function schedule(
+  broker: Broker,
+  project: Project,
+  slots: Slots,
+  lists: Want[][],
+): { started: Want[]; spare: number } {
+  const isActive = ({ controller }: LiveRun): boolean => !controller.signal.aborted;
+  const serving = new Set<string>();
+  const claims = lists.map((wants) => {
+    const runs = wants.map(({ trial, waiting }) =>
+      waiting ? undefined : findingOf(broker, trial, Infinity, Infinity).run,
+    );
+    for (const run of runs) if (run) serving.add(run.id);
+    const missing = wants.filter((_, index) => !runs[index]);
+    return { missing, running: wants.length - missing.length, wanted: missing.length };
+  });
+
+  const unclaimed = slots.live.filter((live) => isActive(live) && !serving.has(live.run.id));
+  for (const { run, controller } of unclaimed) if (!stillMatters(broker, project, run)) controller.abort();
+
+  const wanted = claims.reduce((sum, claim) => sum + claim.wanted, 0);
+  const short = wanted - (project.gate.slots - slots.live.filter(isActive).length);
+  const early = unclaimed.filter((live) => isActive(live) && live.run.purpose === 'early');
+  for (const { controller } of early.reverse().slice(0, Math.max(0, short))) controller.abort();
+
+  const free = Math.max(0, project.gate.slots - slots.live.length);
+  const shares = shareSlots(claims, free);
+  const started = claims.flatMap(({ missing }, index) => missing.slice(0, shares[index] ?? 0));
+  for (const { trial, waiting } of started) slots.start(trial, waiting);
+  return { started, spare: Math.max(0, free - wanted) };
+}

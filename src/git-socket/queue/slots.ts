@@ -1,0 +1,73 @@
+import { endRun, type GateRun, insertRun, startRun } from '../../broker/gate-runs.js';
+import { projectNamed } from '../../broker/projects.js';
+import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
+import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
+import type { Repository } from '../repository.js';
+import type { PlannedTrial } from './trials.js';
+
+export interface LiveRun {
+  run: GateRun;
+  slot: number;
+  controller: AbortController;
+  finished: Promise<void>;
+  outcome?: GateOutcome;
+}
+
+/** A project's gate runs that hold a slot. A run keeps it until its processes are gone and its end is recorded. */
+export class Slots {
+  readonly #live = new Map<GateRunId, LiveRun>();
+  readonly #repository: Repository;
+  readonly #runner: GateRunner;
+  readonly #onEnd: () => void;
+
+  constructor(repository: Repository, runner: GateRunner, onEnd: () => void) {
+    this.#repository = repository;
+    this.#runner = runner;
+    this.#onEnd = onEnd;
+  }
+
+  get live(): LiveRun[] {
+    return [...this.#live.values()];
+  }
+
+  /** `waiting` is the stored run of a trial that someone asked for. */
+  start(trial: PlannedTrial, waiting?: GateRun): void {
+    const { broker, gitDir } = this.#repository;
+    const { project, branch, base, commit, candidate, reviewed, purpose } = trial;
+    const { gate } = projectNamed(broker, project);
+    const run = broker.atomically(() => {
+      const stored = waiting ?? insertRun(broker, SERVICE, trial);
+      startRun(broker, stored);
+      return stored;
+    });
+    const taken = new Set(this.live.map((live) => live.slot));
+    let slot = 0;
+    while (taken.has(slot)) slot++;
+
+    const steps = gate.steps.filter(({ name }) => trial.stepNames.includes(name));
+    const keepsCaches = purpose === 'landing' || candidate === null;
+    const job = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
+    const controller = new AbortController();
+    const finished = this.#runner({ ...job, gate, steps, reviewed, keepsCaches }, controller.signal).then((outcome) => {
+      live.outcome = outcome;
+      this.#onEnd();
+    });
+    const live: LiveRun = { run, slot, controller, finished };
+    this.#live.set(run.id, live);
+  }
+
+  /** Part of the queue step, so that an end which cannot be stored now is stored by a later step. */
+  recordEnds(): void {
+    for (const { run, outcome } of this.live) {
+      if (!outcome) continue;
+      endRun(this.#repository.broker, run, outcome);
+      this.#live.delete(run.id);
+    }
+  }
+
+  async cancelAll(): Promise<void> {
+    for (const { controller } of this.live) controller.abort();
+    await Promise.all(this.live.map(({ finished }) => finished));
+    this.recordEnds();
+  }
+}

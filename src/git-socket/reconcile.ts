@@ -1,0 +1,91 @@
+import { type Branch, branchOf, protectedBranch } from '../broker/branches.js';
+import { candidateById } from '../broker/candidates.js';
+import { findDecision } from '../broker/decisions.js';
+import { projectNamed } from '../broker/projects.js';
+import { type Acceptance, recordAcceptance } from '../broker/record-move.js';
+import { taskById } from '../broker/tasks.js';
+import { gitlinkInTree, submoduleRefusal } from '../git/gitlinks.js';
+import { mergeChange } from '../git/merge.js';
+import { readRef } from '../git/refs.js';
+import { gitFields } from '../git/start-git.js';
+import { branchRef, type CommitId, type DecisionId } from '../protocol/ids.js';
+import type { Input } from '../protocol/operations.js';
+import { Refusal } from '../protocol/refusal.js';
+import { noticeDrift } from './drift.js';
+import { moveByPerson } from './move-by-person.js';
+import type { Repository } from './repository.js';
+
+const TRAILERS = ['Task', 'Candidate', 'Decision'].map(
+  (key) => `%(trailers:key=Landgate-${key},valueonly,unfold,separator=%x2C)`,
+);
+
+/** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto its parent. */
+async function landingsIn(
+  { broker, gitDir }: Repository,
+  branch: Branch,
+  found: CommitId,
+): Promise<Acceptance['landed']> {
+  const format = `--format=${['%H', '%T', '%P', ...TRAILERS].join('%n')}`;
+  const range = branch.tip ? [found, `^${branch.tip}`] : [found];
+  const landed: Acceptance['landed'] = [];
+  for (const entry of await gitFields(gitDir, ['log', '-z', '--first-parent', '--reverse', format, ...range])) {
+    const [commit, tree, parents, task, candidate, id] = entry.split('\n');
+    const decision = findDecision(broker, id);
+    if (
+      decision?.state !== 'approved' ||
+      !decision.candidate ||
+      decision.candidate !== candidate ||
+      decision.target !== task ||
+      !parents
+    )
+      continue;
+    const { project, into } = taskById(broker, decision.target);
+    if (project !== branch.project || into !== branch.branch || landed.some((earlier) => earlier.decision.id === id))
+      continue;
+    const merged = await mergeChange(
+      gitDir,
+      candidateById(broker, decision.candidate),
+      parents.split(' ')[0] as CommitId,
+    );
+    if (merged.clean && merged.tree === tree) landed.push({ decision, commit: commit as CommitId });
+  }
+  return landed;
+}
+
+export function reconcile(
+  repository: Repository,
+  person: string,
+  input: Input<'reconcile'>,
+): Promise<{ branch: Branch; spent: DecisionId[] }> {
+  const { broker, project, gitDir } = repository;
+  const { branch: name, reason } = input;
+  return repository.withLock(async (held) => {
+    protectedBranch(broker, projectNamed(broker, project), name);
+    const branch = await noticeDrift(repository, held, name);
+    if (!branch.drifted)
+      throw new Refusal('invalid-request', `${name} has not drifted.`, { next: 'Nothing is left to do.' });
+    const found = await readRef(gitDir, branchRef(name));
+    if (input.commit && input.commit !== found) {
+      throw new Refusal('branch-drifted', `${name} is now at ${found ?? 'no commit'}.`, {
+        next: 'Look again, then reconcile.',
+        found,
+      });
+    }
+    if (input.choice === 'restore') {
+      await moveByPerson(repository, held, {
+        kind: 'restore',
+        branch: name,
+        from: found,
+        to: branch.tip,
+        person,
+        reason,
+      });
+      return { branch: branchOf(broker, project, name), spent: [] };
+    }
+    const gitlink = found && (await gitlinkInTree(gitDir, found));
+    if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
+    const landed = found ? await landingsIn(repository, branch, found) : [];
+    recordAcceptance(held, branch, { person, reason, found, landed });
+    return { branch: branchOf(broker, project, name), spent: landed.map(({ decision }) => decision.id) };
+  });
+}

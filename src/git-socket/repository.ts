@@ -1,0 +1,88 @@
+import { open, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Broker } from '../broker/broker.js';
+import type { Held } from '../broker/held.js';
+import type { Intent } from '../broker/intents.js';
+import { NO_OBJECT } from '../git/refs.js';
+import { GitFailure, runGit } from '../git/start-git.js';
+import type { Home } from '../protocol/home.js';
+import { branchRef, type CandidateId, type CommitId, candidateRef, type RefName } from '../protocol/ids.js';
+import type { Log } from './log.js';
+import type { RefWriters } from './ref-writers.js';
+import { lockForOthers } from './repository-lock.js';
+import { settleIntent } from './settle-intent.js';
+
+export function gitDirOf(home: Home, project: string): string {
+  return join(home.repos, `${project}.git`);
+}
+
+export interface Surroundings {
+  broker: Broker;
+  writers: RefWriters;
+  log: Log;
+}
+
+/** A project's bare repository: its lock, and the only code that writes its guarded refs. */
+export class Repository {
+  readonly project: string;
+  readonly gitDir: string;
+  readonly broker: Broker;
+  readonly writers: RefWriters;
+  readonly log: Log;
+  #lastInLine: Promise<unknown> = Promise.resolve();
+
+  constructor({ broker, writers, log }: Surroundings, project: string) {
+    this.project = project;
+    this.gitDir = gitDirOf(broker.home, project);
+    this.broker = broker;
+    this.writers = writers;
+    this.log = log;
+  }
+
+  /** Runs the work alone, in order of arrival, and only once any open intent has been settled. */
+  withLock<Result>(work: (held: Held) => Result | Promise<Result>): Promise<Result> {
+    const turn = this.#lastInLine.then(async () => {
+      const release = await lockForOthers(this.gitDir, this.log);
+      try {
+        const held = { broker: this.broker, project: this.project } as Held;
+        await settleIntent(held, this.gitDir);
+        return await work(held);
+      } finally {
+        await release();
+      }
+    });
+    this.#lastInLine = turn.catch(() => {});
+    return turn;
+  }
+
+  /** Resolves when everyone now in line for the lock has had it. */
+  async idle(): Promise<void> {
+    await this.#lastInLine;
+  }
+
+  /** The commit point. It fails unless the ref is at `from`. */
+  async moveBranch(_held: Held, { branch, from, to }: Intent): Promise<void> {
+    await this.#writeRef(branchRef(branch), [to ?? NO_OBJECT, from ?? NO_OBJECT]);
+  }
+
+  async pinCandidate(_held: Held, candidate: CandidateId, commit: CommitId): Promise<void> {
+    await this.#writeRef(candidateRef(candidate), [commit]);
+  }
+
+  async #writeRef(ref: RefName, values: string[]): Promise<void> {
+    try {
+      await runGit(this.gitDir, ['update-ref', '--no-deref', ref, ...values], {
+        descriptors: [this.writers.descriptor],
+      });
+    } catch (error) {
+      // The child has ended, so lock files that it left can go.
+      const leftovers = error instanceof GitFailure && error.killed ? [`${ref}.lock`, 'HEAD.lock'] : [];
+      for (const name of leftovers) await rm(join(this.gitDir, name), { force: true });
+      throw error;
+    }
+    if (values[0] === NO_OBJECT) return;
+    // Git syncs the ref's file, but not the folder into which it renames it.
+    const folder = await open(dirname(join(this.gitDir, ref)));
+    await folder.sync().finally(() => folder.close());
+  }
+}

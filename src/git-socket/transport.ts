@@ -1,0 +1,130 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import type { Duplex, Readable } from 'node:stream';
+import type { Instance } from '../broker/business.js';
+import { startGit } from '../git/start-git.js';
+import { LIMITS } from '../protocol/limits.js';
+import { hooksFolder, restoreHooks } from './hooks.js';
+import { answerHooks } from './push/hook-channel.js';
+import { Push } from './push/push.js';
+import { unpackFailure } from './push/unpack-failure.js';
+import type { Repository } from './repository.js';
+
+export type GitService = 'upload-pack' | 'receive-pack';
+
+export interface Exchange {
+  /** `advertise` and `request` are the two halves of smart HTTP; a `session` is the whole talk, as over SSH. */
+  mode: 'advertise' | 'request' | 'session';
+  input?: Readable;
+  /** The client's GIT_PROTOCOL. */
+  protocol?: string;
+}
+
+const MODE_FLAGS = { advertise: ['--stateless-rpc', '--advertise-refs'], request: ['--stateless-rpc'], session: [] };
+
+/** Faults that old tools wrote into commits and trees, and that harm nobody. */
+const HARMLESS = [
+  'badDate',
+  'badDateOverflow',
+  'badEmail',
+  'badName',
+  'badTimezone',
+  'missingEmail',
+  'missingNameBeforeEmail',
+  'missingSpaceBeforeDate',
+  'missingSpaceBeforeEmail',
+  'missingTaggerEntry',
+  'zeroPaddedDate',
+  'zeroPaddedFilemode',
+];
+
+const CONFIG = {
+  'uploadpack.allowFilter': 'true',
+  'uploadpack.allowReachableSHA1InWant': 'true',
+  'receive.advertisePushOptions': 'true',
+  'receive.autogc': 'false',
+  'receive.fsckObjects': 'true',
+  'receive.hideRefs': 'refs/candidates',
+  'receive.maxInputSize': String(LIMITS.pushBytes),
+  ...Object.fromEntries(HARMLESS.map((fault) => [`receive.fsck.${fault}`, 'ignore'])),
+};
+
+const FLUSH = Buffer.from('0000');
+const REMEMBERED_BYTES = 16_384;
+
+export function packet(text: string): Buffer {
+  return Buffer.from((Buffer.byteLength(text) + 4).toString(16).padStart(4, '0') + text);
+}
+
+function connect(child: ChildProcessWithoutNullStreams, input: Readable | undefined): void {
+  child.stderr.resume();
+  if (!input) return void child.stdin.end();
+  // A git that has stopped reading still has an answer, and the client takes that only once it has sent everything.
+  input.pipe(child.stdin).on('close', () => input.resume());
+  input.on('error', () => {}).on('close', () => child.stdin.end());
+}
+
+async function* outputOf(child: ChildProcessWithoutNullStreams): AsyncGenerator<Buffer> {
+  const ended = once(child, 'close');
+  ended.catch(() => {});
+  yield* child.stdout;
+  await ended;
+}
+
+/** Git's side of a clone or fetch, streamed. */
+export function uploadPack({ gitDir }: Repository, { mode, input, protocol }: Exchange): AsyncGenerator<Buffer> {
+  const child = startGit(gitDir, ['upload-pack', '--strict', ...MODE_FLAGS[mode], gitDir], {
+    config: CONFIG,
+    env: { GIT_PROTOCOL: protocol },
+  });
+  connect(child, input);
+  return outputOf(child);
+}
+
+/** Passes git's output on. Where no hook was called, it puts the refusal before the last flush, in the band for messages. */
+async function* withUnpackRefusal(
+  output: AsyncGenerator<Buffer>,
+  push: Push,
+  done: Promise<void>,
+): AsyncGenerator<Buffer> {
+  let said = '';
+  let held = false;
+  for await (const chunk of output) {
+    if (held) yield FLUSH;
+    said = (said + chunk.toString('latin1')).slice(-REMEMBERED_BYTES);
+    held = !push.heard && said.endsWith('0000') && said.includes('unpack ') && chunk.length >= FLUSH.length;
+    yield held ? chunk.subarray(0, -FLUSH.length) : chunk;
+  }
+  await done;
+  const refusal = push.heard ? undefined : unpackFailure(said);
+  const text = refusal && push.refuse(refusal);
+  if (text && held && said.includes('\u0001')) yield packet(`\u0002${text}\n`);
+  if (held) yield FLUSH;
+}
+
+/** Git's side of a push, streamed. The hooks get a descriptor on which only this service listens. */
+export function receivePack(
+  repository: Repository,
+  caller: () => Instance,
+  { mode, input }: Exchange,
+): AsyncGenerator<Buffer> {
+  const { gitDir, writers, log } = repository;
+  const args = ['receive-pack', ...MODE_FLAGS[mode], gitDir];
+  if (mode === 'advertise') {
+    const child = startGit(gitDir, args, { config: CONFIG });
+    connect(child, undefined);
+    return outputOf(child);
+  }
+  restoreHooks(repository);
+  const push = new Push(repository, caller);
+  const child = startGit(gitDir, args, {
+    config: { ...CONFIG, 'core.hooksPath': hooksFolder(gitDir) },
+    env: { LANDGATE_HOOK_FD: '3' },
+    descriptors: ['pipe', writers.descriptor],
+  });
+  connect(child, input);
+  const done = answerHooks(child.stdio[3] as Duplex, (call) => push.answer(call))
+    .finally(() => push.finish())
+    .catch((error: unknown) => log.warn({ err: error }, 'a push ended badly'));
+  return withUnpackRefusal(outputOf(child), push, done);
+}

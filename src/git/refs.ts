@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import git from 'isomorphic-git';
+import type { CommitId, RefName, TreeId } from '../protocol/ids.js';
+import { gitLines, gitText, runGit } from './start-git.js';
+
+export const NO_OBJECT = '0'.repeat(40);
+
+export interface Ref {
+  name: RefName;
+  object: CommitId;
+  symbolic: boolean;
+}
+
+/** Reads a ref with no spawn. isomorphic-git takes any read error for a missing ref, so confirm a surprise with `readRef`. */
+export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
+  return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
+}
+
+export async function peekBranchNames(gitDir: string): Promise<string[]> {
+  return git.listBranches({ fs, gitdir: gitDir });
+}
+
+/** The refs that are, or lie under, these names. */
+export async function listRefs(gitDir: string, ...names: RefName[]): Promise<Ref[]> {
+  const lines = await gitLines(gitDir, ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...names]);
+  return lines.map((line) => {
+    const [object, name, target] = line.split(' ');
+    return { name: name as RefName, object: object as CommitId, symbolic: !!target };
+  });
+}
+
+export async function readRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
+  return (await listRefs(gitDir, ref)).find(({ name }) => name === ref)?.object ?? null;
+}
+
+/** The commit that an id, branch or tag names. */
+export async function findCommit(gitDir: string, revision: string): Promise<CommitId | undefined> {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+  return ((await gitText(gitDir, args, { answers: [1] })) as CommitId) || undefined;
+}
+
+export async function treeOf(gitDir: string, commit: CommitId): Promise<TreeId> {
+  return (await gitText(gitDir, ['rev-parse', `${commit}^{tree}`])) as TreeId;
+}
+
+export async function isAncestor(gitDir: string, ancestor: CommitId, of: CommitId): Promise<boolean> {
+  return (
+    ancestor === of ||
+    (await runGit(gitDir, ['merge-base', '--is-ancestor', ancestor, of], { answers: [1] })).status === 0
+  );
+}
+
+/** The commits in the history of `tip` but not in that of `excluded`, newest first. */
+export async function commitsBetween(gitDir: string, excluded: CommitId, tip: CommitId): Promise<CommitId[]> {
+  return (await gitLines(gitDir, ['rev-list', tip, `^${excluded}`])) as CommitId[];
+}
