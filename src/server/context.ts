@@ -1,0 +1,32 @@
+import type { Broker } from '../broker/broker.js';
+import type { Instance } from '../broker/business.js';
+import type { Held } from '../broker/held.js';
+import { taskById } from '../broker/tasks.js';
+import type { GitSocket } from '../git-socket/git-socket.js';
+import { type CandidateId, type TaskId, taskOf } from '../protocol/ids.js';
+import type { Input, OperationName, Output } from '../protocol/operations.js';
+
+/** What a handler gets beside its input. */
+export interface Context {
+  socket: GitSocket;
+  broker: Broker;
+  /** Who is calling, as of now. Ask after any wait: a token can be revoked and grants can change. */
+  caller: () => Instance;
+  /** Aborts when the caller hangs up or the service stops. It ends waits, and never undoes a deed. */
+  signal: AbortSignal;
+  /** The URL at which the caller reached the service. */
+  url: string;
+}
+
+export type Handlers<Names extends OperationName> = {
+  [Name in Names]: (context: Context, input: Input<Name>) => Output<Name> | Promise<Output<Name>>;
+};
+
+/** Does the work under the lock of the task's repository. */
+export function withTaskLock<Result>(
+  { socket, broker }: Context,
+  id: TaskId | CandidateId,
+  work: (held: Held) => Result,
+): Promise<Result> {
+  return socket.repository(taskById(broker, taskOf(id)).project).withLock(work);
+}

@@ -1,0 +1,65 @@
+import { requirePerson } from '../broker/classify.js';
+import { recordRefusal, UNKNOWN_CALLER } from '../broker/refusal-record.js';
+import { diskFull } from '../git-socket/disk-full.js';
+import type { GitSocket } from '../git-socket/git-socket.js';
+import { ACTIONS } from '../protocol/actions.js';
+import { normalizeId } from '../protocol/ids.js';
+import type { Operation } from '../protocol/operation.js';
+import { type OperationName, operations } from '../protocol/operations.js';
+import { parseInput } from '../protocol/parse-input.js';
+import { notFound, Refusal } from '../protocol/refusal.js';
+import type { Context } from './context.js';
+import { handlers } from './handlers.js';
+
+/** The fields of an input that say what it is about, the most telling first. */
+const SUBJECT_FIELDS = ['candidate', 'task', 'landing', 'target', 'decision', 'run', 'project', 'instance'];
+const RECORDED_LENGTH = 200;
+
+function attemptOf(name: string, body: unknown): { subject: string | null; fields: Record<string, string> } {
+  const input = Object(body) as Record<string, unknown>;
+  const access = Object.hasOwn(operations, name) ? operations[name as OperationName].access : '';
+  const fields: Record<string, string> = { operation: name.slice(0, RECORDED_LENGTH) };
+  if (access in ACTIONS) fields.action = access;
+  for (const field of ['action', ...SUBJECT_FIELDS]) {
+    const value = input[field];
+    if (typeof value === 'string') fields[field] = normalizeId(value.slice(0, RECORDED_LENGTH));
+  }
+  return { subject: SUBJECT_FIELDS.map((field) => fields[field]).find(Boolean) ?? null, fields };
+}
+
+/** Puts a refused attempt in the trail. If the disk cannot take it, the caller must still hear the refusal. */
+export function noteRefusal(
+  { broker, log }: GitSocket,
+  actor: string | undefined,
+  refusal: Refusal,
+  name: string,
+  body?: unknown,
+): void {
+  const { subject, fields } = attemptOf(name, actor ? body : undefined);
+  const holder = typeof refusal.fields.instance === 'string' ? refusal.fields.instance : UNKNOWN_CALLER;
+  try {
+    recordRefusal(broker, actor ?? holder, subject, refusal, fields);
+  } catch (error) {
+    log.error({ err: error, code: refusal.code }, 'a refusal could not be recorded');
+  }
+}
+
+/** Performs one operation for one caller, by whatever way it came. Every refusal passes through here into the trail. */
+export async function dispatch(context: Context, name: string, body: unknown): Promise<unknown> {
+  let actor: string | undefined;
+  try {
+    await context.socket.refresh();
+    const caller = context.caller();
+    actor = caller.name;
+    if (!Object.hasOwn(operations, name)) notFound('operation', name);
+    const operation: Operation = operations[name as OperationName];
+    if (operation.access === 'people') requirePerson(caller, name);
+    const handler = handlers[name as OperationName] as (context: Context, input: unknown) => unknown;
+    return await handler(context, parseInput(operation.input, body ?? {}, name));
+  } catch (error) {
+    const refusal = error instanceof Refusal ? error : diskFull(error);
+    if (!refusal) throw error;
+    noteRefusal(context.socket, actor, refusal, name, body);
+    throw refusal;
+  }
+}

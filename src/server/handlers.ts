@@ -1,0 +1,24 @@
+import type { OperationName } from '../protocol/operations.js';
+import type { Handlers } from './context.js';
+import { decisionHandlers } from './handlers/decisions.js';
+import { landingHandlers } from './handlers/landings.js';
+import { messageHandlers } from './handlers/messages.js';
+import { projectHandlers } from './handlers/projects.js';
+import { readingHandlers } from './handlers/reading.js';
+import { reviewHandlers } from './handlers/reviews.js';
+import { taskHandlers } from './handlers/tasks.js';
+import { teamHandlers } from './handlers/team.js';
+import { trailHandlers } from './handlers/trail.js';
+
+/** One for each declared operation: leaving one out does not compile. */
+export const handlers: Handlers<OperationName> = {
+  ...teamHandlers,
+  ...projectHandlers,
+  ...taskHandlers,
+  ...reviewHandlers,
+  ...readingHandlers,
+  ...decisionHandlers,
+  ...landingHandlers,
+  ...messageHandlers,
+  ...trailHandlers,
+};

@@ -1,0 +1,34 @@
+import { decisionView, listDecisions } from '../../broker/decision-view.js';
+import { type Decision, decisionById } from '../../broker/decisions.js';
+import { raiseDecision, specsNeededBy } from '../../broker/raise-decision.js';
+import { resolveDecision, revokeDecision } from '../../broker/resolve-decision.js';
+import { readSpec } from '../../git-socket/read-spec.js';
+import type { DecisionId } from '../../protocol/ids.js';
+import type { decisionOperations } from '../../protocol/operations/decisions.js';
+import type { DecisionView } from '../../protocol/views.js';
+import { type Context, type Handlers, withTaskLock } from '../context.js';
+import { waitUntil } from '../waiting.js';
+
+/** A change to a merge decision could change the answer of `checkLand`, so it waits for the lock. */
+async function change(context: Context, id: DecisionId, work: () => Decision): Promise<DecisionView> {
+  const { candidate } = decisionById(context.broker, id);
+  return decisionView(context.broker, candidate ? await withTaskLock(context, candidate, work) : work());
+}
+
+export const decisionHandlers: Handlers<keyof typeof decisionOperations> = {
+  raise_decision: async ({ socket, broker, caller }, input) => {
+    const projects = specsNeededBy(input).filter((name) => broker.business.projects.has(name));
+    const specs = await Promise.all(projects.map((name) => readSpec(socket.repository(name))));
+    return decisionView(broker, raiseDecision(broker, caller(), input, specs));
+  },
+  resolve_decision: (context, input) =>
+    change(context, input.decision, () => resolveDecision(context.broker, context.caller(), input)),
+  revoke_decision: (context, input) =>
+    change(context, input.decision, () => revokeDecision(context.broker, context.caller(), input)),
+  show_decision: async (context, input) => {
+    const { broker } = context;
+    await waitUntil(context, input, input.decision, () => decisionById(broker, input.decision).state !== 'open');
+    return decisionView(broker, decisionById(broker, input.decision));
+  },
+  list_decisions: ({ broker }, input) => listDecisions(broker, input),
+};

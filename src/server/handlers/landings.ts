@@ -1,0 +1,77 @@
+import { roundNamed } from '../../broker/candidates.js';
+import { decisionById } from '../../broker/decisions.js';
+import { type GateRun, gateRunById, gateRunView } from '../../broker/gate-runs.js';
+import { decisionConsumed } from '../../broker/land-rules.js';
+import { cancelLanding, hasEnded, type Landing, landingById, landingView } from '../../broker/landings.js';
+import { seqOf } from '../../broker/paging.js';
+import { projectNamed } from '../../broker/projects.js';
+import { retryLanding } from '../../broker/retry-landing.js';
+import { taskById } from '../../broker/tasks.js';
+import { gateLogGrown, readGateLog } from '../../gate/gate-log.js';
+import { landWork } from '../../git-socket/land-work.js';
+import { queueView } from '../../git-socket/queue/queue-view.js';
+import { tryGate } from '../../git-socket/queue/try-gate.js';
+import type { GateRunId, LandingId } from '../../protocol/ids.js';
+import type { landingOperations } from '../../protocol/operations/landings.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { type Context, type Handlers, withTaskLock } from '../context.js';
+import { NEWS_SECONDS, type Waiting, waitUntil, waitWith } from '../waiting.js';
+
+async function awaitLanding(context: Context, waiting: Waiting, id: LandingId): Promise<Landing> {
+  await waitUntil(context, waiting, id, () => hasEnded(landingById(context.broker, id)));
+  return landingById(context.broker, id);
+}
+
+async function awaitRun(context: Context, waiting: Waiting, id: GateRunId): Promise<GateRun> {
+  await waitUntil(context, waiting, id, () => gateRunById(context.broker, id).endedAt !== null);
+  return gateRunById(context.broker, id);
+}
+
+export const landingHandlers: Handlers<keyof typeof landingOperations> = {
+  land_work: async (context, input) => {
+    const { socket, broker, caller } = context;
+    const { task, decision } = input;
+    const repository = socket.repository(taskById(broker, task).project);
+    const { landing: queued, joined } = await landWork(repository, { lander: caller().name, task, decision });
+    if (!input.wait) return landingView(queued);
+    const landing = await awaitLanding(context, input, queued.id);
+    if (landing.refusal) throw Refusal.from({ ...landing.refusal, landing: landing.id });
+    if (joined && landing.commit) throw decisionConsumed(decisionById(broker, landing.decision), landing.commit);
+    return landingView(landing);
+  },
+  show_landing: async (context, input) => landingView(await awaitLanding(context, input, input.landing)),
+  cancel_landing: (context, { landing, reason }) =>
+    withTaskLock(context, landingById(context.broker, landing).task, (held) =>
+      landingView(cancelLanding(held, context.caller(), landing, reason)),
+    ),
+  retry_landing: (context, input) =>
+    withTaskLock(context, input.task, (held) => retryLanding(held, context.caller(), input)),
+  show_queue: async ({ socket, broker }, { project }) => {
+    await socket.patrol();
+    const names = project ? [project] : [...broker.business.projects.keys()];
+    return { projects: names.map((name) => queueView(broker, projectNamed(broker, name), socket.queue(name))) };
+  },
+  try_gate: async (context, input) => {
+    const { socket, broker, caller } = context;
+    const project = input.candidate
+      ? taskById(broker, roundNamed(broker, input.candidate).task).project
+      : input.project;
+    if (!project) throw new Refusal('invalid-request', 'try_gate: name a project or a candidate.');
+    const { id } = await tryGate(socket.repository(project), socket.queue(project), caller(), input);
+    return gateRunView(await awaitRun(context, input, id));
+  },
+  show_gate_run: async (context, input) => gateRunView(await awaitRun(context, input, input.run)),
+  read_gate_log: async (context, input) => {
+    const { broker } = context;
+    const { run, pageBytes } = input;
+    const from = seqOf(input.cursor) ?? 0;
+    const isOver = (): boolean => gateRunById(broker, run).endedAt !== null;
+    const sleep = (signal: AbortSignal): Promise<void> =>
+      Promise.race([broker.changes.until(run, isOver, signal), gateLogGrown(broker.home, run, from, signal)]);
+    if (!isOver()) await waitWith(context, input, sleep, NEWS_SECONDS);
+    // The state is read before the log, so that a null cursor never leaves out a last line.
+    const { state, endedAt } = gateRunById(broker, run);
+    const { text, offset, atEnd } = await readGateLog(broker.home, run, from, pageBytes);
+    return { run, state, text, cursor: endedAt && atEnd ? null : String(offset) };
+  },
+};

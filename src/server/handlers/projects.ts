@@ -1,0 +1,82 @@
+import { branchView, protectedBranch, protectedBranches, setPaused } from '../../broker/branches.js';
+import { instanceNamed } from '../../broker/business.js';
+import { projectNamed } from '../../broker/projects.js';
+import { confirmSpec } from '../../broker/spec.js';
+import { transferBranch } from '../../broker/working-branches.js';
+import { readRef } from '../../git/refs.js';
+import { addProject } from '../../git-socket/add-project.js';
+import { createBranch } from '../../git-socket/create-branch.js';
+import { remoteOf } from '../../git-socket/git-socket.js';
+import { checkHealth } from '../../git-socket/health.js';
+import { readSpec } from '../../git-socket/read-spec.js';
+import { reconcile } from '../../git-socket/reconcile.js';
+import { branchRef } from '../../protocol/ids.js';
+import type { projectOperations } from '../../protocol/operations/projects.js';
+import type { Input, Output } from '../../protocol/operations.js';
+import { isProtected } from '../../protocol/protected-branch.js';
+import { notFound, Refusal } from '../../protocol/refusal.js';
+import type { BranchView } from '../../protocol/views.js';
+import type { Context, Handlers } from '../context.js';
+
+function projectView({ broker, url }: Context, name: string): Output<'list_projects'>['projects'][number] {
+  const project = projectNamed(broker, name);
+  const { defaultBranch, protect, strategy, gate } = project;
+  const branches = protectedBranches(broker, project).map(branchView);
+  const steps = gate.steps.map((step) => step.name);
+  return {
+    name,
+    remote: remoteOf(url, name),
+    defaultBranch,
+    protect,
+    strategy,
+    sandbox: gate.sandbox,
+    steps,
+    branches,
+  };
+}
+
+function pause(
+  { socket, broker, caller }: Context,
+  input: Input<'pause_branch'>,
+  paused: boolean,
+): Promise<BranchView> {
+  return socket.repository(input.project).withLock((held) => {
+    const branch = protectedBranch(broker, projectNamed(broker, input.project), input.branch);
+    return branchView(setPaused(held, caller().name, branch, paused, input.reason));
+  });
+}
+
+export const projectHandlers: Handlers<keyof typeof projectOperations> = {
+  add_project: async (context, input) => {
+    const warnings = await addProject(context.socket, context.caller().name, input);
+    return { ...projectView(context, input.name), warnings };
+  },
+  list_projects: async (context) => {
+    await context.socket.patrol();
+    return { projects: [...context.broker.business.projects.keys()].map((name) => projectView(context, name)) };
+  },
+  create_branch: async ({ socket, caller }, input) =>
+    branchView(await createBranch(socket.repository(input.project), caller().name, input)),
+  transfer_branch: ({ socket, broker, caller }, { project, branch, to }) => {
+    const repository = socket.repository(project);
+    return repository.withLock(async (held) => {
+      if (isProtected(projectNamed(broker, project), branch))
+        throw new Refusal('protected-branch', `${branch} is protected, and has no owner.`);
+      if (!(await readRef(repository.gitDir, branchRef(branch)))) notFound(`branch in ${project} named`, branch);
+      transferBranch(held, caller().name, branch, instanceNamed(broker.business, to).name);
+      return { project, branch, owner: to };
+    });
+  },
+  reconcile: async ({ socket, caller }, input) => {
+    const { branch, spent } = await reconcile(socket.repository(input.project), caller().name, input);
+    return { ...branchView(branch), spent };
+  },
+  pause_branch: (context, input) => pause(context, input, true),
+  resume_branch: (context, input) => pause(context, input, false),
+  read_spec: ({ socket }, { project }) => readSpec(socket.repository(project)),
+  confirm_spec: async ({ socket, broker, caller }, input) => {
+    const spec = await readSpec(socket.repository(input.project));
+    return confirmSpec(broker, caller(), input, spec);
+  },
+  check_health: ({ socket }) => checkHealth(socket),
+};

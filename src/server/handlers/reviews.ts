@@ -1,0 +1,44 @@
+import { approveDecision, approveTask } from '../../broker/approve-task.js';
+import { decisionView } from '../../broker/decision-view.js';
+import { isLive, latestMergeDecision } from '../../broker/decisions.js';
+import { dismissVerdict, giveVerdict } from '../../broker/give-verdict.js';
+import { taskView } from '../../broker/task-view.js';
+import { taskById } from '../../broker/tasks.js';
+import { verdictView } from '../../broker/verdicts.js';
+import { requestReview } from '../../git-socket/request-review.js';
+import { taskOf } from '../../protocol/ids.js';
+import type { reviewOperations } from '../../protocol/operations/reviews.js';
+import { type Handlers, withTaskLock } from '../context.js';
+import { waitUntil } from '../waiting.js';
+
+const RAISE_SECONDS = 10;
+
+export const reviewHandlers: Handlers<keyof typeof reviewOperations> = {
+  request_review: ({ socket, caller }, input) => requestReview(socket.repository(input.project), caller, input),
+  give_verdict: (context, input) =>
+    withTaskLock(context, input.candidate, (held) => verdictView(giveVerdict(held, context.caller(), input))),
+  dismiss_verdict: (context, input) =>
+    withTaskLock(context, input.task, (held) => {
+      dismissVerdict(held, context.caller(), input);
+      return taskView(held.broker, context.caller(), taskById(held.broker, input.task));
+    }),
+  approve_task: async (context, input) => {
+    const { broker, caller } = context;
+    const task = taskOf(input.candidate);
+    const approved = await withTaskLock(context, task, (held) => approveTask(held, caller(), input));
+    let { decision } = approved;
+    if (approved.raiseFollows) {
+      const isRaised = (): boolean => {
+        const raised = latestMergeDecision(broker, task, input.candidate);
+        return !!raised && (isLive(raised) || raised.state === 'consumed');
+      };
+      await waitUntil(context, { wait: true }, task, isRaised, RAISE_SECONDS);
+      decision = await withTaskLock(context, task, (held) => approveDecision(held, caller(), input));
+    }
+    return {
+      verdict: verdictView(approved.verdict),
+      decision: decision ? decisionView(broker, decision) : null,
+      task: taskView(broker, caller(), taskById(broker, task)),
+    };
+  },
+};

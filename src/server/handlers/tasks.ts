@@ -1,0 +1,54 @@
+import type { Instance } from '../../broker/business.js';
+import type { Held } from '../../broker/held.js';
+import { stageOf, waitsOn } from '../../broker/task-stage.js';
+import {
+  closeTask,
+  createTask,
+  holdTask,
+  noteProgress,
+  prioritizeTask,
+  reassignTask,
+  releaseTask,
+  rescopeTask,
+} from '../../broker/task-verbs.js';
+import { listTasks, taskView } from '../../broker/task-view.js';
+import { type Task, taskById } from '../../broker/tasks.js';
+import type { TaskId } from '../../protocol/ids.js';
+import type { taskOperations } from '../../protocol/operations/tasks.js';
+import type { TaskView } from '../../protocol/views.js';
+import { type Context, type Handlers, withTaskLock } from '../context.js';
+import { NEWS_SECONDS, waitUntil } from '../waiting.js';
+
+function locked<Given extends { task: TaskId }>(
+  verb: (held: Held, caller: Instance, input: Given) => Task,
+): (context: Context, input: Given) => Promise<TaskView> {
+  return (context, input) =>
+    withTaskLock(context, input.task, (held) =>
+      taskView(held.broker, context.caller(), verb(held, context.caller(), input)),
+    );
+}
+
+export const taskHandlers: Handlers<keyof typeof taskOperations> = {
+  show_task: async (context, input) => {
+    const { broker, caller } = context;
+    const first = input.wait && stageOf(broker, taskById(broker, input.task)).stage;
+    const hasNews = (): boolean => {
+      const stage = stageOf(broker, taskById(broker, input.task));
+      return stage.stage !== first || stage.stage === 'done' || waitsOn(stage, caller());
+    };
+    await waitUntil(context, input, input.task, hasNews, NEWS_SECONDS);
+    return taskView(broker, caller(), taskById(broker, input.task));
+  },
+  list_tasks: ({ socket, broker, caller }, input) => {
+    if (input.project) socket.repository(input.project);
+    return listTasks(broker, caller(), input);
+  },
+  task_create: ({ broker, caller }, input) => taskView(broker, caller(), createTask(broker, caller(), input)),
+  task_close: locked(closeTask),
+  task_reassign: locked(reassignTask),
+  task_priority: locked(prioritizeTask),
+  task_hold: locked(holdTask),
+  task_release: locked(releaseTask),
+  task_scope: ({ broker, caller }, input) => taskView(broker, caller(), rescopeTask(broker, caller(), input)),
+  task_update: ({ broker, caller }, input) => taskView(broker, caller(), noteProgress(broker, caller(), input)),
+};

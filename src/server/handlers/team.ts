@@ -1,0 +1,61 @@
+import { advanceOpenTasks } from '../../broker/advance-task.js';
+import { authorize } from '../../broker/authority.js';
+import type { Broker } from '../../broker/broker.js';
+import { instanceNamed } from '../../broker/business.js';
+import { holdsLanding } from '../../broker/decisions.js';
+import { explainAction } from '../../broker/explain.js';
+import { addInstance, revokeInstance, setModel } from '../../broker/instances.js';
+import { createToken, isInUse, listTokens, revokeToken } from '../../broker/tokens.js';
+import type { teamOperations } from '../../protocol/operations/team.js';
+import { notFound } from '../../protocol/refusal.js';
+import type { Handlers } from '../context.js';
+
+/** A token puts an instance in use or out of it, which changes who is asked to review and to land. */
+function thenAdvance<Result>(broker: Broker, change: () => Result): Result {
+  return broker.atomically(() => {
+    const result = change();
+    advanceOpenTasks(broker);
+    return result;
+  });
+}
+
+export const teamHandlers: Handlers<keyof typeof teamOperations> = {
+  whoami: ({ broker, caller }) => {
+    const { name, role, withinRole, crossRole } = caller();
+    return { instance: name, role: role.name, withinRole, crossRole, landHeld: holdsLanding(broker, name) };
+  },
+  list_roles: ({ broker: { business } }, { role: named }) => {
+    const roles = named ? [business.roles.get(named) ?? notFound('role', named)] : [...business.roles.values()];
+    return {
+      roles: roles.map(({ name, withinRole, crossRole, tools, network, credentials, messaging, contract }) => ({
+        ...{ name, withinRole, crossRole, tools, network, credentials, messaging },
+        contract: named && contract,
+      })),
+    };
+  },
+  list_instances: ({ broker }) => ({
+    instances: [...broker.business.instances.values()].map((instance) => {
+      const { name, role, withinRole, crossRole, settings } = instance;
+      const { model = null, builtin } = settings;
+      return { name, role: role.name, withinRole, crossRole, model, builtin, inUse: isInUse(broker, instance) };
+    }),
+    arbiters: broker.business.arbiters,
+  }),
+  explain_action: ({ broker }, input) => explainAction(broker, input),
+  authorize: ({ broker, caller }, input) => authorize(broker, caller(), input),
+  add_instance: async ({ socket, broker, caller }, input) => {
+    addInstance(broker, caller(), input);
+    await socket.refresh(caller().name);
+    return { name: input.name, role: input.role };
+  },
+  set_model: async ({ socket, broker, caller }, input) => {
+    setModel(broker, caller(), input);
+    await socket.refresh(caller().name);
+    return { instance: input.instance, model: input.model };
+  },
+  revoke_instance: ({ broker, caller }, input) => thenAdvance(broker, () => revokeInstance(broker, caller(), input)),
+  create_token: ({ broker, caller }, { instance, label }) =>
+    thenAdvance(broker, () => createToken(broker, caller().name, instanceNamed(broker.business, instance), label)),
+  list_tokens: ({ broker }, { instance }) => ({ tokens: listTokens(broker, instance) }),
+  revoke_token: ({ broker, caller }, { id }) => thenAdvance(broker, () => revokeToken(broker, caller().name, id)),
+};

@@ -1,0 +1,109 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import type { FastifyInstance } from 'fastify';
+import { requireHome } from '../broker/business-file.js';
+import { lockHome } from '../broker/home-lock.js';
+import { clearScratch, localRunner } from '../gate/local-runner.js';
+import { GitSocket } from '../git-socket/git-socket.js';
+import { homeAt } from '../protocol/home.js';
+import { Refusal } from '../protocol/refusal.js';
+import { bindRoutes, createApp } from './app.js';
+import { listenOnSocket } from './unix-socket.js';
+
+const PATROL_MS = 2000;
+/** How long a push or clone in flight may take to end once the service is told to stop. */
+const GRACE_MS = 3000;
+
+export interface ServiceOptions {
+  home: string;
+  port: number;
+  host?: string;
+  log?: boolean;
+}
+
+export interface Service {
+  url: string;
+  socket: string;
+  stop(): Promise<void>;
+}
+
+async function listenOnPort(app: FastifyInstance, host: string, port: number): Promise<string> {
+  await app.listen({ host, port }).catch((error: Error) => {
+    throw new Refusal('invalid-request', `The service cannot listen there: ${error.message}.`, {
+      next: 'Choose another --port or --host.',
+    });
+  });
+  const { address, port: taken } = app.server.address() as AddressInfo;
+  const reachable = ['0.0.0.0', '::'].includes(address) ? '127.0.0.1' : address;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${taken}`;
+}
+
+async function closePort(app: FastifyInstance): Promise<void> {
+  const impatience = setTimeout(() => app.server.closeAllConnections(), GRACE_MS);
+  await app.close();
+  clearTimeout(impatience);
+}
+
+function startPatrol(socket: GitSocket): () => Promise<void> {
+  let round: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    round ??= socket
+      .patrol()
+      .catch((error: unknown) => socket.log.error({ err: error }, 'the patrol failed'))
+      .finally(() => {
+        round = undefined;
+      });
+  }, PATROL_MS);
+  return async () => {
+    clearInterval(timer);
+    await round;
+  };
+}
+
+/** Takes the home, recovers it, and serves it. What is started is stopped in the opposite order, also if the start fails. */
+export async function startService({
+  home: folder,
+  port,
+  host = '127.0.0.1',
+  log = false,
+}: ServiceOptions): Promise<Service> {
+  const home = homeAt(folder);
+  requireHome(home);
+  const stops: (() => unknown)[] = [lockHome(home)];
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => {
+    stopped ??= (async () => {
+      for (const step of stops.toReversed()) await step();
+    })();
+    return stopped;
+  };
+
+  try {
+    const app = createApp(log);
+    const socket = await GitSocket.open(home, app.log);
+    stops.push(() => socket.close());
+    await clearScratch(home);
+    await socket.patrol();
+
+    // A caller may come between the opening of the port and the start of the queues.
+    let begun = (): void => {};
+    const ready = new Promise<void>((resolve) => {
+      begun = resolve;
+    });
+    app.addHook('onRequest', () => ready);
+    bindRoutes(app, socket);
+    await app.ready();
+    stops.push(await listenOnSocket(home, (request, response) => app.routing(request, response)), () => closePort(app));
+    const url = await listenOnPort(app, host, port);
+    await socket.begin(url, localRunner(home));
+    stops.push(startPatrol(socket));
+
+    writeFileSync(home.address, `${url}\n`);
+    stops.push(() => rmSync(home.address, { force: true }));
+    begun();
+    return { url, socket: home.socket, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,223 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { type Call, connect } from '../../src/protocol/client.js';
+import type { OperationName, Output, Request } from '../../src/protocol/operations.js';
+import { initHome } from '../../src/server/init-home.js';
+import { startService } from '../../src/server/start-service.js';
+
+/** File contents by path; null deletes the file. */
+export type Files = Record<string, string | Buffer | null>;
+
+const GIT_ENV = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_AUTHOR_NAME: 'Author',
+  GIT_AUTHOR_EMAIL: 'author@example.test',
+  GIT_COMMITTER_NAME: 'Author',
+  GIT_COMMITTER_EMAIL: 'author@example.test',
+};
+
+/** The real git client, in one folder. It is asynchronous because the service runs in the same process. */
+export class Checkout {
+  constructor(readonly folder: string) {}
+
+  attempt(...args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+    return new Promise((resolve) => {
+      const options = { cwd: this.folder, env: { ...process.env, ...GIT_ENV }, maxBuffer: 2 ** 28 };
+      execFile('git', args, options, (error, stdout, stderr) => resolve({ ok: !error, stdout, stderr })).stdin?.end();
+    });
+  }
+
+  async git(...args: string[]) {
+    const { ok, stdout, stderr } = await this.attempt(...args);
+    if (!ok) throw new Error(`git ${args.join(' ')}: ${stderr}`);
+    return stdout.trim();
+  }
+
+  write(files: Files) {
+    for (const [path, content] of Object.entries(files)) {
+      const file = join(this.folder, path);
+      mkdirSync(dirname(file), { recursive: true });
+      if (content === null) rmSync(file);
+      else writeFileSync(file, content);
+    }
+  }
+
+  async commit(files: Files, message = `Change ${Object.keys(files).slice(0, 3).join(', ')}`) {
+    this.write(files);
+    await this.git('add', '--all');
+    await this.git('commit', '--quiet', '--allow-empty', '-m', message);
+    return this.git('rev-parse', 'HEAD');
+  }
+}
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'landgate-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+export async function makeSource(folder: string, files: Files = { 'README.md': 'app\n' }, branch = 'main') {
+  mkdirSync(folder, { recursive: true });
+  const source = new Checkout(folder);
+  await source.git('init', '--quiet', '--initial-branch', branch);
+  await source.commit(files, 'Start');
+  return source;
+}
+
+export interface TeamOptions {
+  /** One shell command, or gate settings. The sandbox is off unless they name it. Default: no steps. */
+  gate?: string | Record<string, unknown>;
+  /** What `main` starts with. */
+  files?: Files;
+  /** Further settings of the project `app`. */
+  project?: Record<string, unknown>;
+  /** Further instances: name to role. */
+  instances?: Record<string, string>;
+  solo?: boolean;
+}
+
+export interface SubmitOptions extends Partial<Request<'request_review'>> {
+  by?: string;
+  /** Where the commit starts; default: the tip of the branch that it is aimed at. */
+  from?: string;
+}
+
+export type Work = Output<'request_review'> & { branch: string };
+export type ApprovedWork = Work & { decision: Output<'raise_decision'>['id'] };
+
+/** The fields that every raise needs. */
+export const YES_OR_NO = {
+  question: 'May I?',
+  options: [
+    { key: 'yes', label: 'Yes' },
+    { key: 'no', label: 'No' },
+  ],
+  recommendation: 'yes',
+};
+
+/** Every operation as a method: `team.coder.whoami()`, `team.cto.resolve_decision({ … })`. */
+export type Member = { [Name in OperationName]: (input?: Request<Name>) => Promise<Output<Name>> } & { call: Call };
+
+/** A real service on loopback, in this process, with the project `app`. It stops when the test ends. */
+export async function startTeam(options: TeamOptions = {}) {
+  const root = scratchFolder();
+  const { token, home } = await initHome(join(root, 'home'), { solo: options.solo });
+  let service = await startService({ home: home.root, port: 0, log: !!process.env.LANDGATE_TEST_LOG });
+  onTestFinished(() => service.stop());
+  const { url } = service;
+  const tokens = new Map([['human', Promise.resolve(token)]]);
+  const clones = new Map<string, Promise<Checkout>>();
+  let branches = 0;
+
+  /** The instance's token, made on first use. An instance with a token is in use, and so gets asked to review or land. */
+  function tokenOf(instance: string): Promise<string> {
+    const made =
+      tokens.get(instance) ??
+      as('human')
+        .create_token({ instance })
+        .then((created) => created.token);
+    tokens.set(instance, made);
+    return made;
+  }
+
+  function as(instance: string): Member {
+    const call: Call = async (name, input, more) => connect({ url, token: await tokenOf(instance) })(name, input, more);
+    const method = (name: string) => (name === 'call' ? call : (input = {}) => call(name as OperationName, input));
+    return new Proxy({} as Member, { get: (_, name: string) => (name === 'then' ? undefined : method(name)) });
+  }
+
+  async function remote(instance: string, project = 'app') {
+    return `${url.replace('//', `//${instance}:${await tokenOf(instance)}@`)}/git/${project}.git`;
+  }
+
+  /** The instance's own plain clone, made on first use. */
+  function clone(instance = 'coder') {
+    const made =
+      clones.get(instance) ??
+      remote(instance).then(async (from) => {
+        await new Checkout(root).git('clone', '--quiet', from, `clone-${instance}`);
+        return new Checkout(join(root, `clone-${instance}`));
+      });
+    clones.set(instance, made);
+    return made;
+  }
+
+  /** Commits the files, pushes them to a new branch (or by force to `branch`) and requests a review. */
+  async function submit(files: Files, { by = 'coder', from, ...request }: SubmitOptions = {}): Promise<Work> {
+    const checkout = await clone(by);
+    const branch = request.branch ?? `work-${++branches}`;
+    await checkout.git('fetch', '--quiet', 'origin');
+    await checkout.git('checkout', '--quiet', '-B', branch, from ?? `origin/${request.into ?? 'main'}`);
+    await checkout.commit(files);
+    await checkout.git('push', '--quiet', '--force', 'origin', branch);
+    return { ...(await as(by).request_review({ project: 'app', ...request, branch })), branch };
+  }
+
+  function raise({ task }: { task: string }, more: Partial<Request<'raise_decision'>> = {}, by = 'merge-gate') {
+    return as(by).raise_decision({
+      ...YES_OR_NO,
+      action: 'git.merge.protected',
+      target: task,
+      domain: 'technical',
+      ...more,
+    });
+  }
+
+  /** reviewer approves, merge-gate raises, and whoever it went to says yes. */
+  async function approve(work: Work): Promise<ApprovedWork> {
+    await as('reviewer').give_verdict({ candidate: work.candidate, verdict: 'approve' });
+    const { id, route } = await raise(work);
+    await as(route).resolve_decision({ decision: id, choice: 'yes' });
+    return { ...work, decision: id };
+  }
+
+  /** Changes business.json as a hand edit would. The next call finds it in force. */
+  function editBusiness(edit: (business: any) => void) {
+    const business = JSON.parse(readFileSync(home.business, 'utf8'));
+    edit(business);
+    writeFileSync(`${home.business}.edit`, JSON.stringify(business, null, 2));
+    renameSync(`${home.business}.edit`, home.business);
+  }
+
+  const source = await makeSource(join(root, 'source'), options.files);
+  const given = typeof options.gate === 'string' ? { steps: [{ name: 'test', run: options.gate }] } : options.gate;
+  const gate = { steps: [], sandbox: 'none' as const, ...given };
+  for (const [name, role] of Object.entries(options.instances ?? {})) await as('human').add_instance({ name, role });
+  await as('human').add_project({ name: 'app', from: source.folder, gate, ...options.project });
+  /** The project's bare repository, for looking and for meddling. */
+  const bare = new Checkout(join(home.repos, 'app.git'));
+
+  return {
+    ...{ root, home, url, source, bare, as, tokenOf, remote, clone, submit, raise, approve, editBusiness },
+    human: as('human'),
+    coder: as('coder'),
+    reviewer: as('reviewer'),
+    mergeGate: as('merge-gate'),
+    cto: as('cto'),
+    pm: as('pm'),
+    approved: async (files: Files, more?: SubmitOptions) => approve(await submit(files, more)),
+    /** As merge-gate. It waits for the end unless told not to. */
+    land: ({ task, decision }: { task: string; decision?: string }, wait = true) =>
+      as('merge-gate').land_work({ task, decision, wait }),
+    tip: (branch = 'main') => bare.git('rev-parse', `refs/heads/${branch}`),
+    fileAt: (path: string, branch = 'main') => bare.git('show', `refs/heads/${branch}:${path}`),
+    stop: () => service.stop(),
+    /** Stops the service, if it runs, and starts it on the same home and port. */
+    async restart() {
+      await service.stop();
+      service = await startService({
+        home: home.root,
+        port: Number(new URL(url).port),
+        log: !!process.env.LANDGATE_TEST_LOG,
+      });
+    },
+  };
+}
+
+export type Team = Awaited<ReturnType<typeof startTeam>>;
