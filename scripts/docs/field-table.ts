@@ -20,6 +20,9 @@ function typeOf(json: Json): string {
   if (json.const !== undefined) return code(String(json.const));
   if (json.enum) return codes(json.enum.map(String));
   if (json.type === 'array') return `list of ${typeOf((json.items ?? {}) as Json)}`;
+  if (typeof json.additionalProperties === 'object' && !json.properties) {
+    return `map to ${typeOf(json.additionalProperties)}`;
+  }
   return [json.type ?? 'any'].flat().join(' or ') + range(json);
 }
 

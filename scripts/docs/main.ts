@@ -2,11 +2,15 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
+import { businessFile } from '../../src/broker/business.js';
+import { roleFile } from '../../src/broker/roles.js';
 import { actionsPage } from './actions-page.js';
+import { jsonSchemaFile } from './json-schema.js';
 import { limitsPage } from './limits-page.js';
 import { operationsPage } from './operations-page.js';
 import { refusalCodesPage } from './refusal-codes-page.js';
 import { rolesPage } from './roles-page.js';
+import { settingsPage } from './settings-page.js';
 
 const { values } = parseArgs({ options: { check: { type: 'boolean' } } });
 
@@ -16,6 +20,9 @@ const files = {
   'docs/reference/operations.md': operationsPage(),
   'docs/reference/refusal-codes.md': refusalCodesPage(),
   'docs/reference/roles.md': rolesPage(),
+  'docs/reference/settings.md': settingsPage(),
+  'schema/business.schema.json': jsonSchemaFile('Landgate business file', businessFile),
+  'schema/role.schema.json': jsonSchemaFile('Landgate role file', roleFile),
 };
 
 const stale = Object.entries(files).filter(([path, text]) => !existsSync(path) || readFileSync(path, 'utf8') !== text);

@@ -50,6 +50,6 @@ export function operationsPage(): string {
     '### Action',
     'The name of an [action](actions.md).',
     '### Gate settings',
-    fieldTable('Field', gateSettings, 'input', new Map()),
+    'The same keys as in [business.json](settings.md#gate).',
   );
 }

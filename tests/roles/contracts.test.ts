@@ -6,7 +6,7 @@ import { operations } from '../../src/protocol/operations.js';
 import { REFUSAL_CODES } from '../../src/protocol/refusal-codes.js';
 
 const CALLER_SIDE = ['submit_work', 'sync_work', 'fetch_review'];
-const NOT_YET = ['list_files', 'search_files', 'list_commits', 'end_run', 'report_gate'];
+const OF_RUNS_AND_RUNNERS = ['end_run', 'report_gate'];
 const FIELDS = ['spec_path', 'spec_commit'];
 
 const roles = readdirSync(shipped('roles'))
@@ -43,7 +43,7 @@ describe.each(roles)('the contract of %s', (role) => {
       ...Object.keys({ ...operations, ...REFUSAL_CODES }),
       ...ACTION_NAMES,
       ...CALLER_SIDE,
-      ...NOT_YET,
+      ...OF_RUNS_AND_RUNNERS,
       ...FIELDS,
     ];
     const names = quoted(contract).filter((name) => /^[a-z]+([-_.][a-z]+)+$/.test(name) && !name.endsWith('.json'));

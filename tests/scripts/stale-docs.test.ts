@@ -41,7 +41,7 @@ test('a table of fields shows nesting, defaults, ranges and links to shared shap
   expect(lines.slice(2)).toEqual([
     '| `steps` | list of object, optional |  |',
     '| `steps[].run` | string | a \\| b |',
-    '| `pools` | object |  |',
+    '| `pools` | map to object |  |',
     '| `pools.NAME.slots` | integer (1 to 8), default `2` |  |',
     '| `owner` | [An owner](#an-owner) or null |  |',
   ]);
