@@ -53,7 +53,14 @@ function checkPrivate(name: string, path: string, mode: string): Check {
 
 /** What can be told of a home folder from outside the service. */
 async function checkHome(home: Home): Promise<Check[]> {
-  return [checkPrivate('home folder', home.root, '700')];
+  const folder = checkPrivate('home folder', home.root, '700');
+  try {
+    const { readBusiness } = await import('../broker/business-file.js');
+    readBusiness(home);
+    return [folder, { name: 'business file', state: 'ok', detail: `${home.business} passes every check.` }];
+  } catch (error) {
+    return [folder, failed('business file', error)];
+  }
 }
 
 function checkBoundary(home: Home): Check[] {

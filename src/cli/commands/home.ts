@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { loginFile, saveLogin } from '../../git/workspace/saved-login.js';
+import { DEFAULT_PORT, defaultHome, homeAt } from '../../protocol/home.js';
+import { command, homeOption, integer } from '../command.js';
+import { print, printError, shellWord, show, wantsJson } from '../output.js';
+
+interface HomeOptions {
+  home?: string;
+}
+
+function portNumber(value: string): number {
+  const port = integer(value);
+  if (port < 0 || port > 65_535) throw new InvalidArgumentError('Expected a port from 0 to 65535.');
+  return port;
+}
+
+async function init({ home, solo = false }: HomeOptions & { solo?: boolean }): Promise<void> {
+  const { initHome } = await import('../../server/init-home.js');
+  const { root } = homeAt(home ?? defaultHome());
+  const { token } = await initHome(root, { solo });
+  const saves = solo || !existsSync(loginFile());
+  try {
+    const kept = saves ? saveLogin({ token, home: root }) : undefined;
+    if (!wantsJson && saves)
+      print([`Your login is saved in ${loginFile()}.`, kept && `The one before it is now ${kept}.`]);
+  } catch (error) {
+    printError(`landgate: warning: your login could not be saved: ${(error as Error).message}`);
+  }
+  show({ token, home: root, instance: 'human' }, () => [
+    `The home folder is ${root}. You are the instance "human", with this token. It is not shown again:`,
+    `  ${token}`,
+    `Next: landgate serve${home ? ` --home ${shellWord(root)}` : ''}`,
+  ]);
+}
+
+async function serve(options: HomeOptions & { port: number; host?: string; quiet?: boolean }): Promise<void> {
+  // The listeners come before recovery and stay: without one, proper-lockfile's exit hook lets a signal kill at once.
+  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  const { startService } = await import('../../server/start-service.js');
+  const { port, host, quiet } = options;
+  const service = await startService({ home: options.home ?? defaultHome(), port, host, log: !quiet });
+  show({ url: service.url, socket: service.socket }, ({ url }) => `Landgate is listening on ${url}`);
+  await signalled;
+  await service.stop();
+}
+
+async function validate(options: HomeOptions): Promise<void> {
+  const { readBusiness } = await import('../../broker/business-file.js');
+  const home = homeAt(options.home ?? defaultHome());
+  readBusiness(home);
+  show({ valid: true, file: home.business }, ({ file }) => `${file} and the role files pass every check.`);
+}
+
+export function register(program: Command): void {
+  command(
+    program,
+    'init',
+    "Make a home folder, and the first person's token",
+    'init --solo',
+    'init --home /srv/landgate',
+  )
+    .addOption(homeOption())
+    .option('--solo', 'one person with agents: you are both arbiters, and merge-gate is built in')
+    .action(init);
+
+  command(program, 'serve', 'Run the service until SIGTERM or SIGINT', 'serve', 'serve --port 0 --json')
+    .addOption(homeOption())
+    .option('--port <n>', 'the TCP port; 0 picks a free one', portNumber, DEFAULT_PORT)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--quiet', 'write no log')
+    .action(serve);
+
+  command(program, 'validate', 'Check business.json and the role files; needs no service', 'validate')
+    .addOption(homeOption())
+    .action(validate);
+}
