@@ -1,0 +1,3 @@
+import { buildQuickly } from './build-quickly.js';
+
+buildQuickly();

@@ -1,0 +1,78 @@
+import { gitText, runGit } from '../../src/git/start-git.js';
+import type { CommitId } from '../../src/protocol/ids.js';
+import { Refusal } from '../../src/protocol/refusal.js';
+import { approve, type Team } from '../team.js';
+import { explain, type Outcome } from './explain.js';
+import type { History, Original } from './history.js';
+
+const project = 'replay';
+
+export class Replay {
+  readonly #history: History;
+  readonly #team: Team;
+  readonly #remote: string;
+
+  private constructor(history: History, team: Team, remote: string) {
+    this.#history = history;
+    this.#team = team;
+    this.#remote = remote;
+  }
+
+  static async start(history: History, team: Team): Promise<Replay> {
+    const { remote } = await team.person.call('add_project', {
+      name: project,
+      from: history.gitDir,
+      gate: { steps: [], sandbox: 'none' },
+    });
+    return new Replay(history, team, remote);
+  }
+
+  async #talk(command: 'push' | 'fetch', refspec: string): Promise<void> {
+    const credential = Buffer.from(`coder:${this.#team.coder.token}`).toString('base64');
+    const config = { 'http.extraHeader': `Authorization: Basic ${credential}` };
+    await runGit(this.#history.gitDir, [command, this.#remote, refspec], { config });
+  }
+
+  async #tip(): Promise<CommitId> {
+    return (await gitText(this.#history.gitDir, ['rev-parse', 'refs/heads/main'])) as CommitId;
+  }
+
+  /** Push, review, decision and landing. It gives the tip that the remote then serves, or the refusal. */
+  async #land(branch: string, commit: CommitId): Promise<CommitId | Refusal> {
+    await this.#talk('push', `+${commit}:refs/heads/${branch}`);
+    try {
+      const candidate = await this.#team.coder.call('request_review', { project, branch });
+      await this.#team.mergeGate.call('land_work', { ...(await approve(this.#team, candidate)), wait: true });
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+    await this.#talk('fetch', 'refs/heads/main:refs/heads/main');
+    return this.#tip();
+  }
+
+  async #matches(change: Original): Promise<boolean> {
+    return (await this.#history.differingPaths('refs/heads/main', change.id)).length === 0;
+  }
+
+  /** Afterwards the tip has the change's original tree, so that one difference does not spill into the next. */
+  async play(change: Original): Promise<Outcome> {
+    const branch = `change-${change.id.slice(0, 12)}`;
+    const submitted = await this.#history.rebuildBranch(change);
+    const outcome = await explain(this.#history, change, await this.#land(branch, submitted));
+
+    if (!(await this.#matches(change))) {
+      // As an author would: merge the tip, resolve it as the original did, and submit again.
+      const second = await this.#land(branch, await this.#history.rebuild(change, [submitted, await this.#tip()]));
+      if (!(await this.#matches(change))) {
+        const why = second instanceof Refusal ? second.toText() : 'It landed as another tree.';
+        throw new Error(`The original tree of ${change.id} did not land in a second round. ${why}`);
+      }
+    }
+    const { tasks } = await this.#team.person.call('list_tasks', { project });
+    for (const { task } of tasks) await this.#team.person.call('task_close', { task, reason: outcome.cause });
+
+    this.#history.setCounterpart(change.id, await this.#tip());
+    return outcome;
+  }
+}
