@@ -1,0 +1,38 @@
+import { parseArgs } from 'node:util';
+import { LANDGATE, type LocalService, startLocalService } from '../local-service.js';
+import { gatherTeam } from '../team.js';
+import { stageBusyDay } from './busy-day.js';
+import { playStory } from './story.js';
+import { styled } from './terminal.js';
+
+function invite({ url, person }: LocalService): void {
+  console.log(`
+${styled('bold', 'The service is still running, with work in every state. To be its person, in another terminal:')}
+
+  export LANDGATE_URL=${url} LANDGATE_TOKEN=${person.token}
+  alias landgate='"${LANDGATE}"'
+  landgate inbox
+
+Ctrl-C stops the service and removes its files.`);
+}
+
+const { values } = parseArgs({ options: { keep: { type: 'boolean' } } });
+
+const service = await startLocalService('demo');
+try {
+  console.log(`A real Landgate service is running at ${service.url}, on a temporary home folder.`);
+  const team = await gatherTeam(service);
+  const coder = await playStory(service, team);
+  console.log('\nEvery step went as told.');
+  if (values.keep) {
+    await stageBusyDay(service, team, coder);
+    invite(service);
+  } else {
+    console.log('To look around a running service: npm run demo -- --keep');
+    await service.stop();
+  }
+} catch (error) {
+  console.error(`\nThe demo failed: ${(error as Error).message}`);
+  process.exitCode = 1;
+  await service.stop();
+}
