@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { oneLine } from '../../protocol/plain-text.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { type GitOptions, startGit } from '../start-git.js';
+import { withoutCredential } from './credential-file.js';
+
+/** One place at a forge, and the file that may hold a credential for it. */
+export interface Forge {
+  url: string;
+  credentialFile: string;
+}
+
+export interface ForgeAnswer {
+  ok: boolean;
+  stdout: string;
+  /** Git's complaints on one line, without the credential. */
+  said: string;
+}
+
+const SILENCE_SECONDS = 120;
+const LONGEST_CALL_MS = 3_600_000;
+const SAID_LENGTH = 1000;
+
+/** What the service's own environment says about the network. */
+const NETWORK_VARIABLES = /^((https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|SSH_AUTH_SOCK)$/i;
+
+/** It only answers `get`: by itself git-credential-store erases a credential that a server has refused once. */
+const CREDENTIAL_HELPER = '!f() { test "$1" != get || git credential-store --file="$LANDGATE_CREDENTIALS" get; }; f';
+
+const CONFIG = {
+  'credential.helper': CREDENTIAL_HELPER,
+  'http.lowSpeedLimit': '1',
+  'http.lowSpeedTime': String(SILENCE_SECONDS),
+};
+
+function environment({ credentialFile }: Forge): Record<string, string | undefined> {
+  const ssh = process.env.GIT_SSH_COMMAND || 'ssh';
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_VARIABLES.test(name))),
+    GIT_SSH_COMMAND: `${ssh} -o BatchMode=yes -o ConnectTimeout=30 -o ServerAliveInterval=30`,
+    LANDGATE_CREDENTIALS: credentialFile,
+  };
+}
+
+export function forgeFailed({ url }: Forge, cause: string): Refusal {
+  return new Refusal('upstream-failed', `${url}: ${cause}`);
+}
+
+/** Runs a git command that talks to the forge. The credential goes from its file to git, through no argument or variable. */
+export async function reachForge(
+  gitDir: string,
+  forge: Forge,
+  args: string[],
+  options: GitOptions,
+): Promise<ForgeAnswer> {
+  options.signal?.throwIfAborted();
+  const child = startGit(gitDir, args, {
+    ...options,
+    config: { ...CONFIG, ...options.config },
+    env: { ...environment(forge), ...options.env },
+  });
+  child.stdin.end();
+  const patience = setTimeout(() => {
+    child.kill();
+    child.stdout.destroy(forgeFailed(forge, 'it did not finish in an hour.'));
+  }, LONGEST_CALL_MS);
+  try {
+    const [stdout, stderr, [status]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
+    const [out = '', err = ''] = [stdout, stderr].map((output) => withoutCredential(forge.credentialFile, output));
+    const said = oneLine(err.replace(/^hint:.*$/gm, '')).slice(0, SAID_LENGTH);
+    // A short token may occur in a commit id by chance, so the output of a success is left as it is.
+    return { ok: status === 0, stdout: status === 0 ? stdout : out, said: said || `git exited with ${status}` };
+  } finally {
+    clearTimeout(patience);
+    // A transport that outlives an aborted git would otherwise keep the service from ending.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }
+}
