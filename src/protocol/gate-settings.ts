@@ -39,6 +39,10 @@ const gateFields = z.strictObject({
     .optional()
     .describe("Folders kept between runs: in the checkout, or under the run's own home with ~/"),
   readPaths: z.array(hostPath).optional().describe('Further host folders that the sandbox may read'),
+  lfs: z
+    .enum(['fetch', 'pointers'])
+    .optional()
+    .describe("Git LFS files come from the project's lfsUrl (the default), or stay pointers"),
   teardown: z.string().min(1).optional().describe('A shell command that runs after the steps, however they end'),
   timeoutSeconds: z.number().positive().max(604_800).default(1800),
   slots: z.int().min(1).max(256).default(1).describe('How many gate runs the project has at once'),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { branchName, name } from './fields.js';
+import { forgeSettings } from './forge-settings.js';
 import { gateSettings, globs } from './gate-settings.js';
 
 const reviewRule = z.strictObject({
@@ -23,6 +24,7 @@ export const projectSettings = z.strictObject({
   twoPerson: z.boolean().default(false).describe('People may not approve their own work either'),
   requireTask: z.boolean().default(false).describe('Take work only for a task that a pm or a person opened'),
   gate: gateSettings,
+  ...forgeSettings,
 });
 
 export type ProjectSettings = z.output<typeof projectSettings>;

@@ -147,6 +147,7 @@ export const REFUSAL_CODES = {
     'Push to the remote that the hook names.',
   ),
   'import-failed': code(409, 'The source repository could not be imported', 'Check the path or URL.'),
+  'upstream-failed': code(409, 'The forge could not be reached, or said no', 'Check its URL and token, and try again.'),
   'workspace-dirty': code(409, 'The workspace has changes that would be lost', 'Commit, stash or remove them first.'),
 
   'instance-running': code(409, 'The instance already has a run', 'Wait for that run, or end it.'),
