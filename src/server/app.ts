@@ -8,12 +8,14 @@ import { tokenOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
 import { routeGit } from './git-routes.js';
 import { routeOperations } from './operation-routes.js';
+import type { Certificate } from './tls.js';
 
 /** Logs go to standard error as JSON, which leaves standard output to the line that says where the service listens. */
-export function createApp(log: boolean): FastifyInstance {
+export function createApp(log: boolean, certificate?: Certificate): FastifyInstance {
   const app = Fastify({
     logger: log && { stream: process.stderr },
     logController: new LogController({ disableRequestLogging: true }),
+    https: certificate ?? null,
     bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: 'idle',
   });
@@ -43,7 +45,7 @@ function actorOf({ broker }: GitSocket, request: FastifyRequest): string | undef
   }
 }
 
-export function bindRoutes(app: FastifyInstance, socket: GitSocket): void {
+export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: string): void {
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = refusalOf(error);
     if (!refusal) {
@@ -61,6 +63,6 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket): void {
       .code(404)
       .send({ error: new Refusal('not-found', `Nothing answers ${request.method} here.`, { next }).toJSON() });
   });
-  routeOperations(app, socket);
+  routeOperations(app, socket, publicUrl);
   routeGit(app, socket);
 }

@@ -27,7 +27,7 @@ async function answerOf(context: Context, { params, body }: OperationRequest): P
 }
 
 /** `POST /v1/<operation>`. When the service stops, waiting calls are told so. */
-export function routeOperations(app: FastifyInstance, socket: GitSocket): void {
+export function routeOperations(app: FastifyInstance, socket: GitSocket, publicUrl?: string): void {
   const { broker } = socket;
   const idempotency = new Idempotency(broker);
   const calls = new Set<AbortController>();
@@ -49,7 +49,7 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket): void {
         broker,
         caller: () => authenticate(broker, token),
         signal: call.signal,
-        url: urlOf(socket, request),
+        url: publicUrl ?? urlOf(socket, request),
       };
       const key = request.headers['idempotency-key'];
       const waits = Object(request.body).wait === true;
@@ -64,14 +64,12 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket): void {
             )
           : await perform();
       if (!wasCutShort()) return reply.code(status).send(body);
-      return reply
-        .code(503)
-        .send({
-          error: {
-            code: 'service-unreachable',
-            message: 'The service stopped during the wait. What was queued stays queued.',
-          },
-        });
+      return reply.code(503).send({
+        error: {
+          code: 'service-unreachable',
+          message: 'The service stopped during the wait. What was queued stays queued.',
+        },
+      });
     } finally {
       calls.delete(call);
     }

@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
+import type { Server as TlsServer } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { requireHome } from '../broker/business-file.js';
 import { lockHome } from '../broker/home-lock.js';
@@ -8,6 +9,8 @@ import { GitSocket } from '../git-socket/git-socket.js';
 import { homeAt } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
 import { bindRoutes, createApp } from './app.js';
+import { publicOrigin } from './public-url.js';
+import { followRenewals, readCertificate, type TlsFiles } from './tls.js';
 import { listenOnSocket } from './unix-socket.js';
 
 const PATROL_MS = 2000;
@@ -19,6 +22,9 @@ export interface ServiceOptions {
   port: number;
   host?: string;
   log?: boolean;
+  /** Where others reach the service, if that is not where it listens. Remotes and links use it. */
+  publicUrl?: string;
+  tls?: TlsFiles;
 }
 
 export interface Service {
@@ -27,7 +33,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-async function listenOnPort(app: FastifyInstance, host: string, port: number): Promise<string> {
+async function listenOnPort(app: FastifyInstance, scheme: string, host: string, port: number): Promise<string> {
   await app.listen({ host, port }).catch((error: Error) => {
     throw new Refusal('invalid-request', `The service cannot listen there: ${error.message}.`, {
       next: 'Choose another --port or --host.',
@@ -35,7 +41,7 @@ async function listenOnPort(app: FastifyInstance, host: string, port: number): P
   });
   const { address, port: taken } = app.server.address() as AddressInfo;
   const reachable = ['0.0.0.0', '::'].includes(address) ? '127.0.0.1' : address;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${taken}`;
+  return `${scheme}://${reachable.includes(':') ? `[${reachable}]` : reachable}:${taken}`;
 }
 
 async function closePort(app: FastifyInstance): Promise<void> {
@@ -66,9 +72,12 @@ export async function startService({
   port,
   host = '127.0.0.1',
   log = false,
+  publicUrl: givenUrl,
+  tls,
 }: ServiceOptions): Promise<Service> {
   const home = homeAt(folder);
   requireHome(home);
+  const publicUrl = givenUrl === undefined ? undefined : publicOrigin(givenUrl);
   const stops: (() => unknown)[] = [lockHome(home)];
   let stopped: Promise<void> | undefined;
   const stop = (): Promise<void> => {
@@ -79,7 +88,8 @@ export async function startService({
   };
 
   try {
-    const app = createApp(log);
+    const app = createApp(log, tls && readCertificate(tls));
+    if (tls) stops.push(followRenewals(app.server as unknown as TlsServer, tls, app.log));
     const socket = await GitSocket.open(home, app.log);
     stops.push(() => socket.close());
     await clearScratch(home);
@@ -91,14 +101,15 @@ export async function startService({
       begun = resolve;
     });
     app.addHook('onRequest', () => ready);
-    bindRoutes(app, socket);
+    bindRoutes(app, socket, publicUrl);
     await app.ready();
     stops.push(await listenOnSocket(home, (request, response) => app.routing(request, response)), () => closePort(app));
-    const url = await listenOnPort(app, host, port);
-    await socket.begin(url, localRunner(home));
+    const url = await listenOnPort(app, tls ? 'https' : 'http', host, port);
+    await socket.begin(publicUrl ?? url, localRunner(home));
     stops.push(startPatrol(socket));
 
-    writeFileSync(home.address, `${url}\n`);
+    // A certificate is for the public name, so with one even local commands go by that.
+    writeFileSync(home.address, `${(tls && publicUrl) ?? url}\n`);
     stops.push(() => rmSync(home.address, { force: true }));
     begun();
     return { url, socket: home.socket, stop };

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { loginFile, saveLogin } from '../../git/workspace/saved-login.js';
 import { DEFAULT_PORT, defaultHome, homeAt } from '../../protocol/home.js';
 import { command, homeOption, integer } from '../command.js';
@@ -7,6 +7,15 @@ import { print, printError, shellWord, show, wantsJson } from '../output.js';
 
 interface HomeOptions {
   home?: string;
+}
+
+interface ServeOptions extends HomeOptions {
+  port: number;
+  host?: string;
+  quiet?: boolean;
+  publicUrl?: string;
+  tlsCert?: string;
+  tlsKey?: string;
 }
 
 function portNumber(value: string): number {
@@ -34,12 +43,14 @@ async function init({ home, solo = false }: HomeOptions & { solo?: boolean }): P
   ]);
 }
 
-async function serve(options: HomeOptions & { port: number; host?: string; quiet?: boolean }): Promise<void> {
+async function serve(options: ServeOptions, self: Command): Promise<void> {
+  const { port, host, quiet, publicUrl, tlsCert: cert, tlsKey: key } = options;
+  if ((cert === undefined) !== (key === undefined)) self.error('error: --tls-cert and --tls-key go together');
+  const tls = cert === undefined || key === undefined ? undefined : { cert, key };
   // The listeners come before recovery and stay: without one, proper-lockfile's exit hook lets a signal kill at once.
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { startService } = await import('../../server/start-service.js');
-  const { port, host, quiet } = options;
-  const service = await startService({ home: options.home ?? defaultHome(), port, host, log: !quiet });
+  const service = await startService({ home: options.home ?? defaultHome(), port, host, log: !quiet, publicUrl, tls });
   show({ url: service.url, socket: service.socket }, ({ url }) => `Landgate is listening on ${url}`);
   await signalled;
   await service.stop();
@@ -68,6 +79,11 @@ export function register(program: Command): void {
     .addOption(homeOption())
     .option('--port <n>', 'the TCP port; 0 picks a free one', portNumber, DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .addOption(
+      new Option('--public-url <url>', 'where others reach it, for remotes and links').env('LANDGATE_PUBLIC_URL'),
+    )
+    .addOption(new Option('--tls-cert <file>', 'serve HTTPS with this PEM certificate chain').env('LANDGATE_TLS_CERT'))
+    .addOption(new Option('--tls-key <file>', "the certificate's private key").env('LANDGATE_TLS_KEY'))
     .option('--quiet', 'write no log')
     .action(serve);
 
