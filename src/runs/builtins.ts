@@ -1,0 +1,97 @@
+import type { Broker } from '../broker/broker.js';
+import { type Business, peopleOf } from '../broker/business.js';
+import { ANY_EVENT, ANY_MESSAGE } from '../broker/changes.js';
+import { notify, waitingMessages } from '../broker/messages.js';
+import type { Log } from '../git-socket/log.js';
+import { type Call, Refusal } from '../protocol/client.js';
+import { SERVICE, type TaskId } from '../protocol/ids.js';
+import { arbitrate, decisionsAwaiting } from './builtin-arbiter.js';
+import { carry, stepDue, tasksNear } from './builtin-merge-gate.js';
+import { Chore } from './chore.js';
+
+const MESSAGES_AT_ONCE = 500;
+
+/** Operations as one instance, through the same checks as any caller's. */
+export type CallAs = (instance: string) => Call;
+
+async function refusalOf(deed: Promise<unknown>): Promise<Refusal | undefined> {
+  try {
+    await deed;
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+/** Plays the instances marked `builtin`. What is due is read from the record each time, so a restart loses nothing. */
+class Builtins {
+  readonly #broker: Broker;
+  readonly #callAs: CallAs;
+  /** Tasks on which a refusal changed nothing. Each waits for a new request or a new business file. */
+  readonly #stuck = new Map<TaskId, Business>();
+
+  constructor(broker: Broker, callAs: CallAs) {
+    this.#broker = broker;
+    this.#callAs = callAs;
+  }
+
+  async play(): Promise<void> {
+    for (const { name, settings } of this.#broker.business.instances.values()) {
+      if (!settings.builtin) continue;
+      await this.#readMessages(name);
+      await this.#arbitrate(name);
+      await this.#carry(name);
+    }
+  }
+
+  async #readMessages(name: string): Promise<void> {
+    const call = this.#callAs(name);
+    const next = (): ReturnType<typeof waitingMessages> => waitingMessages(this.#broker, name, MESSAGES_AT_ONCE);
+    for (let messages = next(); messages.length > 0; messages = next()) {
+      for (const { id, from, class: kind, task, decision } of messages) {
+        if (kind !== 'REQUEST') continue;
+        if (task) this.#stuck.delete(task);
+        if (from === SERVICE || decision) continue;
+        const body = `${name} is played by the service, and cannot act on a message. Ask a person.`;
+        await refusalOf(call('send_message', { to: from, class: 'BLOCK', body, replyTo: id }));
+      }
+      await call('receive_messages', { ack: messages.map(({ id }) => id), limit: 1 });
+    }
+  }
+
+  async #arbitrate(name: string): Promise<void> {
+    const call = this.#callAs(name);
+    for (const decision of decisionsAwaiting(this.#broker, name)) {
+      const refusal = await refusalOf(arbitrate(this.#broker, call, decision));
+      if (refusal && refusal.code !== 'decision-resolved')
+        await refusalOf(call('pass_decision', { decision: decision.id, reason: refusal.message }));
+    }
+  }
+
+  async #carry(name: string): Promise<void> {
+    const broker = this.#broker;
+    for (const task of tasksNear(broker, name)) {
+      if (this.#stuck.get(task) === broker.business) continue;
+      const step = stepDue(broker, name, task);
+      const refusal = step && (await refusalOf(carry(broker, this.#callAs(name), name, task)));
+      if (!refusal || refusal.code === 'candidate-changed' || stepDue(broker, name, task) !== step) continue;
+      this.#stuck.set(task, broker.business);
+      const body = `${name} cannot ${step} ${task}: ${refusal.code}: ${refusal.message} Mend that, then: landgate retry ${task}`;
+      notify(broker, peopleOf(broker.business), 'BLOCK', body, { task, code: refusal.code });
+    }
+  }
+}
+
+/** Returns the way to stop. */
+export function playBuiltins(broker: Broker, log: Log, callAs: CallAs): () => Promise<void> {
+  const builtins = new Builtins(broker, callAs);
+  const chore = new Chore('a built-in instance', log, () => builtins.play());
+  const wake = (): void => chore.wake();
+  const listening = [ANY_EVENT, ANY_MESSAGE].map((topic) => broker.changes.listen(topic, wake));
+  wake();
+  return () => {
+    for (const stopListening of listening) stopListening();
+    return chore.stop();
+  };
+}
