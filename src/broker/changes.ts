@@ -1,6 +1,9 @@
 /** Hears every event of the trail. */
 export const ANY_EVENT = '*';
 
+/** Hears every message that is delivered. */
+export const ANY_MESSAGE = 'mailbox *';
+
 export function mailboxOf(instance: string): string {
   return `mailbox ${instance}`;
 }

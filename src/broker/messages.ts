@@ -2,7 +2,7 @@ import { type MessageId, SERVICE } from '../protocol/ids.js';
 import type { MessageView } from '../protocol/operations/messages.js';
 import { notFound } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
-import { mailboxOf } from './changes.js';
+import { ANY_MESSAGE, mailboxOf } from './changes.js';
 
 /** The ids that a message concerns, so that a program need not read its body. */
 export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'code' | 'retry'>;
@@ -21,7 +21,7 @@ export function messageView({ id, sender, recipient, class: kind, body, replyTo,
 }
 
 export function deliver(broker: Broker, message: NewMessage): MessageId {
-  broker.changes.announce([mailboxOf(message.recipient)]);
+  broker.changes.announce([ANY_MESSAGE, mailboxOf(message.recipient)]);
   return broker.insert<Message>('messages', { about: {}, ...message, at: now() }).id;
 }
 

@@ -45,7 +45,7 @@ export function specsNeededBy({ action, target, project }: Input<'raise_decision
   return [project, action === 'prd.approve' ? target : undefined].filter((name) => name !== undefined);
 }
 
-function tellRoute(broker: Broker, decision: Decision): void {
+export function tellRoute(broker: Broker, decision: Decision): void {
   const { id, action, target, question, route, raisedBy, task, candidate } = decision;
   const body = `${id} asks for ${action} on ${candidate ?? target}: ${question}\nRead it with show_decision, and answer with resolve_decision.`;
   const about = { decision: id, task: task ?? undefined, candidate: candidate ?? undefined };

@@ -24,7 +24,7 @@ export function resolverOf(broker: Broker, decision: Decision): string {
   return routed && !judgesOwnWork(broker, routed, decision) ? routed.name : HUMAN;
 }
 
-function alreadySettled({ id, state, reason }: Decision): Refusal {
+export function alreadySettled({ id, state, reason }: Decision): Refusal {
   return new Refusal('decision-resolved', `${id} is already ${state}${reason ? `: ${reason}` : '.'}`, {
     next: `Read it: landgate decision show ${id}`,
     state,

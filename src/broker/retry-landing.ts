@@ -2,13 +2,27 @@ import { MERGE } from '../protocol/actions.js';
 import type { Input, Output } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
 import { askLander, landerFor } from './advance-task.js';
+import type { Broker } from './broker.js';
 import type { Instance } from './business.js';
-import { latestRound } from './candidates.js';
+import { type Candidate, latestRound } from './candidates.js';
 import { raiseCommand } from './decision-refusals.js';
 import type { Held } from './held.js';
 import { hasEnded, latestLanding } from './landings.js';
 import { authorsOf, openTaskById, taskEvent } from './tasks.js';
 import { reviewStatus } from './verdicts.js';
+
+const BUILTIN_RETRIES = 3;
+
+/** Retrying until a flaky gate passes would land work that fails it. A merge-gate that is an agent judges for itself. */
+function requireRetryLeft(broker: Broker, { id }: Candidate): void {
+  const sql = `SELECT actor FROM event_subjects CROSS JOIN events USING (seq)
+    WHERE event_subjects.subject = ? AND kind = 'task.retried'`;
+  const byAgents = broker.column<string>(sql, id).filter((actor) => !broker.business.instances.get(actor)?.person);
+  if (byAgents.length < BUILTIN_RETRIES) return;
+  throw new Refusal('limit-exceeded', `${id} has been retried ${BUILTIN_RETRIES} times.`, {
+    next: 'Submit a new round, or ask a person to retry.',
+  });
+}
 
 export function retryLanding(
   { broker }: Held,
@@ -39,6 +53,7 @@ export function retryLanding(
       next: `A person makes a token for one, or runs: ${raiseCommand({ action: MERGE, target: id })}`,
     });
   }
+  if (!caller.person && broker.business.instances.get(lander)?.settings.builtin) requireRetryLeft(broker, candidate);
   return broker.atomically(() => {
     const why = `${caller.name} asks for another try of ${candidate.id}${input.reason ? `: ${input.reason}\n` : '.'}`;
     taskEvent(broker, 'task.retried', caller.name, task, { candidate: candidate.id, reason: input.reason });

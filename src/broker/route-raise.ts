@@ -12,6 +12,7 @@ export const ROUTE_REASONS = {
   'arbiter-is-gone': 'Whoever would decide it is no longer an instance.',
   'people-paths': 'The change touches peoplePaths.',
   'person-required': 'An earlier landing of this task was refused as person-required.',
+  'passed-on': 'The arbiter passed it on to people.',
   'messaging-lists': 'Messaging lists part the raiser and whoever would decide it.',
 } as const;
 

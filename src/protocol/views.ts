@@ -96,7 +96,7 @@ export const decisionView = z.object({
   choice: z.string().nullable(),
   resolvedBy: z.string().nullable(),
   revokedBy: z.string().nullable(),
-  reason: z.string().nullable().describe('Why it was resolved, revoked or voided'),
+  reason: z.string().nullable().describe('Why it was passed on, resolved, revoked or voided'),
   waiveGate: z.string().nullable(),
   candidate: candidateId.nullable(),
   verdicts: z.array(verdictView),

@@ -8,9 +8,11 @@ import { clearScratch, localRunner } from '../gate/local-runner.js';
 import { GitSocket } from '../git-socket/git-socket.js';
 import { homeAt } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
+import { playBuiltins } from '../runs/builtins.js';
 import { bindRoutes, createApp } from './app.js';
 import { publicOrigin } from './public-url.js';
 import { followRenewals, readCertificate, type TlsFiles } from './tls.js';
+import { callAsBuiltin } from './call-as.js';
 import { listenOnSocket } from './unix-socket.js';
 
 const PATROL_MS = 2000;
@@ -107,6 +109,7 @@ export async function startService({
     const url = await listenOnPort(app, tls ? 'https' : 'http', host, port);
     await socket.begin(publicUrl ?? url, localRunner(home));
     stops.push(startPatrol(socket));
+    stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, name)));
 
     // A certificate is for the public name, so with one even local commands go by that.
     writeFileSync(home.address, `${(tls && publicUrl) ?? url}\n`);

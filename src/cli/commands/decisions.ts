@@ -96,6 +96,12 @@ export function register(program: Command): void {
       ),
     );
 
+  command(decisions, 'pass <decision>', 'Hand a decision on to people', "decision pass D-1 --reason 'a matter of cost'")
+    .requiredOption('--reason <text>', 'why')
+    .action((decision: string, options: { reason: string }) =>
+      perform('pass_decision', { decision, ...options }, ({ id }) => `${id} is now with people.`),
+    );
+
   command(decisions, 'revoke <decision>', 'Take back an unused decision', "decision revoke D-1 --reason 'too early'")
     .requiredOption('--reason <text>', 'why')
     .action((decision: string, options: { reason: string }) =>

@@ -38,6 +38,12 @@ export const decisionOperations = {
     }),
     output: decisionView,
   },
+  pass_decision: {
+    description: 'Hand a decision that came to you on to people, when it is not yours to judge.',
+    access: 'party',
+    input: z.strictObject({ decision: decisionId, reason: text }),
+    output: decisionView,
+  },
   revoke_decision: {
     description: 'Take back a decision that has not been used. For its resolver, or a person.',
     access: 'party',

@@ -1,5 +1,6 @@
 import { decisionView, listDecisions } from '../../broker/decision-view.js';
 import { type Decision, decisionById } from '../../broker/decisions.js';
+import { passDecision } from '../../broker/pass-decision.js';
 import { raiseDecision, specsNeededBy } from '../../broker/raise-decision.js';
 import { resolveDecision, revokeDecision } from '../../broker/resolve-decision.js';
 import { readSpec } from '../../git-socket/read-spec.js';
@@ -23,6 +24,8 @@ export const decisionHandlers: Handlers<keyof typeof decisionOperations> = {
   },
   resolve_decision: (context, input) =>
     change(context, input.decision, () => resolveDecision(context.broker, context.caller(), input)),
+  pass_decision: (context, input) =>
+    change(context, input.decision, () => passDecision(context.broker, context.caller(), input)),
   revoke_decision: (context, input) =>
     change(context, input.decision, () => revokeDecision(context.broker, context.caller(), input)),
   show_decision: async (context, input) => {
