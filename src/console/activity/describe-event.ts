@@ -1,0 +1,96 @@
+import type { TrailEvent } from '../../protocol/operations/trail.js';
+import { shortCommit } from '../../protocol/ids.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { type Tone, toneOf } from '../parts/badge.js';
+
+export const KIND_FILTERS: [string, string][] = [
+  ['', 'Everything'],
+  ['action.refused', 'Refused calls and pushes'],
+  ['landing.refused', 'Refused landings'],
+  ['landing', 'Landings'],
+  ['decision', 'Decisions'],
+  ['verdict', 'Verdicts'],
+  ['candidate', 'Submissions'],
+  ['task', 'Tasks'],
+  ['gate', 'Gate runs'],
+  ['branch', 'Branches'],
+  ['message', 'Messages'],
+  ['token', 'Tokens'],
+  ['business', 'The business file'],
+  ['action.allowed', 'Uses of authority'],
+];
+
+/** What the actor did, worded so that the subject follows. */
+const DEEDS: Record<string, [string, Tone?]> = {
+  'branch.adopted': ['began to guard'],
+  'branch.drifted': ['found an unexplained move of', 'bad'],
+  'branch.green': ['found a green tip on', 'good'],
+  'branch.paused': ['paused', 'warn'],
+  'branch.red': ['found a red tip on', 'bad'],
+  'business.refused': ['refused', 'bad'],
+  'console.signed-in': ['signed in to the console with'],
+  'decision.consumed': ['used'],
+  'decision.revoked': ['revoked', 'bad'],
+  'decision.waived': ['waived the gate for', 'warn'],
+  'gate.asked': ['asked for the gate run'],
+  'gate.started': ['started the gate run'],
+  'landing.landed': ['landed', 'good'],
+  'landing.refused': ['refused the landing of', 'bad'],
+  'notify.failed': ['could not notify', 'bad'],
+  'review.requested': ['asked for a review of'],
+  'task.held': ['held', 'warn'],
+  'task.prioritized': ['changed the priority of'],
+  'task.retried': ['asked to retry'],
+  'token.created': ['made the token'],
+  'token.revoked': ['revoked the token', 'warn'],
+  'verdict.carried': ['had an approval carried to', 'good'],
+  'verdict.dismissed': ['dismissed a verdict on', 'warn'],
+};
+
+export interface Description {
+  tone: Tone;
+  did: string;
+  subject: string | null;
+  code?: string;
+  detail?: string;
+}
+
+function deedOf(kind: string, field: (name: string) => string | undefined): [string, Tone?] {
+  const state = field('state') ?? '';
+  switch (kind) {
+    case 'action.allowed':
+      return [`used ${field('action')} on`];
+    case 'action.refused':
+      return [`was refused ${oneLine(field('operation') ?? field('action') ?? 'a call')}`, 'bad'];
+    case 'verdict.given':
+      return field('verdict') === 'approve' ? ['approved', 'good'] : ['asked for changes to', 'warn'];
+    case 'decision.resolved':
+      return [state || 'resolved', toneOf(state)];
+    case 'gate.ended':
+      return [`recorded ${state} for the gate run`, toneOf(state)];
+    case 'message.sent':
+      return [`sent ${field('instance')} the message`];
+    default:
+      // A kind is FAMILY.VERB, and most verbs read well as they are.
+      return DEEDS[kind] ?? [kind.slice(kind.indexOf('.') + 1).replaceAll('-', ' ')];
+  }
+}
+
+export function describeEvent({ kind, subject, body }: TrailEvent): Description {
+  const field = (name: string): string | undefined => {
+    const value = body[name];
+    if (Array.isArray(value)) return value.join(', ');
+    return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+  };
+  const [did, tone = 'plain'] = deedOf(kind, field);
+  const words = ['message', 'reason', 'waiveGate', 'question', 'title', 'note', 'reviewers'].map(field).find(Boolean);
+  const move = field('to') && `From ${field('from') ?? 'nobody'} to ${field('to')}`;
+  const commit = ['landing.landed', 'candidate.submitted'].includes(kind) ? field('commit') : undefined;
+  return {
+    tone,
+    did,
+    subject: (kind.startsWith('landing.') && field('candidate')) || subject,
+    code: field('code') ?? (commit && shortCommit(commit)),
+    detail: words ?? move,
+  };
+}

@@ -1,0 +1,68 @@
+import type { ComponentChildren, Ref, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { refresh } from '../service/live.js';
+import { Store } from '../store.js';
+import { Icon } from './icon.js';
+import { Problem } from './layout.js';
+
+/** The last action that failed outside a form. It stays until it is dismissed or another action starts. */
+const failure = new Store<Error | null>(null);
+addEventListener('hashchange', () => failure.set(null));
+
+export function FailureNotice(): VNode | null {
+  const error = failure.use();
+  return (
+    error && (
+      <div class="notice">
+        <Problem error={error} />
+        <button type="button" class="quiet" aria-label="Dismiss" onClick={() => failure.set(null)}>
+          <Icon name="cross" />
+        </button>
+      </div>
+    )
+  );
+}
+
+interface ActButtonProps {
+  act: () => Promise<unknown>;
+  class?: string;
+  label?: string;
+  shortcut?: string;
+  buttonRef?: Ref<HTMLButtonElement>;
+  children: ComponentChildren;
+}
+
+/** Acts at once on a click, and ignores further clicks until the service has answered. */
+export function ActButton(props: ActButtonProps): VNode {
+  const [busy, setBusy] = useState(false);
+  const run = (): void => {
+    if (busy) return;
+    setBusy(true);
+    failure.set(null);
+    void props
+      .act()
+      .catch((error) => failure.set(error))
+      .finally(() => {
+        setBusy(false);
+        refresh();
+      });
+  };
+  return (
+    <button
+      type="button"
+      ref={props.buttonRef}
+      class={props.class}
+      aria-label={props.label}
+      title={props.label}
+      aria-disabled={busy}
+      onClick={run}
+    >
+      {props.children}
+      <Key name={props.shortcut} />
+    </button>
+  );
+}
+
+export function Key({ name }: { name?: string }): VNode | null {
+  return name ? <kbd aria-hidden="true">{name}</kbd> : null;
+}

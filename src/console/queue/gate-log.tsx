@@ -1,0 +1,84 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { Refusal } from '../../protocol/refusal.js';
+import { Problem } from '../parts/layout.js';
+import { call } from '../service/call.js';
+import { pause } from '../service/live.js';
+import { logText } from './log-text.js';
+
+const PAGE_BYTES = 1_000_000;
+const POLL_MS = 1000;
+
+interface Log {
+  text: string;
+  /** Its start was dropped, to keep the page quick. */
+  cut: boolean;
+  ended: boolean;
+  error?: Error;
+}
+
+/** Polls, where the trail waits: a browser has only six connections for all the logs on a page. */
+async function follow(run: string, keep: number, show: (log: Log) => void, signal: AbortSignal): Promise<void> {
+  let log: Log = { text: '', cut: false, ended: false };
+  let cursor: string | null = null;
+  while (!log.ended && !signal.aborted) {
+    const page: { text: string; cursor: string | null } | Error = await call(
+      'read_gate_log',
+      { run, cursor, pageBytes: PAGE_BYTES },
+      signal,
+    ).catch((error: Error) => error);
+    if (page instanceof Error) log = { ...log, error: page, ended: page instanceof Refusal };
+    else {
+      const text = log.text + page.text;
+      cursor = page.cursor;
+      log = { text: text.slice(-keep), cut: log.cut || text.length > keep, ended: cursor === null };
+    }
+    if (!signal.aborted) show(log);
+    if (page instanceof Error || page.text.length < PAGE_BYTES / 4) await pause(POLL_MS, signal);
+  }
+}
+
+/** Stays at the end as text arrives, unless the reader has scrolled up. */
+function LogBox({ text, size }: { text: string; size: 'short' | 'tall' }): VNode {
+  const box = useRef<HTMLPreElement>(null);
+  const atEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (atEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
+  }, [text]);
+  return (
+    <pre
+      ref={box}
+      class={`log ${size}`}
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        atEnd.current = scrollHeight - scrollTop - clientHeight < 20;
+      }}
+    >
+      {useMemo(() => logText(text).trimEnd(), [text])}
+    </pre>
+  );
+}
+
+export function LogTail({ text }: { text: string }): VNode {
+  return <LogBox text={text} size="short" />;
+}
+
+export function GateLog({ run, size }: { run: string; size: 'short' | 'tall' }): VNode {
+  const [log, setLog] = useState<Log>();
+  useEffect(() => {
+    const stop = new AbortController();
+    void follow(run, size === 'tall' ? 400_000 : 20_000, setLog, stop.signal);
+    return () => stop.abort();
+  }, [run]);
+  return (
+    <>
+      {log?.error && <Problem error={log.error} />}
+      {log?.cut && size === 'tall' && (
+        <p class="soft">
+          This is the end of a long log. For all of it: <code>landgate gate log {run}</code>
+        </p>
+      )}
+      <LogBox text={log?.text || (log?.ended ? 'The run printed nothing.' : 'No output yet.')} size={size} />
+    </>
+  );
+}

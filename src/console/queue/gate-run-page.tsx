@@ -1,0 +1,57 @@
+import type { VNode } from 'preact';
+import { oneLine, printable } from '../../protocol/plain-text.js';
+import type { GateRunView } from '../../protocol/views.js';
+import { Mark, StateBadge, toneOf } from '../parts/badge.js';
+import { Ago, Commit, IdLink } from '../parts/inline.js';
+import { PageHead, Pending } from '../parts/layout.js';
+import { useQuery } from '../service/use-query.js';
+import { count, duration, secondsBetween } from '../wording.js';
+import { GateLog } from './gate-log.js';
+
+const PURPOSES: Record<GateRunView['purpose'], string> = {
+  landing: 'for a landing',
+  early: 'ahead of a decision',
+  tip: 'of the tip',
+  try: 'a trial',
+};
+
+export function RunMeta({ run }: { run: GateRunView }): VNode {
+  return (
+    <>
+      <StateBadge state={run.state} />
+      {run.candidate && <IdLink id={run.candidate} />}
+      <span>{PURPOSES[run.purpose]}</span>
+      <span>
+        {run.project} <code>{printable(run.branch)}</code> <Commit id={run.commit} />
+      </span>
+      {run.startedAt && <Ago at={run.startedAt} />}
+      {run.startedAt && run.endedAt && <span>took {duration(secondsBetween(run.startedAt, run.endedAt))}</span>}
+    </>
+  );
+}
+
+export function GateRunPage({ id }: { id: string }): VNode {
+  const query = useQuery('show_gate_run', { run: id });
+  const run = query.data;
+  if (!run) return <Pending query={query} />;
+  return (
+    <>
+      <PageHead title={`Gate run ${run.run}`}>
+        <RunMeta run={run} />
+      </PageHead>
+      <ol class="steps" aria-label="Steps">
+        {run.steps.map((step) => (
+          <li>
+            <Mark tone={toneOf(step.state)} />
+            <strong>{oneLine(step.name)}</strong>
+            <span class="soft">
+              {step.state} · {duration(step.seconds)}
+              {step.attempts > 1 && ` · ${count(step.attempts, 'attempt')}`}
+            </span>
+          </li>
+        ))}
+      </ol>
+      <GateLog run={run.run} size="tall" />
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+import { taskOf } from '../../protocol/ids.js';
+import type { InboxItem } from '../../protocol/operations/messages.js';
+import { useKeys } from '../keys.js';
+import { ActButton, Key } from '../parts/act.js';
+import { Mark, type Tone } from '../parts/badge.js';
+import { go, hrefOf } from '../route.js';
+import { useViewer } from '../viewer.js';
+
+/** Where an inbox item is dealt with, if it has a page of its own. */
+export function pageOf({ kind, subject }: InboxItem): string | undefined {
+  if (kind === 'decision') return hrefOf(subject);
+  return kind === 'review' || kind === 'task' ? hrefOf(taskOf(subject as `T-${number}`)) : undefined;
+}
+
+interface ActionBarProps {
+  tone: Tone;
+  says: ComponentChildren;
+  /** Ids that this page deals with, which `Next` skips. */
+  about: (string | null | undefined)[];
+  children?: ComponentChildren;
+}
+
+/** Stays in view below a long diff: where things stand, and what can be done. */
+export function ActionBar({ tone, says, about, children }: ActionBarProps): VNode {
+  const pages = useViewer().inbox.map((item) => ({ page: pageOf(item), here: about.includes(item.subject) }));
+  const after = pages.findLastIndex(({ here }) => here) + 1;
+  const next = [...pages.slice(after), ...pages].find(({ page, here }) => page && !here)?.page;
+  useKeys({ n: () => go(next ?? '#/') });
+  return (
+    <section class="action-bar" aria-label="Your answer">
+      <div class="says" role="status">
+        <Mark tone={tone} icon={tone === 'plain' ? 'question' : undefined} />
+        <span>{says}</span>
+      </div>
+      <div class="actions">
+        {children}
+        <a class="button quiet" href={next ?? '#/'}>
+          {next ? 'Next' : 'Inbox'}
+          <Key name="n" />
+        </a>
+      </div>
+    </section>
+  );
+}
+
+/** Its key only moves the focus to it, so that one stray keystroke approves nothing. */
+export function ApproveButton({ act, children }: { act: () => Promise<unknown>; children: ComponentChildren }): VNode {
+  const button = useRef<HTMLButtonElement>(null);
+  useKeys({ a: () => button.current?.focus() });
+  return (
+    <ActButton class="primary approve" buttonRef={button} shortcut="a" act={act}>
+      {children}
+    </ActButton>
+  );
+}

@@ -1,0 +1,111 @@
+import type { VNode } from 'preact';
+import { printable } from '../../protocol/plain-text.js';
+import type { DecisionView, TaskView } from '../../protocol/views.js';
+import { sendDrafts, useDrafts } from '../diff/drafts.js';
+import { Mark, type Tone } from '../parts/badge.js';
+import { type Form, FormButton, reasonForm } from '../parts/dialog.js';
+import { Commit } from '../parts/inline.js';
+import { call } from '../service/call.js';
+import { useViewer } from '../viewer.js';
+import { count, party } from '../wording.js';
+import { ActionBar, ApproveButton } from './action-bar.js';
+import { refuseForm, revokeForm } from './decision-forms.js';
+
+interface MergeBarProps {
+  task: TaskView;
+  /** The round whose diff is on the page. Every answer names it, so none can apply to a round that was not shown. */
+  candidate: string;
+  decision?: DecisionView;
+}
+
+function standing({ task, candidate, decision }: MergeBarProps, viewer: string): [Tone, VNode | string] {
+  const mine = task.verdicts.find((verdict) => verdict.instance === viewer && verdict.candidate === candidate);
+  const waits = task.waitingOn.map(party).join(', ');
+  if (candidate !== task.candidate)
+    return ['warn', `This is ${candidate}. The task has moved on to ${task.candidate}.`];
+  if (task.commit) {
+    return [
+      'good',
+      <>
+        Landed on {printable(task.into)} as <Commit id={task.commit} />
+      </>,
+    ];
+  }
+  if (task.state !== 'open') return ['bad', `${task.task} was closed without landing.`];
+  if (decision?.state === 'refused') return ['bad', `${decision.resolvedBy} refused ${decision.id}.`];
+  if (decision?.state === 'revoked') return ['bad', `${decision.revokedBy} revoked ${decision.id}.`];
+  if (task.stage === 'queue')
+    return [
+      'busy',
+      task.landing?.state === 'gating' ? 'Approved. The gate is running.' : 'Approved. It is in the queue.',
+    ];
+  if (task.stage === 'held') return ['warn', `${task.task} is on hold.`];
+  if (task.stage === 'refused') return ['bad', `The landing was refused: ${task.lastRefusal?.code}.`];
+  if (mine?.verdict === 'changes') return ['warn', `You asked for changes. It waits on ${waits}.`];
+  if (decision?.state === 'open' || !mine) return ['plain', `Land ${candidate} on ${printable(task.into)}?`];
+  return ['good', `You approved ${candidate}. It waits on ${waits}.`];
+}
+
+export function MergeBar(props: MergeBarProps): VNode {
+  const { task, candidate, decision } = props;
+  const viewer = useViewer().instance;
+  const drafts = useDrafts(candidate).filter((draft) => draft.body.trim()).length;
+  const [tone, says] = standing(props, viewer);
+  const current = task.state === 'open' && candidate === task.candidate;
+  const undecided = decision?.state === 'open';
+  const approved = task.verdicts.some((verdict) => verdict.instance === viewer && verdict.verdict === 'approve');
+  const needsNothing = decision?.state === 'approved' && !['review', 'changes'].includes(task.stage);
+  const canApprove =
+    current && (undecided || drafts > 0 || !(approved || needsNothing) || (task.gate?.state === 'red' && !decision));
+
+  const approve = (waiveGate?: string): Promise<void> =>
+    sendDrafts(candidate, (comments) =>
+      call('approve_task', { candidate, decision: undecided ? decision.id : undefined, comments, waiveGate }),
+    );
+  const changesForm: Form = reasonForm(
+    {
+      title: `Ask for changes to ${candidate}`,
+      verb: 'Ask for changes',
+      explains: `The authors are told${drafts ? `, with your ${count(drafts, 'comment')}` : ''}. No round lands until you approve it.`,
+    },
+    (reason) =>
+      sendDrafts(candidate, (comments) => call('give_verdict', { candidate, verdict: 'changes', reason, comments })),
+  );
+  const waiveForm = reasonForm(
+    {
+      title: `Land ${candidate} without the gate`,
+      verb: 'Approve and waive the gate',
+      danger: true,
+      explains: `The change will reach ${printable(task.into)} untested. Your name and reason go into the trail.`,
+    },
+    approve,
+  );
+
+  return (
+    <ActionBar tone={tone} says={says} about={[task.task, candidate, decision?.id]}>
+      {current && drafts > 0 && (
+        <span class="drafts">
+          <Mark tone="busy" icon="message" />
+          {count(drafts, 'unsent comment')}
+        </span>
+      )}
+      {current && undecided && (
+        <>
+          <FormButton class="quiet" form={waiveForm}>
+            Waive the gate…
+          </FormButton>
+          <FormButton shortcut="r" form={refuseForm(decision)}>
+            Refuse
+          </FormButton>
+        </>
+      )}
+      {current && decision?.state === 'approved' && <FormButton form={revokeForm(decision)}>Revoke</FormButton>}
+      {current && (
+        <FormButton shortcut="c" form={changesForm}>
+          Ask for changes
+        </FormButton>
+      )}
+      {canApprove && <ApproveButton act={() => approve()}>Approve {candidate}</ApproveButton>}
+    </ActionBar>
+  );
+}

@@ -1,0 +1,24 @@
+import type { VNode } from 'preact';
+import { PageHead, Tabs } from '../parts/layout.js';
+import { href } from '../route.js';
+import { Instances } from './instances.js';
+import { Messages } from './messages.js';
+import { RoleGrid } from './role-grid.js';
+
+const VIEWS = [
+  { tab: 'roles', name: 'Roles', View: RoleGrid },
+  { tab: 'instances', name: 'Instances', View: Instances },
+  { tab: 'messages', name: 'Messages', View: Messages },
+] as const;
+
+export function TeamPage({ tab, query }: { tab: string; query: URLSearchParams }): VNode {
+  const shown = VIEWS.find((view) => view.tab === tab) ?? VIEWS[0];
+  const tabs = VIEWS.map((view) => ({ name: view.name, to: href(`team/${view.tab}`), current: view === shown }));
+  return (
+    <>
+      <PageHead title="Team" />
+      <Tabs label="Views of the team" tabs={tabs} />
+      <shown.View query={query} />
+    </>
+  );
+}

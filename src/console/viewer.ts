@@ -1,0 +1,15 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { InboxItem } from '../protocol/operations/messages.js';
+
+/** The person who is signed in, and what waits on them. */
+export interface Viewer {
+  instance: string;
+  inbox: InboxItem[];
+}
+
+export const ViewerContext = createContext<Viewer>({ instance: '', inbox: [] });
+
+export function useViewer(): Viewer {
+  return useContext(ViewerContext);
+}
