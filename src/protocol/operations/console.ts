@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { cursor, gateRunId, name, nextCursor, taskId, time } from '../fields.js';
+import type { OperationGroup } from '../operation.js';
+import { messageView } from './messages.js';
+
+const phases = z.object({
+  rework: z.number().describe('From the first round to the one that landed'),
+  review: z.number().describe('From that round to the raise of its decision'),
+  decision: z.number().describe('From the raise to the answer'),
+  queue: z.number().describe('From the answer to the landing, less the gate'),
+  gate: z.number().describe('The part of the deciding gate run that came after the answer'),
+});
+
+export type Phases = z.output<typeof phases>;
+
+export const consoleOperations = {
+  create_console_link: {
+    description: 'A link that signs a browser in to the console as you, once, within five minutes.',
+    access: 'people',
+    input: z.strictObject({}),
+    output: z.object({ url: z.string(), expiresAt: time }),
+  },
+  list_messages: {
+    description: 'The messages between all instances, newest first. Reading them acknowledges none.',
+    access: 'people',
+    input: z.strictObject({
+      instance: name.optional().describe('Only those to or from this instance'),
+      notices: z.boolean().default(false).describe("Include the service's own notices"),
+      limit: z.int().min(1).max(500).default(100),
+      cursor,
+    }),
+    output: z.object({ messages: z.array(messageView.extend({ acknowledged: z.boolean() })), cursor: nextCursor }),
+  },
+  show_activity: {
+    description:
+      'Figures for recent days: landings, where the time from submit to landed went, gate time and flaky steps.',
+    access: 'read',
+    input: z.strictObject({
+      project: name.optional(),
+      days: z.int().min(1).max(366).default(14),
+      utcOffsetMinutes: z.int().min(-840).max(840).default(0).describe('Of the time zone in which days are counted'),
+    }),
+    output: z.object({
+      days: z.array(z.object({ day: z.string(), landed: z.int(), refused: z.int() })),
+      medianSecondsToLand: z.number().nullable(),
+      medianGateSeconds: z.number().nullable().describe('Of green runs'),
+      landed: z.array(z.object({ task: taskId, at: time, seconds: phases })).describe('The latest 40, oldest first'),
+      gateRuns: z
+        .array(z.object({ run: gateRunId, at: time, green: z.boolean(), seconds: z.number() }))
+        .describe('The latest 60 that ran to an end, oldest first'),
+      flakySteps: z.array(z.object({ project: z.string(), step: z.string(), flaky: z.int(), runs: z.int() })),
+    }),
+  },
+} satisfies OperationGroup;
