@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Broker } from '../../broker/broker.js';
+import type { Instance } from '../../broker/business.js';
+import { ANY_EVENT } from '../../broker/changes.js';
+import { markNotified, unnotified } from '../../broker/notified.js';
+import { appendEvent, trailHead } from '../../broker/trail.js';
+import type { GitSocket } from '../../git-socket/git-socket.js';
+import { SERVICE, taskOf, type TaskId } from '../../protocol/ids.js';
+import type { InboxItem } from '../../protocol/operations/messages.js';
+import { consoleUrl } from '../console/console-url.js';
+import { type Channel, channelsOf, type Notice } from './channels.js';
+
+/** A burst of changes becomes one notice, and a built-in instance gets to act on what is its own. */
+const GATHER_MS = 500;
+const DELIVERY_MS = 30_000;
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 10 * 60_000;
+const NAMED_IN_TEXT = 5;
+
+function linkTo({ kind, subject }: InboxItem, serviceUrl: string): string {
+  if (kind === 'decision') return `${serviceUrl}/#/decisions/${subject}`;
+  return kind === 'review' || kind === 'task' ? `${serviceUrl}/#/tasks/${taskOf(subject as TaskId)}` : `${serviceUrl}/`;
+}
+
+function noticeOf(person: string, waiting: InboxItem[], serviceUrl: string): Notice {
+  const items = waiting.map((item) => ({ ...item, url: linkTo(item, serviceUrl) }));
+  const named = items.slice(0, NAMED_IN_TEXT).map(({ kind, subject }) => `${kind} ${subject}`);
+  const more = items.length > NAMED_IN_TEXT ? ` and ${items.length - NAMED_IN_TEXT} more` : '';
+  const link = items.length === 1 ? items[0]?.url : `${serviceUrl}/`;
+  return { version: 1, text: `Waiting on ${person}: ${named.join(', ')}${more}. ${link}`, person, items };
+}
+
+/**
+ * Tells each person what has newly come to wait on them, at least once. It compares the inbox with what was last
+ * delivered, so a restart or an outage loses nothing, and what was dealt with meanwhile is not sent.
+ */
+class Courier {
+  /** The people whose last notice was not taken. The trail gets one event for each such streak. */
+  readonly #failing = new Set<string>();
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly channelName: string,
+    private readonly serviceUrl: () => string,
+    private readonly stopped: AbortSignal,
+  ) {}
+
+  async run(): Promise<void> {
+    const { broker, stopped } = this;
+    let retryMs = FIRST_RETRY_MS;
+    while (!stopped.aborted) {
+      const { business } = broker;
+      const seen = trailHead(broker).seq;
+      const channel = channelsOf(business.file.notify, broker.home.root).get(this.channelName);
+      const people = [...business.instances.values()].filter(({ person }) => person);
+      let delivered = true;
+      if (channel) for (const person of people) delivered = (await this.#tell(person, channel)) && delivered;
+      if (delivered) {
+        retryMs = FIRST_RETRY_MS;
+        await broker.changes.until(
+          ANY_EVENT,
+          () => broker.business !== business || trailHead(broker).seq > seen,
+          stopped,
+        );
+      } else {
+        // Mended settings are tried at once.
+        await this.#within(retryMs, (signal) =>
+          broker.changes.until(ANY_EVENT, () => broker.business !== business, signal),
+        );
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+      }
+      await sleep(GATHER_MS, undefined, { signal: stopped }).catch(() => {});
+    }
+  }
+
+  async #tell(person: Instance, channel: Channel): Promise<boolean> {
+    const { broker, channelName, stopped } = this;
+    const items = stopped.aborted ? [] : unnotified(broker, channelName, person);
+    if (items.length === 0) return true;
+    try {
+      await this.#within(DELIVERY_MS, (signal) => channel(noticeOf(person.name, items, this.serviceUrl()), signal));
+    } catch (error) {
+      if (!stopped.aborted && !this.#failing.has(person.name)) {
+        appendEvent(broker, 'notify.failed', SERVICE, person.name, {
+          channel: channelName,
+          message: (error as Error).message,
+        });
+      }
+      this.#failing.add(person.name);
+      return false;
+    }
+    this.#failing.delete(person.name);
+    markNotified(broker, channelName, person, items);
+    return true;
+  }
+
+  /** On Node 20, a timeout signal that only `AbortSignal.any` refers to is collected and never fires. */
+  async #within(ms: number, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), ms);
+    await work(AbortSignal.any([this.stopped, late.signal])).finally(() => clearTimeout(timer));
+  }
+}
+
+/** Returns the way to stop it. Each channel has its own courier, so that a dead one holds up no other. */
+export function startNotifier(socket: GitSocket): () => Promise<void> {
+  const onBug = (error: unknown): void => socket.log.error({ err: error }, 'the notifier failed');
+  const stop = new AbortController();
+  const keepRunning = async (channelName: string): Promise<void> => {
+    while (!stop.signal.aborted) {
+      await new Courier(socket.broker, channelName, () => consoleUrl(socket), stop.signal).run().catch(onBug);
+      await sleep(DELIVERY_MS, undefined, { signal: stop.signal }).catch(() => {});
+    }
+  };
+  const couriers = ['command', 'webhook'].map(keepRunning);
+  return async () => {
+    stop.abort();
+    await Promise.all(couriers);
+  };
+}
