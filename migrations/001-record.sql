@@ -278,3 +278,18 @@ CREATE TABLE first_answers (
   at TEXT NOT NULL
 ) STRICT;
 CREATE INDEX first_answers_by_age ON first_answers (at);
+
+-- One-time links and browser sessions, each standing for the token that it came from. Only hashes are stored.
+CREATE TABLE console_passes (
+  hash TEXT PRIMARY KEY,
+  token TEXT NOT NULL REFERENCES tokens (id),
+  expiresAt TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The items now in a person's inbox of which a channel has told them.
+CREATE TABLE notified (
+  channel TEXT NOT NULL,
+  person TEXT NOT NULL,
+  item TEXT NOT NULL,
+  PRIMARY KEY (channel, person, item)
+) STRICT, WITHOUT ROWID;

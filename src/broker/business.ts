@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Action, MERGE } from '../protocol/actions.js';
 import { action, name } from '../protocol/fields.js';
 import { HUMAN, SERVICE } from '../protocol/ids.js';
+import { notifySettings } from '../protocol/notify-settings.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { type ProjectSettings, projectSettings } from '../protocol/project-settings.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
@@ -27,6 +28,11 @@ export const businessFile = z.strictObject({
     .optional()
     .describe('What add_project writes for a project that states no review rules'),
   projects: z.record(name, projectSettings).default({}),
+  consoleUrl: z
+    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
+    .optional()
+    .describe('Where people open the console, if by a host name or through a proxy'),
+  notify: notifySettings.optional(),
 });
 
 export type BusinessFile = z.output<typeof businessFile>;

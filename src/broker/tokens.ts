@@ -55,6 +55,12 @@ export function isInUse(broker: Broker, instance: Instance): boolean {
   return instance.settings.builtin || liveTokensOf(broker, instance.name).length > 0;
 }
 
+/** The id of a token that is good now. */
+export function tokenIdOf(broker: Broker, token = ''): TokenId {
+  authenticate(broker, token);
+  return broker.column<TokenId>('SELECT id FROM tokens WHERE hash = ?', hashOf(token))[0] as TokenId;
+}
+
 export function authenticate(broker: Broker, token: string | undefined): Instance {
   if (!token) throw new Refusal('invalid-token', 'The request carries no token.');
   const stored = broker.one<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));

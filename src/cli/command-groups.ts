@@ -23,6 +23,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Work', 'mcp', () => import('./commands/mcp.js')),
   group('Work', 'task', () => import('./commands/tasks.js')),
   group('Work', 'inbox pending message', () => import('./commands/messages.js')),
+  group('Review and decide', 'console', () => import('./commands/console.js')),
   group('Review and decide', 'review', () => import('./commands/reviews.js')),
   group('Review and decide', 'approve', () => import('./commands/approve.js')),
   group('Review and decide', 'decision authorize', () => import('./commands/decisions.js')),

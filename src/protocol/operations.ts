@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { consoleOperations } from './operations/console.js';
 import { decisionOperations } from './operations/decisions.js';
 import { landingOperations } from './operations/landings.js';
 import { messageOperations } from './operations/messages.js';
@@ -19,6 +20,7 @@ export const operations = {
   ...landingOperations,
   ...messageOperations,
   ...trailOperations,
+  ...consoleOperations,
 };
 
 type Operations = typeof operations;

@@ -19,6 +19,12 @@ export const REFUSAL_CODES = {
     'The token is missing, unknown or revoked',
     'Ask a person for: landgate token create INSTANCE',
   ),
+  'foreign-host': code(
+    403,
+    'A browser reached the service by a host name that it does not know',
+    'Use its IP address or localhost, or set consoleUrl in business.json.',
+  ),
+  'cross-site': code(403, 'A page of another site made the request', 'Open the console with: landgate console'),
   'not-found': code(404, 'Nothing has that name or id', 'Check the spelling.'),
   'already-exists': code(409, 'The name is taken', 'Choose another name.'),
   'limit-exceeded': code(413, 'The input is past a stated limit', 'Send less at a time.'),

@@ -1,10 +1,10 @@
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyRequest, LogController } from 'fastify';
-import { authenticate } from '../broker/tokens.js';
 import { diskFull } from '../git-socket/disk-full.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { LIMITS } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';
-import { tokenOf } from './credentials.js';
+import { routeConsole } from './console/routes.js';
+import { callerOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
 import { routeGit } from './git-routes.js';
 import { routeOperations } from './operation-routes.js';
@@ -39,7 +39,7 @@ function refusalOf(error: FastifyError): Refusal | undefined {
 
 function actorOf({ broker }: GitSocket, request: FastifyRequest): string | undefined {
   try {
-    return authenticate(broker, tokenOf(request)).name;
+    return callerOf(broker, request).name;
   } catch {
     return undefined;
   }
@@ -63,6 +63,7 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
       .code(404)
       .send({ error: new Refusal('not-found', `Nothing answers ${request.method} here.`, { next }).toJSON() });
   });
+  routeConsole(app, socket);
   routeOperations(app, socket, publicUrl);
   routeGit(app, socket);
 }

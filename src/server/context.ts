@@ -12,6 +12,8 @@ export interface Context {
   broker: Broker;
   /** Who is calling, as of now. Ask after any wait: a token can be revoked and grants can change. */
   caller: () => Instance;
+  /** The token of the call. A console session has none. */
+  token?: string;
   /** Aborts when the caller hangs up or the service stops. It ends waits, and never undoes a deed. */
   signal: AbortSignal;
   /** The URL at which the caller reached the service. */

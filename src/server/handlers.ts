@@ -1,5 +1,6 @@
 import type { OperationName } from '../protocol/operations.js';
 import type { Handlers } from './context.js';
+import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';
 import { landingHandlers } from './handlers/landings.js';
 import { messageHandlers } from './handlers/messages.js';
@@ -21,4 +22,5 @@ export const handlers: Handlers<OperationName> = {
   ...landingHandlers,
   ...messageHandlers,
   ...trailHandlers,
+  ...consoleHandlers,
 };

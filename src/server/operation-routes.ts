@@ -1,10 +1,9 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type Answer, keyedRequest } from '../broker/first-answers.js';
-import { authenticate } from '../broker/tokens.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';
-import { tokenOf } from './credentials.js';
+import { callerOf, tokenOf } from './credentials.js';
 import { dispatch } from './dispatch.js';
 import { Idempotency } from './idempotency.js';
 
@@ -47,7 +46,8 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket, publicU
       const context = {
         socket,
         broker,
-        caller: () => authenticate(broker, token),
+        caller: () => callerOf(broker, request),
+        token,
         signal: call.signal,
         url: publicUrl ?? urlOf(socket, request),
       };

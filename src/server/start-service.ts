@@ -13,6 +13,7 @@ import { bindRoutes, createApp } from './app.js';
 import { publicOrigin } from './public-url.js';
 import { followRenewals, readCertificate, type TlsFiles } from './tls.js';
 import { callAsBuiltin } from './call-as.js';
+import { startNotifier } from './notify/notifier.js';
 import { listenOnSocket } from './unix-socket.js';
 
 const PATROL_MS = 2000;
@@ -110,6 +111,7 @@ export async function startService({
     await socket.begin(publicUrl ?? url, localRunner(home));
     stops.push(startPatrol(socket));
     stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, name)));
+    stops.push(startNotifier(socket));
 
     // A certificate is for the public name, so with one even local commands go by that.
     writeFileSync(home.address, `${(tls && publicUrl) ?? url}\n`);

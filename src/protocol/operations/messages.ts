@@ -13,7 +13,7 @@ import {
 } from '../fields.js';
 import type { OperationGroup } from '../operation.js';
 
-const messageView = z.object({
+export const messageView = z.object({
   id: messageId,
   from: z.string().describe("An instance, or 'landgate' for a notice from the service"),
   to: z.string(),
