@@ -96,8 +96,8 @@ test('a diff of several pages is read to its end, and its raw form applies', asy
 });
 
 test('a reviewer reads a candidate and comments on a line, and pending says when that is done', async () => {
-  const source = await cli.addProject('reading');
-  await human.call('add_instance', { name: 'reader', role: 'reviewer' });
+  await human.call('add_instance', { name: 'reader', role: 'tester' });
+  const source = await cli.addProject('reading', { reviews: [{ from: ['reader'] }] });
   const reader = await cli.as('reader');
   const { task, candidate } = await submit(source, 'notes', { 'src/a.txt': 'one\ntwo\n' });
   expect(await reader.run('pending')).toMatchObject({

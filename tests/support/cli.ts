@@ -144,6 +144,12 @@ export function newUser() {
   };
 }
 
+interface NewProject {
+  gate?: string;
+  files?: Record<string, string>;
+  reviews?: { from: string[] }[];
+}
+
 /** A real `landgate serve`, with a shell for any instance. Set-up that a test is not about can use `call`. */
 export async function startCli() {
   const user = newUser();
@@ -160,10 +166,10 @@ export async function startCli() {
   const as = async (instance: string) => actor((await human.call('create_token', { instance })).token);
 
   /** Imports a new repository, and returns a shell in it that has no token. */
-  const addProject = async (name: string, settings: { gate?: string; files?: Record<string, string> } = {}) => {
-    const source = user.repository(name, settings.files);
-    const steps = settings.gate ? [{ name: 'test', run: settings.gate }] : [];
-    await human.call('add_project', { name, from: source.cwd, gate: { steps, sandbox: 'none' } });
+  const addProject = async (name: string, { gate, files, reviews }: NewProject = {}) => {
+    const source = user.repository(name, files);
+    const steps = gate ? [{ name: 'test', run: gate }] : [];
+    await human.call('add_project', { name, from: source.cwd, reviews, gate: { steps, sandbox: 'none' } });
     return source;
   };
 
