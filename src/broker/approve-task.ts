@@ -60,6 +60,11 @@ export function approveTask(held: Held, person: Instance, input: Approval): Appr
     const stalled = !decision || (before?.state === 'approved' && !landingOf(broker, decision.id));
     if (lander && stalled) askLander(broker, candidate, lander, `${person.name} approved ${id}.`, true);
     const builtin = !!lander && !!broker.business.instances.get(lander)?.settings.builtin;
+    if (input.waiveGate && !decision && !builtin) {
+      throw new Refusal('invalid-request', `waiveGate belongs to a merge decision, and ${id} has no live one.`, {
+        next: 'Approve without it now, and again with it once the merge has been raised.',
+      });
+    }
     return { verdict, decision, raiseFollows: !decision && builtin };
   });
 }

@@ -1,4 +1,4 @@
-import { ACTIONS, isAmong, OUTSIDE_ACTIONS } from '../protocol/actions.js';
+import { ACTIONS, isAmong, MERGE, OUTSIDE_ACTIONS } from '../protocol/actions.js';
 import { type DecisionId, normalizeId } from '../protocol/ids.js';
 import type { Output } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -39,6 +39,7 @@ export function checkAuthority(broker: Broker, caller: Instance, use: Use): Leav
   if (decision.state === 'consumed') throw new Refusal('decision-consumed', `${decision.id} has been used.`);
   const disapproval = disapprovalOf(decision);
   if (disapproval) throw disapproval;
+  if (use.action === MERGE && classification !== 'cross') throw new Refusal('role-cannot-land', standing.reason);
   if (isHardWait(use, broker.business) && !decision.resolvedByPerson) {
     throw new Refusal('person-required', `${use.action} on ${use.target} needs a person, and ${decision.id} had none.`);
   }

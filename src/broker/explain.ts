@@ -1,13 +1,11 @@
-import { MERGE } from '../protocol/actions.js';
 import type { Input, Output } from '../protocol/operations.js';
 import { normalizeDeed } from './authority.js';
 import type { Broker } from './broker.js';
 import { instanceNamed } from './business.js';
 import { classify } from './classify.js';
 import { futilityOf } from './raise-checks.js';
-import { mergeFactsOf } from './raise-decision.js';
+import { routingFacts, taskAimedAt } from './raise-decision.js';
 import { ROUTE_REASONS, routeRaise } from './route-raise.js';
-import { taskById } from './tasks.js';
 
 /** Asks the same rules that an operation or a raise would, and changes nothing. */
 export function explainAction(broker: Broker, input: Input<'explain_action'>): Output<'explain_action'> {
@@ -17,10 +15,10 @@ export function explainAction(broker: Broker, input: Input<'explain_action'>): O
   const standing = { instance: raiser.name, action: deed.action, ...classify(raiser, deed, business) };
   if (futilityOf(raiser, deed, business)) return { ...standing, routes: [] };
 
-  const merge = deed.action === MERGE && deed.target ? mergeFactsOf(broker, taskById(broker, deed.target)) : undefined;
+  const facts = routingFacts(broker, deed, deed.target ? taskAimedAt(broker, deed) : undefined);
   const routes = (['technical', 'delivery'] as const).flatMap((domain) =>
     [false, true].map((cited) => {
-      const { to, rule } = routeRaise({ ...deed, raiser, domain, cited, merge }, business);
+      const { to, rule } = routeRaise({ ...deed, raiser, domain, cited, ...facts }, business);
       return { domain, cited, route: rule === 'messaging-lists' ? null : to, rule, reason: ROUTE_REASONS[rule] };
     }),
   );

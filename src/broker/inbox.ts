@@ -3,14 +3,15 @@ import type { InboxItem } from '../protocol/operations/messages.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { type Branch, protectedBranches } from './branches.js';
 import type { Broker } from './broker.js';
-import type { Instance } from './business.js';
+import { type Instance, instanceNamed } from './business.js';
 import type { Decision } from './decisions.js';
 import { branchDrifted } from './land-rules.js';
 import { waitingNews } from './messages.js';
 import { projectNamed } from './projects.js';
-import { resolverOf } from './resolve-decision.js';
+import { judgesOwnWork, resolverOf } from './resolve-decision.js';
 import { nextStep, stageOf, waitsOn } from './task-stage.js';
 import { openTasks, taskById } from './tasks.js';
+import { isInUse } from './tokens.js';
 
 const SHOWN_MESSAGES = 200;
 const SUMMARY_LENGTH = 300;
@@ -41,17 +42,24 @@ function alarms(broker: Broker): InboxItem[] {
   return [...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)), ...business];
 }
 
+/** People also get a decision whose arbiter has no token, since nobody else would answer it. */
+function isFor(broker: Broker, caller: Instance, decision: Decision): boolean {
+  const resolver = resolverOf(broker, decision);
+  if (resolver !== HUMAN && isInUse(broker, instanceNamed(broker.business, resolver))) return resolver === caller.name;
+  return caller.person && !judgesOwnWork(broker, caller, decision);
+}
+
 function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
   return broker
     .all<Decision>("SELECT * FROM decisions WHERE state = 'open' ORDER BY seq")
     .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
-    .filter((decision) => [caller.name, caller.person && HUMAN].includes(resolverOf(broker, decision)))
-    .map(({ id, action, target, task, candidate, raisedBy, question, options, raisedAt }) => {
+    .filter((decision) => isFor(broker, caller, decision))
+    .map(({ id, action, target, task, candidate, raisedBy, question, raisedAt }) => {
       const summary =
         task && candidate
           ? `Land ${candidate}: ${taskById(broker, task).title}`
           : `${raisedBy} asks for ${action} on ${target}: ${question}`;
-      const resolve = `landgate decision resolve ${id} ${options.map(({ key }) => key).join('|')}`;
+      const resolve = `Read it with landgate decision show ${id}, then: landgate decision resolve ${id} CHOICE`;
       return item(
         'decision',
         id,

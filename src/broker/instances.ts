@@ -4,11 +4,16 @@ import { notFound, Refusal } from '../protocol/refusal.js';
 import { exercise } from './authority.js';
 import type { Broker } from './broker.js';
 import { type Instance, instanceNamed } from './business.js';
-import { editBusiness } from './business-file.js';
-import { liveTokensOf, revokeToken } from './tokens.js';
+import { editBusiness, type WrittenBusiness } from './business-file.js';
+import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
 import { appendEvent } from './trail.js';
 
-// An edit of the file comes last in its transaction, so that a refused edit spends no decision.
+/** Call it last in its transaction, so that a refused edit spends no decision. */
+function editInstances(broker: Broker, edit: (instances: WrittenBusiness['instances']) => void): void {
+  // An edit of a file that is not in force would seem to succeed, and change nothing.
+  if (broker.businessProblem) throw broker.businessProblem;
+  editBusiness(broker.home, ({ instances }) => edit(instances));
+}
 
 export function addInstance(broker: Broker, caller: Instance, { name, role, decision }: Input<'add_instance'>): void {
   broker.atomically(() => {
@@ -18,7 +23,7 @@ export function addInstance(broker: Broker, caller: Instance, { name, role, deci
     for (const id of broker.business.instances.has(name) ? [] : liveTokensOf(broker, name))
       revokeToken(broker, caller.name, id);
     appendEvent(broker, 'instance.added', caller.name, name, { role });
-    editBusiness(broker.home, ({ instances }) => {
+    editInstances(broker, (instances) => {
       if (Object.hasOwn(instances, name) || name === SERVICE)
         throw new Refusal('already-exists', `The name ${name} is taken.`);
       instances[name] = { role };
@@ -30,7 +35,7 @@ export function setModel(broker: Broker, caller: Instance, { instance, model, de
   broker.atomically(() => {
     exercise(broker, caller, { action: 'organization.set', target: instance, decision });
     appendEvent(broker, 'instance.changed', caller.name, instance, { model });
-    editBusiness(broker.home, ({ instances }) => {
+    editInstances(broker, (instances) => {
       const written = Object.hasOwn(instances, instance) ? instances[instance] : undefined;
       (written ?? notFound('instance', instance)).model = model;
     });
@@ -47,6 +52,7 @@ export function revokeInstance(
     exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
     const tokens = liveTokensOf(broker, instanceNamed(broker.business, instance).name);
     for (const id of tokens) revokeToken(broker, caller.name, id);
+    requirePersonRemains(broker);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });
     return { instance, tokens };
   });

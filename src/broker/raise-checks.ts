@@ -49,8 +49,8 @@ export function checkCitation(input: RaiseInput, spec: Spec | undefined, concern
   const { project, spec_path, spec_commit } = input;
   if (project === undefined && spec_path === undefined && spec_commit === undefined) return false;
   const invalid = (message: string): Refusal => new Refusal('invalid-spec-citation', message);
-  if (!project || !spec_path || !spec_commit) throw invalid('A citation has project, spec_path and spec_commit.');
-  if (!spec?.spec_commit) throw invalid(`There is no project ${project} with a spec.`);
+  if (project && !spec?.spec_commit) throw invalid(`There is no project ${project} with a spec.`);
+  if (!spec || !spec_path || !spec_commit) throw invalid('A citation has project, spec_path and spec_commit.');
   if (concerns && concerns !== project) throw invalid(`${input.target} belongs to ${concerns}, not to ${project}.`);
   if (spec_path !== spec.spec_path) throw invalid(`The spec of ${project} is ${spec.spec_path}.`);
   if (!/^[0-9a-f]{40}$/i.test(spec_commit)) throw invalid('spec_commit must be a full commit id.');

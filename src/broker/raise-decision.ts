@@ -12,24 +12,33 @@ import { type Decision, decisionEvent, decisionsOn, isLive, latestMergeDecision 
 import { deliver } from './messages.js';
 import { projectNamed } from './projects.js';
 import { checkCitation, checkForm, futilityOf } from './raise-checks.js';
-import { type MergeFacts, routeRaise } from './route-raise.js';
+import { type MergeFacts, type Raise, routeRaise } from './route-raise.js';
 import type { Spec } from './spec.js';
 import { authorsOf, openTaskById, type Task } from './tasks.js';
 
-export function mergeFactsOf(broker: Broker, task: Task): MergeFacts {
+function mergeFactsOf(broker: Broker, task: Task): MergeFacts {
   const earlier = decisionsOn(broker, task.id).filter(({ action }) => action === MERGE);
   const stopped = earlier.findLast(({ state }) => state === 'refused' || state === 'revoked');
   const { peoplePaths } = projectNamed(broker, task.project);
   return {
-    authors: authorsOf(broker, task),
     refusedBy: stopped?.revokedBy ?? stopped?.resolvedBy ?? undefined,
     touchesPeoplePaths: touches(pathsOf(broker, latestRound(broker, task).id), peoplePaths),
     wasPersonRequired: earlier.some(({ voidCode }) => voidCode === 'person-required'),
   };
 }
 
+/** What the record adds to the routing of a deed that is aimed at this task. */
+export function routingFacts(
+  broker: Broker,
+  { action }: Deed,
+  task: Task | undefined,
+): Pick<Raise, 'authors' | 'merge'> {
+  if (!task) return { authors: [] };
+  return { authors: authorsOf(broker, task), merge: action === MERGE ? mergeFactsOf(broker, task) : undefined };
+}
+
 /** The open task that the target names. A candidate stands for its task while it is the latest round. */
-function taskAimedAt(broker: Broker, { action, target }: Deed): Task | undefined {
+export function taskAimedAt(broker: Broker, { action, target }: Deed): Task | undefined {
   if (!['TASK', 'CANDIDATE'].includes(ACTIONS[action].target)) return undefined;
   const task = openTaskById(broker, taskOf(target as CandidateId));
   if (target !== task.id) requireLatest(task, target as CandidateId);
@@ -78,10 +87,9 @@ export function raiseDecision(
     });
   }
 
-  const named = { TASK: task?.id, CANDIDATE: task?.candidate }[ACTIONS[action].target as string];
-  const target = named ?? aim.target;
-  const merge = task && candidate ? mergeFactsOf(broker, task) : undefined;
-  const { to: route, rule: routeRule } = routeRaise({ action, target, raiser, domain, cited, merge }, broker.business);
+  const target = task ? (ACTIONS[action].target === 'TASK' ? task : latestRound(broker, task)).id : aim.target;
+  const raise = { action, target, raiser, domain, cited, ...routingFacts(broker, aim, task) };
+  const { to: route, rule: routeRule } = routeRaise(raise, broker.business);
   if (routeRule === 'messaging-lists') {
     throw new Refusal('decision-route-refused', `It would go to ${route}, to whom ${raiser.name} cannot write.`);
   }

@@ -12,7 +12,7 @@ import { authorsOf, taskById } from './tasks.js';
 
 // The callers of these hold the repository lock whenever the decision concerns a task.
 
-function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, candidate }: Decision): boolean {
+export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, candidate }: Decision): boolean {
   if (!id || !candidate) return false;
   const task = taskById(broker, id);
   return isOwnWork(resolver, authorsOf(broker, task), projectNamed(broker, task.project));

@@ -45,18 +45,21 @@ function leastBusyFirst(broker: Broker, instances: Instance[]): Instance[] {
   return instances.toSorted((a, b) => load(a) - load(b));
 }
 
-/** Asks as many further reviewers as the unmet rules need, and everyone whose objection stands. */
+/** Asks as many further reviewers as the unmet rules need, and everyone whose objection stands and who can lift it. */
 export function fillReviewRequests(broker: Broker, task: Task, candidate: Candidate, status: ReviewStatus): void {
   const { instances, arbiters } = broker.business;
+  const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
   const objectors = status.objections
     .filter((given) => given.candidate !== candidate.id)
-    .map(({ instance }) => instance);
+    .flatMap(({ instance }) => instances.get(instance) ?? [])
+    .filter((objector) => !isOwnWork(objector, authors, project))
+    .map(({ name }) => name);
   askReviewers(broker, task, candidate, objectors);
 
   const requester = instances.get(candidate.submittedBy);
   for (const { rule, lacking } of status.unmet) {
     const answered = [...status.approvals, ...status.objections].map(({ instance }) => instance);
-    const passed = [...authorsOf(broker, task), ...askedReviewers(broker, candidate.id), ...answered];
+    const passed = [...authors, ...askedReviewers(broker, candidate.id), ...answered];
     const eligible = [...instances.values()].filter(
       (instance) =>
         isNamedIn(rule.from, instance) &&

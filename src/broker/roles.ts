@@ -6,7 +6,7 @@ import { action, name } from '../protocol/fields.js';
 import { HUMAN } from '../protocol/ids.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { Refusal } from '../protocol/refusal.js';
-import { parseJson, readText } from './json-file.js';
+import { parseJson, readText, unreadable } from './json-file.js';
 
 const correspondents = z
   .array(z.union([z.enum(['@technical', '@delivery']), name]))
@@ -28,9 +28,17 @@ export interface Role extends z.output<typeof roleFile> {
   contract: string;
 }
 
+function filesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : [];
+  } catch (error) {
+    throw unreadable(folder, error);
+  }
+}
+
 /** The text of each role file and contract in a folder, by file name. */
 export function readRoleTexts(folder: string): Record<string, string> {
-  const files = existsSync(folder) ? readdirSync(folder).filter((file) => /^[^.].*\.(json|md)$/.test(file)) : [];
+  const files = filesIn(folder).filter((file) => /^[^.].*\.(json|md)$/.test(file));
   return Object.fromEntries(files.sort().map((file) => [file, readText(join(folder, file))]));
 }
 
@@ -49,7 +57,8 @@ export function parseRoles(texts: Record<string, string>): Map<string, Role> {
     const source = `roles/${file}`;
     const roleName = parseInput(name, file.slice(0, -'.json'.length), `The name of ${source}`, 'invalid-business');
     const settings = parseInput(roleFile, parseJson(text, source), source, 'invalid-business');
-    const role = { ...settings, name: roleName, contract: texts[`${roleName}.md`] ?? '' };
+    const contract = (texts[`${roleName}.md`] ?? '').replaceAll('\r\n', '\n');
+    const role = { ...settings, name: roleName, contract };
     const problem = grantProblem(role);
     if (problem) throw new Refusal('invalid-business', `${source}: ${problem}.`);
     roles.set(roleName, role);

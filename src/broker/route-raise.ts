@@ -20,7 +20,6 @@ export type RouteRule = keyof typeof ROUTE_REASONS;
 
 /** What the history of a task adds to the routing of its merge. */
 export interface MergeFacts {
-  authors: string[];
   refusedBy: string | undefined;
   touchesPeoplePaths: boolean;
   wasPersonRequired: boolean;
@@ -30,6 +29,8 @@ export interface Raise extends Deed {
   raiser: Instance;
   domain: Domain;
   cited: boolean;
+  /** Of the task that the target names, if it names one. */
+  authors: string[];
   merge?: MergeFacts;
 }
 
@@ -47,7 +48,7 @@ export function routeRaise(raise: Raise, business: Pick<Business, 'instances' | 
   if (classify(raiser, raise, business).classification === 'gated' && !raise.cited) return toPeople('uncited');
 
   const to = merge?.refusedBy ?? business.arbiters[raise.domain];
-  if (to === raiser.name || merge?.authors.includes(to)) return toPeople('arbiter-is-party');
+  if (to === raiser.name || raise.authors.includes(to)) return toPeople('arbiter-is-party');
   if (merge?.touchesPeoplePaths) return toPeople('people-paths');
   if (merge?.wasPersonRequired) return toPeople('person-required');
 

@@ -1,4 +1,4 @@
-import type { MessageId } from '../protocol/ids.js';
+import { type MessageId, SERVICE } from '../protocol/ids.js';
 import type { Input } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
 import { exercise } from './authority.js';
@@ -20,6 +20,11 @@ function isFirstAnswer(broker: Broker, caller: Instance, { replyTo, to }: Input<
 export function sendMessage(broker: Broker, caller: Instance, input: Input<'send_message'>): MessageId {
   const { to, body, replyTo, decision } = input;
   return broker.atomically(() => {
+    if (to === SERVICE) {
+      throw new Refusal('invalid-request', `${SERVICE} is the service itself, and reads no messages.`, {
+        next: 'Acknowledge its notice, or write to an instance.',
+      });
+    }
     const recipient = instanceNamed(broker.business, to);
     if (!isFirstAnswer(broker, caller, input))
       exercise(broker, caller, { action: 'message.send', target: to, decision });

@@ -8,8 +8,9 @@ import { type Branch, protectedBranch } from './branches.js';
 import { type Broker, now } from './broker.js';
 import { type Instance, instanceNamed } from './business.js';
 import { addPaths, type Candidate } from './candidates.js';
-import { isLive, latestMergeDecision, voidDecision } from './decisions.js';
+import { decisionsOn, isLive, voidDecision } from './decisions.js';
 import type { Held } from './held.js';
+import { requireMessaging } from './messaging-lists.js';
 import { projectNamed } from './projects.js';
 import { askReviewers } from './review-requests.js';
 import { isOwnWork } from './review-rules.js';
@@ -71,9 +72,12 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
   if (isProtected(project, input.branch)) {
     throw new Refusal('protected-branch', `${input.branch} is protected, so it cannot be submitted.`);
   }
-  for (const reviewer of input.reviewers ?? []) {
-    if (instanceNamed(broker.business, reviewer).withinRole.includes('review.verdict')) continue;
-    throw new Refusal('invalid-request', `reviewers: ${reviewer} is not granted review.verdict.`);
+  for (const name of input.reviewers ?? []) {
+    const reviewer = instanceNamed(broker.business, name);
+    if (!reviewer.withinRole.includes('review.verdict')) {
+      throw new Refusal('invalid-request', `reviewers: ${name} is not granted review.verdict.`);
+    }
+    requireMessaging(reviewer, caller, broker.business.arbiters);
   }
   const task = namedTask(broker, input);
   if (!task && project.requireTask) throw new Refusal('task-required', `${project.name} sets requireTask.`);
@@ -92,9 +96,10 @@ export function askNamedReviewers(broker: Broker, task: Task, candidate: Candida
 }
 
 function supersede(broker: Broker, task: Task, round: Candidate, sameChange: boolean): void {
-  const decision = latestMergeDecision(broker, task.id, task.candidate);
-  if (decision && isLive(decision))
+  for (const decision of decisionsOn(broker, task.id).filter(isLive)) {
+    if (decision.candidate !== task.candidate && decision.target !== task.candidate) continue;
     voidDecision(broker, decision, 'candidate-changed', `${task.id} is now at ${round.id}.`);
+  }
   if (!sameChange) return;
   for (const given of latestVerdicts(broker, task.id)) {
     if (given.verdict !== 'approve' || given.candidate !== task.candidate) continue;

@@ -10,10 +10,12 @@ import { raiseCommand } from './decision-refusals.js';
 import { latestMergeDecision } from './decisions.js';
 import { gateRunById, hasFailed } from './gate-runs.js';
 import { hasEnded, latestLanding } from './landings.js';
+import { projectNamed } from './projects.js';
 import { resolverOf } from './resolve-decision.js';
 import { awaitedReviewers } from './review-requests.js';
-import { countsFor } from './review-rules.js';
-import type { Task } from './tasks.js';
+import { countsFor, isOwnWork } from './review-rules.js';
+import { authorsOf, type Task } from './tasks.js';
+import { isInUse } from './tokens.js';
 import { type ReviewStatus, reviewStatus } from './verdicts.js';
 
 export interface Stage {
@@ -23,6 +25,8 @@ export interface Stage {
   step: string;
   /** What a person does, where that differs. */
   personStep?: string;
+  /** Instances that `waitingOn` seems to name, but that have had their say or may have none. */
+  excused?: string[];
 }
 
 const at = (stage: Stage['stage'], waitingOn: string[], step: string, personStep?: string): Stage => ({
@@ -41,7 +45,18 @@ const NOT_THE_AUTHORS: RefusalCode[] = [
   'person-required',
 ];
 
-function reviewStage(broker: Broker, task: Task, { id }: Candidate, { objections, unmet }: ReviewStatus): Stage {
+function isPerson(broker: Broker, name: string): boolean {
+  return broker.business.instances.get(name)?.person === true;
+}
+
+/** The authors who may not judge the task. */
+function barred(broker: Broker, task: Task): string[] {
+  const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
+  return authors.filter((name) => isOwnWork({ name, person: isPerson(broker, name) }, authors, project));
+}
+
+function reviewStage(broker: Broker, task: Task, { id }: Candidate, status: ReviewStatus): Stage {
+  const { approvals, objections, unmet } = status;
   const objection = objections.find(({ candidate }) => candidate === id);
   if (objection) {
     const step = `Make the changes that ${objection.instance} asked for (landgate task show ${task.id}), then: landgate submit`;
@@ -50,14 +65,19 @@ function reviewStage(broker: Broker, task: Task, { id }: Candidate, { objections
   const awaited = awaitedReviewers(broker, task);
   const isAwaited = (name: string): boolean => awaited.some((instance) => instance.name === name);
   const uncovered = unmet.filter(({ rule, lacking }) => awaited.filter((one) => countsFor(rule, one)).length < lacking);
-  const needsPerson = uncovered.length > 0 || objections.some(({ instance }) => !isAwaited(instance));
+  const stranded = objections.find(({ instance }) => !isAwaited(instance));
   const waitingOn = [
     ...awaited.map(({ name }) => name),
     ...uncovered.flatMap(({ rule }) => rule.from),
-    ...(needsPerson ? [HUMAN] : []),
+    ...(stranded || uncovered.length > 0 ? [HUMAN] : []),
   ];
   const step = `Read it with landgate review diff ${id}, then: landgate review approve ${id} (or: review changes)`;
-  return at('review', [...new Set(waitingOn)], step, objections.length > 0 ? undefined : `landgate approve ${task.id}`);
+  const personStep = stranded
+    ? `${stranded.instance} cannot lift its request for changes. If it is met: landgate review dismiss ${task.id} ${stranded.instance} --reason TEXT`
+    : `landgate approve ${task.id}`;
+  // A person who has approved can still dismiss.
+  const done = approvals.map(({ instance }) => instance).filter((name) => !stranded || !isPerson(broker, name));
+  return { ...at('review', [...new Set(waitingOn)], step, personStep), excused: [...done, ...barred(broker, task)] };
 }
 
 function refusalStage({ id, assignee }: Task, { refusal, retryAsked }: Candidate): Stage | undefined {
@@ -74,16 +94,22 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
   const decision = latestMergeDecision(broker, id, candidate.id);
   if (decision?.state === 'open') {
     const step = `Read it with landgate decision show ${decision.id}, then: landgate decision resolve ${decision.id} yes (or no)`;
-    return at('decision', [resolverOf(broker, decision)], step, `landgate approve ${id}`);
+    const stage = at('decision', [resolverOf(broker, decision)], step, `landgate approve ${id}`);
+    return { ...stage, excused: barred(broker, task) };
   }
   if (decision?.state === 'approved') {
+    const holder = broker.business.instances.get(decision.raisedBy);
+    if (!holder?.crossRole.includes(MERGE) || !isInUse(broker, holder)) {
+      const step = `${decision.raisedBy} holds ${decision.id} and cannot land. Restore its token and grant, or: landgate decision revoke ${decision.id} --reason TEXT`;
+      return at('refused', [HUMAN], step);
+    }
     return (
       refusalStage(task, candidate) ?? at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
     );
   }
   if (decision && decision.state !== 'void' && !candidate.retryAsked) {
     const why = `${decision.revokedBy ?? decision.resolvedBy} ${decision.state} ${decision.id}${decision.reason ? `: ${decision.reason}` : '.'}`;
-    return at('refused', author, `${why} Submit a new round, or close the task.`);
+    return at('refused', author, `${why} Submit a new round, close the task, or ask again: landgate retry ${id}`);
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
   if (run && hasFailed(run) && !candidate.retryAsked) {
@@ -102,7 +128,10 @@ export function stageOf(broker: Broker, task: Task): Stage {
   if (task.state !== 'open')
     return at('done', [], commit ? `Nothing: it landed as ${shortCommit(commit)}.` : 'Nothing: it was closed.');
   if (task.held) return at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
-  if (!task.candidate && !task.assignee) return at('work', ['pm'], `landgate task reassign ${id} INSTANCE`);
+  if (!task.candidate && !task.assignee) {
+    const hasPm = [...broker.business.instances.values()].some((one) => one.role.name === 'pm' && isInUse(broker, one));
+    return at('work', hasPm ? ['pm'] : ['pm', HUMAN], `landgate task reassign ${id} INSTANCE`);
+  }
   if (!task.candidate) return at('work', [task.assignee ?? HUMAN], `Do the work, then: landgate submit --task ${id}`);
   const landing = latestLanding(broker, id);
   if (landing?.candidate === task.candidate && !hasEnded(landing))
@@ -112,7 +141,8 @@ export function stageOf(broker: Broker, task: Task): Stage {
   return status.met ? landingStage(broker, task, candidate) : reviewStage(broker, task, candidate, status);
 }
 
-export function waitsOn({ stage, waitingOn }: Stage, instance: Instance): boolean {
+export function waitsOn({ stage, waitingOn, excused }: Stage, instance: Instance): boolean {
+  if (excused?.includes(instance.name)) return false;
   if (waitingOn.includes(instance.name) || (instance.person && waitingOn.includes(HUMAN))) return true;
   // Only these stages wait on a role. Elsewhere `coder` is the instance, not everyone of that role.
   return (stage === 'held' || (stage === 'work' && waitingOn.includes('pm'))) && isNamedIn(waitingOn, instance);

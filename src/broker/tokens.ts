@@ -3,7 +3,7 @@ import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../protocol/ids.js';
 import type { Output } from '../protocol/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
-import type { Instance } from './business.js';
+import { type Instance, peopleOf } from './business.js';
 import { mailboxOf } from './changes.js';
 import { appendEvent } from './trail.js';
 
@@ -48,6 +48,14 @@ export function revokeToken(broker: Broker, actor: string, id: TokenId): Token {
 
 export function liveTokensOf(broker: Broker, instance: string): TokenId[] {
   return broker.column('SELECT id FROM tokens WHERE instance = ? AND revokedAt IS NULL', instance);
+}
+
+/** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
+export function requirePersonRemains(broker: Broker): void {
+  if (peopleOf(broker.business).some((person) => liveTokensOf(broker, person).length > 0)) return;
+  throw new Refusal('invalid-request', 'That would end the last token that any person holds.', {
+    next: 'Make its successor first: landgate token create PERSON',
+  });
 }
 
 /** Whether anyone could act as the instance. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type CandidateId, normalizeId, taskOf } from '../../protocol/ids.js';
+import { type CandidateId, HUMAN, normalizeId, taskOf } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { TaskView } from '../../protocol/views.js';
 import { command } from '../command.js';
@@ -14,10 +14,12 @@ import { printDiff } from '../views/diff.js';
 import { taskLines } from '../views/task.js';
 
 /** Follows a task for as long as it is on its way with nobody's help. */
-async function untilSettled(task: TaskView): Promise<TaskView> {
+async function untilSettled(task: TaskView, person: string): Promise<TaskView> {
+  const isUnderWay = ({ stage, waitingOn }: TaskView): boolean =>
+    ['raise', 'land', 'queue'].includes(stage) && !waitingOn.includes(HUMAN) && !waitingOn.includes(person);
   let latest = task;
   const follow = async (): Promise<TaskView> => {
-    while (latest.state === 'open' && ['raise', 'land', 'queue'].includes(latest.stage)) {
+    while (isUnderWay(latest)) {
       // The bound covers a change of stage between two calls.
       latest = await call('show_task', { task: task.task, wait: true, waitSeconds: 2 });
     }
@@ -53,7 +55,7 @@ async function approve(
 
   const { reason, comment: comments, waiveGate } = options;
   const approved = await call('approve_task', { candidate, decision: decision?.id, reason, comments, waiveGate });
-  const after = options.wait ? await untilSettled(approved.task) : approved.task;
+  const after = options.wait ? await untilSettled(approved.task, approved.verdict.instance) : approved.task;
   if (options.wait && after.state !== 'landed') process.exitCode = EXIT.refused;
   show({ ...approved, task: after }, () => [
     `You approved ${candidate}${approved.decision ? ` and ${approved.decision.id}` : ''}.`,

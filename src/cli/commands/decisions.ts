@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { Action } from '../../protocol/actions.js';
 import type { Output, Request } from '../../protocol/client.js';
-import { normalizeId } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { command, decisionOption, repeated, type UsingDecision, type Waiting, withWait } from '../command.js';
 import { type Lines, listing, note, show } from '../output.js';
@@ -29,15 +28,15 @@ async function citation(project: string, commit: string | undefined): Promise<Pa
   return { project, spec_path: spec.spec_path, spec_commit: commit ?? spec.spec_commit ?? undefined };
 }
 
-async function raise(action: Action, given: string, options: RaiseOptions, self: Command): Promise<void> {
+async function raise(action: Action, target: string, options: RaiseOptions, self: Command): Promise<void> {
   const { approvalChoice = 'yes', domain, cite, specCommit } = options;
   if (specCommit && !cite) self.error('error: --spec-commit needs --cite PROJECT');
-  const target = normalizeId(given);
   const decision = await call('raise_decision', {
     action,
     target,
     question:
-      options.question ?? (action === 'git.merge.protected' ? `Land ${target}?` : `Allow ${action} on ${target}?`),
+      options.question ??
+      (action === 'git.merge.protected' ? `Land ${target.toUpperCase()}?` : `Allow ${action} on ${target}?`),
     options: (options.option ?? [`${approvalChoice}=Allow it`, 'no=Refuse it']).map(parseOption),
     recommendation: options.recommendation ?? approvalChoice,
     approvalChoice,
@@ -130,7 +129,7 @@ export function register(program: Command): void {
   )
     .addOption(decisionOption())
     .action((action: Action, target: string, options: UsingDecision) =>
-      perform('authorize', { action, target: normalizeId(target), ...options }, ({ spent }) =>
+      perform('authorize', { action, target, ...options }, ({ spent }) =>
         spent ? 'Allowed. The decision is now spent.' : 'Allowed.',
       ),
     );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { command, decisionOption, type UsingDecision } from '../command.js';
+import { command, decisionOption, repeated, type UsingDecision } from '../command.js';
 import { commentOption, type VerdictOptions } from '../comment-option.js';
 import { note, show } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -46,12 +46,15 @@ export function register(program: Command): void {
     .option('--task <task>', 'the task that it is for')
     .option('--title <text>', 'for a new task')
     .option('--into <branch>', 'the protected branch to land on')
+    .option('--reviewer <instance>', 'whom to ask; may be repeated', repeated)
     .addOption(decisionOption())
-    .action(async (project: string, branch: string, options: UsingDecision) => {
-      const submitted = await call('request_review', { project, branch, ...options });
-      show(submitted, ({ candidate }) => candidate);
-      note(submitted.warnings.map(({ message }) => `Warning: ${oneLine(message)}`));
-    });
+    .action(
+      async (project: string, branch: string, { reviewer, ...options }: UsingDecision & { reviewer?: string[] }) => {
+        const submitted = await call('request_review', { project, branch, reviewers: reviewer, ...options });
+        show(submitted, ({ candidate }) => candidate);
+        note(submitted.warnings.map(({ message }) => `Warning: ${oneLine(message)}`));
+      },
+    );
 
   command(review, 'approve <candidate>', 'Approve a candidate that you have read', 'review approve T-1/1')
     .option('--reason <text>', 'what you checked')

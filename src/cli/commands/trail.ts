@@ -5,7 +5,7 @@ import type { TrailEvent } from '../../protocol/operations/trail.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { command, integer } from '../command.js';
 import { show, wantsJson } from '../output.js';
-import { eachPage, wholeOf } from '../paging.js';
+import { eachPage } from '../paging.js';
 import { call } from '../service.js';
 
 type Page = Output<'read_trail'>;
@@ -44,10 +44,16 @@ async function trail(given: string | undefined, { actor, kind, last, follow }: T
   if (last !== undefined) {
     const newest = await call('read_trail', { ...filter, newestFirst: true, limit: last });
     showPage({ ...newest, events: newest.events.toReversed(), cursor: null });
-  } else if (wantsJson) showPage(await wholeOf(['events'], read));
-  else for await (const page of eachPage(read)) showPage(page);
+  } else if (wantsJson) {
+    const pages: Page[] = [];
+    for await (const page of eachPage(read)) pages.push(page);
+    showPage({ events: pages.flatMap(({ events }) => events), cursor: null, last: pages.at(-1)?.last ?? '0' });
+  } else for await (const page of eachPage(read)) showPage(page);
 
-  while (follow) showPage(await call('read_trail', { ...filter, cursor: end, wait: true }));
+  while (follow) {
+    const page = await call('read_trail', { ...filter, cursor: end, wait: true });
+    if (page.events.length > 0) showPage(page);
+  }
 }
 
 export function register(program: Command): void {

@@ -5,7 +5,7 @@ import { instanceNamed } from '../../broker/business.js';
 import { holdsLanding } from '../../broker/decisions.js';
 import { explainAction } from '../../broker/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/instances.js';
-import { createToken, isInUse, listTokens, revokeToken } from '../../broker/tokens.js';
+import { createToken, isInUse, listTokens, requirePersonRemains, revokeToken } from '../../broker/tokens.js';
 import type { teamOperations } from '../../protocol/operations/team.js';
 import { notFound } from '../../protocol/refusal.js';
 import type { Handlers } from '../context.js';
@@ -57,5 +57,10 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   create_token: ({ broker, caller }, { instance, label }) =>
     thenAdvance(broker, () => createToken(broker, caller().name, instanceNamed(broker.business, instance), label)),
   list_tokens: ({ broker }, { instance }) => ({ tokens: listTokens(broker, instance) }),
-  revoke_token: ({ broker, caller }, { id }) => thenAdvance(broker, () => revokeToken(broker, caller().name, id)),
+  revoke_token: ({ broker, caller }, { id }) =>
+    thenAdvance(broker, () => {
+      const revoked = revokeToken(broker, caller().name, id);
+      requirePersonRemains(broker);
+      return revoked;
+    }),
 };
