@@ -1,4 +1,5 @@
-import { writeCommit } from '../../src/git/merge.js';
+import { treeOf } from '../../src/git/refs.js';
+import { writeCommit } from '../../src/git/write-commit.js';
 import { gitFields, gitLines, gitText, runGit } from '../../src/git/start-git.js';
 import type { CommitId } from '../../src/protocol/ids.js';
 
@@ -64,7 +65,11 @@ export class History {
   /** The same tree, on the counterparts of its parents or on the parents given. */
   async rebuild(original: Original, parents = original.parents.map((id) => this.counterpart(id))): Promise<CommitId> {
     if (parents.join() === original.parents.join()) return original.id;
-    return writeCommit(this.gitDir, { tree: `${original.id}^{tree}`, parents, message: original.subject });
+    return writeCommit(this.gitDir, {
+      tree: await treeOf(this.gitDir, original.id),
+      parents,
+      message: original.subject,
+    });
   }
 
   /** What the author of a change would have submitted: the branch that it merged, or else the commit itself. */

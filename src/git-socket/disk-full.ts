@@ -5,6 +5,6 @@ export function diskFull(error: unknown): Refusal | undefined {
   const { code, message } = error as { code?: string; message?: string };
   const full =
     ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(String(code)) ||
-    /No space left on device|Disk quota exceeded/.test(String(message));
+    /no space left on device|disk quota exceeded/i.test(String(message));
   return full ? new Refusal('disk-full', 'The disk that holds the home folder is full.') : undefined;
 }

@@ -117,7 +117,7 @@ export class GitSocket {
   async close(): Promise<void> {
     this.#runner = undefined;
     await Promise.all([...this.#queues.values()].map((queue) => queue.close()));
-    await Promise.all([...this.#repositories.values()].map((repository) => repository.idle()));
+    await Promise.all([...this.#repositories.values()].map((repository) => repository.close()));
     this.writers.close();
     this.broker.close();
   }

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { protectedBranches } from '../broker/branches.js';
 import { projectNamed } from '../broker/projects.js';
-import { writeCommit } from '../git/merge.js';
+import { writeCommit } from '../git/write-commit.js';
 import { EMPTY_TREE, GitFailure, gitText, runGit } from '../git/start-git.js';
 import type { Output } from '../protocol/operations.js';
 import { sandboxProblem } from '../sandbox/probe.js';

@@ -1,8 +1,9 @@
 import type { Candidate } from '../broker/candidates.js';
 import { changedPaths } from '../git/changed-paths.js';
 import { submoduleRefusal } from '../git/gitlinks.js';
-import { type Identity, mergeChange, writeCommit } from '../git/merge.js';
+import { mergeChange } from '../git/merge.js';
 import { gitFields } from '../git/start-git.js';
+import { type Identity, writeCommit } from '../git/write-commit.js';
 import type { CommitId, DecisionId, TreeId } from '../protocol/ids.js';
 import { oneLine, printable } from '../protocol/plain-text.js';
 import type { ProjectSettings } from '../protocol/project-settings.js';

@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import type { Broker } from '../broker/broker.js';
 import type { Held } from '../broker/held.js';
 import type { Intent } from '../broker/intents.js';
+import { KeptGit } from '../git/kept-git.js';
 import { NO_OBJECT } from '../git/refs.js';
-import { GitFailure, runGit } from '../git/start-git.js';
+import { GitFailure } from '../git/start-git.js';
 import type { Home } from '../protocol/home.js';
 import { branchRef, type CandidateId, type CommitId, candidateRef, type RefName } from '../protocol/ids.js';
 import type { Log } from './log.js';
@@ -29,6 +30,7 @@ export class Repository {
   readonly broker: Broker;
   readonly writers: RefWriters;
   readonly log: Log;
+  readonly #refUpdates: KeptGit;
   #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor({ broker, writers, log }: Surroundings, project: string) {
@@ -37,6 +39,9 @@ export class Repository {
     this.broker = broker;
     this.writers = writers;
     this.log = log;
+    this.#refUpdates = new KeptGit(this.gitDir, ['update-ref', '--no-deref', '--stdin'], {
+      descriptors: [writers.descriptor],
+    });
   }
 
   /** Runs the work alone, in order of arrival, and only once any open intent has been settled. */
@@ -55,9 +60,10 @@ export class Repository {
     return turn;
   }
 
-  /** Resolves when everyone now in line for the lock has had it. */
-  async idle(): Promise<void> {
+  /** Resolves when everyone now in line for the lock has had it, and no child is left that could write a ref. */
+  async close(): Promise<void> {
     await this.#lastInLine;
+    await this.#refUpdates.end();
   }
 
   /** The commit point. It fails unless the ref is at `from`. */
@@ -71,9 +77,7 @@ export class Repository {
 
   async #writeRef(ref: RefName, values: string[]): Promise<void> {
     try {
-      await runGit(this.gitDir, ['update-ref', '--no-deref', ref, ...values], {
-        descriptors: [this.writers.descriptor],
-      });
+      await this.#refUpdates.ask(`start\nupdate ${ref} ${values.join(' ')}\ncommit\n`, 'commit: ok\n');
     } catch (error) {
       // The child has ended, so lock files that it left can go.
       const leftovers = error instanceof GitFailure && error.killed ? [`${ref}.lock`, 'HEAD.lock'] : [];

@@ -1,5 +1,9 @@
+import { randomUUID } from 'node:crypto';
+import type { CommitId, TreeId } from '../protocol/ids.js';
 import { GITLINK_MODE } from './gitlinks.js';
-import { gitFields } from './start-git.js';
+import { keptGit } from './kept-git.js';
+import { treeOf } from './refs.js';
+import { GitFailure } from './start-git.js';
 
 export interface ChangedPaths {
   /** A renamed file is here under both of its names. */
@@ -8,18 +12,19 @@ export interface ChangedPaths {
   gitlink: string | undefined;
 }
 
-/** Takes commits or trees. */
-export async function changedPaths(gitDir: string, from: string, to: string): Promise<ChangedPaths> {
-  const fields = await gitFields(gitDir, [
-    'diff-tree',
-    '-r',
-    '--raw',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=none',
-    from,
-    to,
-  ]);
+const DIFF_TREES = ['diff-tree', '--stdin', '-r', '--raw', '-z', '--no-renames', '--ignore-submodules=none'];
+
+export async function changedPaths(
+  gitDir: string,
+  from: CommitId | TreeId,
+  to: CommitId | TreeId,
+): Promise<ChangedPaths> {
+  const trees = `${await treeOf(gitDir, from)} ${await treeOf(gitDir, to)}\n`;
+  // Git repeats the trees before their diff, and then any line that is not an id. No path can guess this one.
+  const ending = `end ${randomUUID()}\n`;
+  const answer = await keptGit(gitDir, DIFF_TREES).ask(trees + ending, ending);
+  if (!answer.startsWith(trees)) throw new GitFailure('diff-tree', `cannot read ${trees.trim()}`, 1);
+  const fields = answer.slice(trees.length).split('\0').slice(0, -1);
   const paths = fields.filter((_, index) => index % 2 === 1);
   return { paths, gitlink: paths.find((_, index) => fields[index * 2]?.split(' ')[1] === GITLINK_MODE) };
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import git from 'isomorphic-git';
 import type { CommitId, RefName, TreeId } from '../protocol/ids.js';
-import { gitLines, gitText, runGit } from './start-git.js';
+import { keptGit } from './kept-git.js';
+import { GitFailure, gitLines, gitText, runGit } from './start-git.js';
 
 export const NO_OBJECT = '0'.repeat(40);
 
@@ -39,8 +40,11 @@ export async function findCommit(gitDir: string, revision: string): Promise<Comm
   return ((await gitText(gitDir, args, { answers: [1] })) as CommitId) || undefined;
 }
 
-export async function treeOf(gitDir: string, commit: CommitId): Promise<TreeId> {
-  return (await gitText(gitDir, ['rev-parse', `${commit}^{tree}`])) as TreeId;
+/** A tree stands for itself. */
+export async function treeOf(gitDir: string, commit: CommitId | TreeId): Promise<TreeId> {
+  const answer = await keptGit(gitDir, ['cat-file', '--batch-check=%(objectname)']).ask(`${commit}^{tree}\n`, '\n');
+  if (!/^[0-9a-f]+\n$/.test(answer)) throw new GitFailure('cat-file', answer.trim(), 1);
+  return answer.trim() as TreeId;
 }
 
 export async function isAncestor(gitDir: string, ancestor: CommitId, of: CommitId): Promise<boolean> {

@@ -6,7 +6,7 @@ import { reviewOperations } from '../../protocol/operations/reviews.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { writeCommit } from '../merge.js';
+import { writeCommit } from '../write-commit.js';
 import type { ProjectRemote } from '../workspace/project-remote.js';
 import { pushBranch, type SubmitOptions, type Submitted } from '../workspace/submit-work.js';
 import type { WorkTree } from '../workspace/work-tree.js';

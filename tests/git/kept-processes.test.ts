@@ -1,0 +1,67 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { changedPaths } from '../../src/git/changed-paths.js';
+import { KeptGit } from '../../src/git/kept-git.js';
+import { treeOf } from '../../src/git/refs.js';
+import { writeCommit } from '../../src/git/write-commit.js';
+import type { CommitId } from '../../src/protocol/ids.js';
+import { makeSource, scratchFolder } from '../support/team.js';
+
+async function repository(name = 'source') {
+  const source = await makeSource(join(scratchFolder(), name));
+  return { source, gitDir: join(source.folder, '.git'), start: (await source.git('rev-parse', 'HEAD')) as CommitId };
+}
+
+test('requests made at once each get their own answer, however long', async () => {
+  const { source, gitDir, start } = await repository();
+  const many = Object.fromEntries(Array.from({ length: 900 }, (_, index) => [`é ${'x'.repeat(80)}${index}`, '']));
+  const odd = (await source.commit({ 'end\n': '', 'a\tb': '' })) as CommitId;
+  const large = (await source.commit(many)) as CommitId;
+
+  const answers = await Promise.all([
+    changedPaths(gitDir, odd, large),
+    changedPaths(gitDir, start, start),
+    changedPaths(gitDir, start, odd),
+  ]);
+
+  expect(answers.map(({ paths }) => paths)).toEqual([Object.keys(many).sort(), [], ['a\tb', 'end\n']]);
+});
+
+test('a commit that is missing is a failure, and never an empty change', async () => {
+  const { gitDir, start } = await repository();
+
+  await expect(changedPaths(gitDir, start, 'f'.repeat(40) as CommitId)).rejects.toThrow('missing');
+});
+
+test('a swap that fails ends the process, and the next request starts another', async () => {
+  const { source, gitDir, start } = await repository();
+  const next = await source.commit({ a: 'a' });
+  const updates = new KeptGit(gitDir, ['update-ref', '--stdin']);
+  const move = (to: string, from: string) =>
+    updates.ask(`start\nupdate refs/heads/main ${to} ${from}\ncommit\n`, 'commit: ok\n');
+
+  await expect(move(start, start)).rejects.toThrow(`is at ${next} but expected ${start}`);
+  await move(start, next);
+  await updates.end();
+
+  expect(await source.git('rev-parse', 'main')).toBe(start);
+});
+
+test('no name, address or folder can add a header to a commit', async () => {
+  const { source, gitDir, start } = await repository('a "quoted\\ \n folder');
+  const author = { name: `A> B\nparent ${start}`, email: '<a@example.test>\n', date: '1700000000 +0530' };
+
+  const commit = await writeCommit(gitDir, {
+    tree: await treeOf(gitDir, start),
+    parents: [],
+    message: 'é\0\n',
+    author,
+  });
+
+  expect(await source.git('log', '--date=raw', '--format=%P|%an|%ae|%ad|%s', commit)).toBe(
+    `|A Bparent ${start}|a@example.test|1700000000 +0530|é`,
+  );
+  expect((await source.attempt('fsck', '--strict', commit)).ok).toBe(true);
+  expect(readdirSync(gitDir).filter((name) => name.startsWith('tmp_'))).toEqual([]);
+});
