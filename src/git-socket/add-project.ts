@@ -11,7 +11,7 @@ import { Refusal } from '../protocol/refusal.js';
 import { sandboxProblem } from '../sandbox/probe.js';
 import type { GitSocket } from './git-socket.js';
 import { installHooks } from './hooks.js';
-import { importSource, withoutCredentials } from './import-source.js';
+import { importSource, USUAL_DEFAULTS, withoutCredentials } from './import-source.js';
 import { branchTips, FIRST_BRANCH } from './protection.js';
 import { gitDirOf } from './repository.js';
 import { createRepository } from './repository-setup.js';
@@ -53,6 +53,16 @@ async function checkTips(gitDir: string, name: string, protect: string[]): Promi
     .map((branch) => `${branch} does not exist yet. Start it with: landgate branch create ${name} ${branch} COMMIT`);
 }
 
+/** A source with no `origin/HEAD` offers whatever branch happens to be checked out. */
+async function doubtDefault(gitDir: string, chosen: string): Promise<string[]> {
+  const tips = await branchTips(gitDir);
+  const usual = USUAL_DEFAULTS.find((branch) => tips.has(branch));
+  if (!usual || USUAL_DEFAULTS.includes(chosen)) return [];
+  return [
+    `${chosen} is the source's default, so ${usual} is not protected. To change that, edit protect in business.json.`,
+  ];
+}
+
 /** Imports into a scratch folder, so that a refusal leaves nothing behind. Returns warnings. */
 export async function addProject(socket: GitSocket, person: string, input: NewProject): Promise<string[]> {
   const { broker } = socket;
@@ -69,6 +79,7 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
     const sourceDefault = from ? await importSource(from, imported) : FIRST_BRANCH;
     const protect = settings.protect ?? [sourceDefault];
     warnings.push(...(await checkTips(imported, name, protect)));
+    if (!settings.protect) warnings.push(...(await doubtDefault(imported, sourceDefault)));
     installHooks(imported);
 
     requireFreeName(socket, name);

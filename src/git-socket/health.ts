@@ -1,14 +1,13 @@
 import { statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { protectedBranches } from '../broker/branches.js';
 import { projectNamed } from '../broker/projects.js';
 import { writeCommit } from '../git/write-commit.js';
 import { EMPTY_TREE, GitFailure, gitText, runGit } from '../git/start-git.js';
 import type { Output } from '../protocol/operations.js';
 import { sandboxProblem } from '../sandbox/probe.js';
+import { lookForDrift } from './drift.js';
 import { type GitSocket, remoteOf } from './git-socket.js';
-import { recordDirectPushes, restoreHooks } from './hooks.js';
+import { PROBE_REF, restoreHooks } from './hooks.js';
 import type { Repository } from './repository.js';
 import { configureRepository } from './repository-setup.js';
 
@@ -27,7 +26,7 @@ async function checkGit(): Promise<Check> {
 function checkPermissions({ broker }: GitSocket): Check {
   const { root } = broker.home;
   const { mode, uid } = statSync(root);
-  if (mode & 0o077) return check('permissions', 'failed', `Other users can enter ${root}. Run: chmod 700 on it.`);
+  if (mode & 0o077) return check('permissions', 'failed', `Other users can enter ${root}. Set its mode to 700.`);
   return check(
     'permissions',
     'ok',
@@ -48,52 +47,51 @@ async function checkSandbox({ broker }: GitSocket): Promise<Check> {
   return check('sandbox', 'ok', 'bubblewrap works.');
 }
 
-/** Really pushes, by file path. It aims at a ref of no importance, so that broken hooks do no harm. */
-async function checkDirectPush(repository: Repository): Promise<Check> {
-  const { project, gitDir } = repository;
-  const [name, ref] = [`${project}: direct push`, 'refs/doctor/probe'];
-  recordDirectPushes(repository);
+/** Really pushes, by file path. */
+async function checkDirectPush({ project, gitDir }: Repository): Promise<Check> {
+  const name = `${project}: direct push`;
   const commit = await writeCommit(gitDir, { tree: EMPTY_TREE, parents: [], message: 'doctor' });
-  const failure = await runGit(gitDir, ['push', gitDir, `+${commit}:${ref}`]).then(
+  const failure = await runGit(gitDir, ['push', gitDir, `+${commit}:${PROBE_REF}`]).then(
     () => undefined,
     (error: unknown) => error,
   );
-  await rm(join(gitDir, 'landgate-refused'), { force: true });
   if (failure instanceof GitFailure && failure.stderr.includes('landgate: direct-push'))
     return check(name, 'ok', 'A push by file path was refused.');
-  await runGit(gitDir, ['update-ref', '-d', ref]);
+  await runGit(gitDir, ['update-ref', '-d', PROBE_REF]);
   return check(name, 'failed', `No hook refused a push by file path. Is ${gitDir} on a disk that is mounted noexec?`);
 }
 
 async function checkProject(socket: GitSocket, repository: Repository): Promise<Check[]> {
   const { broker, project, gitDir } = repository;
-  const restored = restoreHooks(repository);
-  await configureRepository(gitDir, remoteOf(socket.url, project));
+  await lookForDrift(repository);
+  const restored = [...restoreHooks(repository), ...(await configureRepository(gitDir, remoteOf(socket.url, project)))];
   const drifted = protectedBranches(broker, projectNamed(broker, project))
     .filter((branch) => branch.drifted)
     .map(({ branch }) => branch);
   return [
     restored.length > 0
-      ? check(`${project}: hooks`, 'warning', `${restored.join(', ')} had been changed, and are now restored.`)
+      ? check(`${project}: hooks`, 'warning', `Changed, and now restored: ${restored.join(', ')}.`)
       : check(`${project}: hooks`, 'ok', 'They are as shipped.'),
     await checkDirectPush(repository),
     drifted.length > 0
       ? check(
           `${project}: branches`,
           'failed',
-          `branch-drifted: run landgate reconcile ${project} on ${drifted.join(', ')}.`,
+          `branch-drifted: ${drifted.join(', ')}. For each, run: landgate reconcile ${project} BRANCH`,
         )
       : check(`${project}: branches`, 'ok', 'Each protected branch is at its recorded tip.'),
   ];
 }
 
 export async function checkHealth(socket: GitSocket): Promise<Output<'check_health'>> {
-  await socket.patrol();
   const problem = socket.broker.businessProblem;
   const business = problem
     ? check('business', 'failed', problem.message)
     : check('business', 'ok', 'The file on disk is in force.');
   const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket)];
-  for (const repository of socket.repositories()) checks.push(...(await checkProject(socket, repository)));
+  for (const repository of socket.repositories()) {
+    const unreadable = (error: Error): Check[] => [check(`${repository.project}: repository`, 'failed', error.message)];
+    checks.push(...(await checkProject(socket, repository).catch(unreadable)));
+  }
   return { ok: checks.every(({ state }) => state !== 'failed'), checks };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { simpleGit } from 'simple-git';
+import { type SimpleGit, simpleGit } from 'simple-git';
 import { findCommit } from '../git/refs.js';
 import { gitLines, gitText, runGit } from '../git/start-git.js';
 import { branchRef } from '../protocol/ids.js';
@@ -9,6 +9,31 @@ import { headBranch } from './protection.js';
 
 /** A host that waits for a password which nobody will type must not hold the import for ever. */
 const SILENCE_MS = 300_000;
+
+export const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
+
+/** The user's settings say how to reach the source. They must not shape the copy, or turn down its old commits. */
+const IMPORT_CONFIG = [
+  'fetch.fsckObjects=false',
+  'clone.rejectShallow=false',
+  'init.defaultRefFormat=files',
+  'core.hooksPath=/dev/null',
+  'core.fsync=objects,reference',
+];
+const REACHING_VARIABLES = /^GIT_(SSH|SSL_|ASKPASS$|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/;
+
+function sourceGit(): SimpleGit {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !name.startsWith('GIT_') || REACHING_VARIABLES.test(name),
+  );
+  const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', GIT_TEMPLATE_DIR: '', LANGUAGE: 'en' };
+  return simpleGit({
+    config: IMPORT_CONFIG,
+    allowConfig: ['*'],
+    allowEnvironment: Object.keys(env),
+    timeout: { block: SILENCE_MS },
+  }).env(env);
+}
 
 export function withoutCredentials(text: string): string {
   return text.replace(/(\w+:\/\/)[^/\s]*@/g, '$1');
@@ -20,7 +45,7 @@ function importFailed(from: string, cause: string, next?: string): Refusal {
 
 /** The branch that `origin/HEAD` names in a source that is itself a clone. It is imported if only the remote has it. */
 async function originDefault(from: string, gitDir: string): Promise<string | undefined> {
-  const symrefs = await simpleGit().listRemote(['--symref', '--', from, 'refs/remotes/origin/HEAD']);
+  const symrefs = await sourceGit().listRemote(['--symref', '--', from, 'refs/remotes/origin/HEAD']);
   const branch = /^ref: refs\/remotes\/origin\/(\S+)\trefs\/remotes\/origin\/HEAD$/m.exec(symrefs)?.[1];
   if (branch && !(await findCommit(gitDir, branchRef(branch)))) {
     await runGit(gitDir, [
@@ -37,12 +62,12 @@ async function originDefault(from: string, gitDir: string): Promise<string | und
 
 /** Clones the source's branches and tags into a new bare repository, and returns its default branch. */
 export async function importSource(from: string, gitDir: string): Promise<string> {
-  const local = isAbsolute(from);
-  if (!local && !/^(?:(?:https?|ssh|git|file):\/\/|[\w.@][\w.@-]*:[^:])/.test(from))
+  const local = isAbsolute(from) || from.startsWith('file://');
+  if (!local && !/^(?:(?:https?|ssh|git):\/\/|[\w.@][\w.@-]*:[^:])/.test(from))
     throw importFailed(from, 'it is neither a URL nor an absolute path.');
   try {
     const options = ['--bare', '--no-local', '--no-recurse-submodules', '--origin=origin', '--progress'];
-    await simpleGit({ timeout: { block: SILENCE_MS } }).clone(from, gitDir, options);
+    await sourceGit().clone(from, gitDir, options);
   } catch (error) {
     const said = (error as Error).message.trim().split('\n');
     throw importFailed(from, said.filter((line) => /^(fatal|error)/.test(line)).join(' ') || said.join(' '));
@@ -58,5 +83,5 @@ export async function importSource(from: string, gitDir: string): Promise<string
   const branches = await gitLines(gitDir, ['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads']);
   if (branches.length === 0 || branches.includes(head)) return head;
   // The source's HEAD is detached, or names a branch that was never made.
-  return ['main', 'master', 'trunk'].find((name) => branches.includes(name)) ?? (branches[0] as string);
+  return USUAL_DEFAULTS.find((name) => branches.includes(name)) ?? (branches[0] as string);
 }

@@ -15,8 +15,8 @@ export async function pointHead(gitDir: string, branch: string): Promise<void> {
   await runGit(gitDir, ['symbolic-ref', 'HEAD', branchRef(branch)]);
 }
 
-/** What the repository must say for itself, to a git that the service did not start. */
-export async function configureRepository(gitDir: string, remote: string): Promise<void> {
+/** What the repository must say for itself, to a git that the service did not start. Returns the keys that it set. */
+export async function configureRepository(gitDir: string, remote: string): Promise<string[]> {
   const wanted = {
     // Without it, a user's global core.hooksPath would switch the hooks off.
     'core.hookspath': hooksFolder(gitDir),
@@ -26,9 +26,12 @@ export async function configureRepository(gitDir: string, remote: string): Promi
     'landgate.remote': remote,
   };
   const present = await gitFields(gitDir, ['config', '--local', '--list', '-z']);
-  for (const [key, value] of Object.entries(wanted)) {
-    if (!present.includes(`${key}\n${value}`)) await runGit(gitDir, ['config', '--local', '--replace-all', key, value]);
-  }
+  // Of several values, git uses the last.
+  const wrong = Object.entries(wanted).filter(
+    ([key, value]) => present.findLast((entry) => entry.startsWith(`${key}\n`)) !== `${key}\n${value}`,
+  );
+  for (const [key, value] of wrong) await runGit(gitDir, ['config', '--local', '--replace-all', key, value]);
+  return wrong.map(([key]) => key);
 }
 
 /** Removes what killed git processes left. Call it only when none that the service started can be alive. */

@@ -1,13 +1,13 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import type { Duplex, Readable } from 'node:stream';
+import { type Duplex, finished, type Readable } from 'node:stream';
 import type { Instance } from '../broker/business.js';
 import { startGit } from '../git/start-git.js';
 import { LIMITS } from '../protocol/limits.js';
-import { hooksFolder, restoreHooks } from './hooks.js';
+import { hooksFolder, requireHooks } from './hooks.js';
 import { answerHooks } from './push/hook-channel.js';
 import { Push } from './push/push.js';
-import { unpackFailure } from './push/unpack-failure.js';
+import { UNPACK_FAILED, unpackFailure } from './push/unpack-failure.js';
 import type { Repository } from './repository.js';
 
 export type GitService = 'upload-pack' | 'receive-pack';
@@ -61,14 +61,17 @@ function connect(child: ChildProcessWithoutNullStreams, input: Readable | undefi
   if (!input) return void child.stdin.end();
   // A git that has stopped reading still has an answer, and the client takes that only once it has sent everything.
   input.pipe(child.stdin).on('close', () => input.resume());
-  input.on('error', () => {}).on('close', () => child.stdin.end());
+  finished(input, { writable: false }, () => child.stdin.end());
 }
 
-async function* outputOf(child: ChildProcessWithoutNullStreams): AsyncGenerator<Buffer> {
+function outputOf(child: ChildProcessWithoutNullStreams): AsyncGenerator<Buffer> {
+  // A generator starts only when it is first read, which is too late to hear that git could not be started.
   const ended = once(child, 'close');
   ended.catch(() => {});
-  yield* child.stdout;
-  await ended;
+  return (async function* () {
+    yield* child.stdout;
+    await ended;
+  })();
 }
 
 /** Git's side of a clone or fetch, streamed. */
@@ -88,16 +91,19 @@ async function* withUnpackRefusal(
   done: Promise<void>,
 ): AsyncGenerator<Buffer> {
   let said = '';
+  let failed = false;
   let held = false;
   for await (const chunk of output) {
     if (held) yield FLUSH;
-    said = (said + chunk.toString('latin1')).slice(-REMEMBERED_BYTES);
-    held = !push.heard && said.endsWith('0000') && said.includes('unpack ') && chunk.length >= FLUSH.length;
+    if (!failed && !push.heard) {
+      said = said.slice(-REMEMBERED_BYTES) + chunk.toString();
+      failed = UNPACK_FAILED.test(said);
+    }
+    held = failed && chunk.subarray(-FLUSH.length).equals(FLUSH);
     yield held ? chunk.subarray(0, -FLUSH.length) : chunk;
   }
   await done;
-  const refusal = push.heard ? undefined : unpackFailure(said);
-  const text = refusal && push.refuse(refusal);
+  const text = failed && push.refuse(unpackFailure(said));
   if (text && held && said.includes('\u0001')) yield packet(`\u0002${text}\n`);
   if (held) yield FLUSH;
 }
@@ -110,12 +116,12 @@ export function receivePack(
 ): AsyncGenerator<Buffer> {
   const { gitDir, writers, log } = repository;
   const args = ['receive-pack', ...MODE_FLAGS[mode], gitDir];
+  requireHooks(repository);
   if (mode === 'advertise') {
     const child = startGit(gitDir, args, { config: CONFIG });
     connect(child, undefined);
     return outputOf(child);
   }
-  restoreHooks(repository);
   const push = new Push(repository, caller);
   const child = startGit(gitDir, args, {
     config: { ...CONFIG, 'core.hooksPath': hooksFolder(gitDir) },

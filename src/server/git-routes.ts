@@ -41,6 +41,8 @@ async function serve(
   let actor: string | undefined;
   try {
     await socket.refresh();
+    // With nobody to read its output, git would never end.
+    if (request.socket.destroyed) return reply.hijack();
     actor = caller().name;
     const repository = socket.repository(project);
     if (service !== 'git-upload-pack' && service !== 'git-receive-pack') {

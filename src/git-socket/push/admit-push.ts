@@ -1,39 +1,56 @@
-import { checkAuthority, exercise } from '../../broker/authority.js';
+import { checkAuthority, exercise, type Use } from '../../broker/authority.js';
 import { protectedBranches } from '../../broker/branches.js';
+import type { Broker } from '../../broker/broker.js';
 import type { Instance } from '../../broker/business.js';
 import { projectNamed } from '../../broker/projects.js';
+import { checkSubmission } from '../../broker/submit-round.js';
 import { ownerOf, recordPushers, setOwner } from '../../broker/working-branches.js';
-import { listRefs } from '../../git/refs.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository.js';
+import { existingRefs } from './existing-refs.js';
 import type { HookCall } from './hook-channel.js';
-import { parsePushOptions } from './push-options.js';
+import { parsePushOptions, submissionOf } from './push-options.js';
 import { deedOf, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
 import { checkObjects } from './pushed-objects.js';
+
+function checkPushAuthority(broker: Broker, pusher: Instance, use: Use): void {
+  try {
+    checkAuthority(broker, pusher, use);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code !== 'decision-required') throw error;
+    throw Refusal.from({ ...error.toJSON(), next: `${error.next} (then push with -o decision=ID)` });
+  }
+}
 
 /** The answer to pre-receive: refuses the push, or records its pusher and lets it through. */
 export async function admitPush(repository: Repository, caller: () => Instance, call: HookCall): Promise<void> {
   const { broker, project, gitDir } = repository;
   const { updates } = call;
   if (updates.length > LIMITS.refsPerPush) {
-    throw new Refusal('limit-exceeded', `The push has ${updates.length} refs, and the limit is ${LIMITS.refsPerPush}.`);
+    throw new Refusal(
+      'limit-exceeded',
+      `The push has ${updates.length} refs, and the limit is ${LIMITS.refsPerPush}.`,
+      { next: 'Push the refs in parts.' },
+    );
   }
   const { decision } = parsePushOptions(call.options);
-  const existing = new Map(
-    (await listRefs(gitDir, 'refs/heads', 'refs/tags')).map(({ name, symbolic }) => [name, symbolic]),
-  );
+  const submission = submissionOf(project, call);
+  const existing = await existingRefs(gitDir, updates);
   const checkRules = (): Named[] => {
     const pusher = caller();
     const wrongName = judgeNames(updates, { project, protect: projectNamed(broker, project).protect, existing });
     if (wrongName) throw wrongName;
     const refs = updates.flatMap(({ ref }) => nameOf(ref) ?? []);
     for (const named of refs) {
-      checkAuthority(broker, pusher, { ...deedOf(project, named), decision });
-      const wrongOwner =
-        named.kind === 'branch' && judgeOwner(named.name, ownerOf(broker, project, named.name), pusher.name);
+      checkPushAuthority(broker, pusher, { ...deedOf(project, named), decision });
+      if (named.kind !== 'branch') continue;
+      const branch = named.name;
+      const wrongOwner = judgeOwner({ project, branch, owner: ownerOf(broker, project, branch), pusher: pusher.name });
       if (wrongOwner) throw wrongOwner;
     }
+    // Git exits with 0 whatever post-receive says, so what can be known of a submit now refuses the push.
+    if (submission) checkSubmission(broker, pusher, submission);
     return refs;
   };
 

@@ -1,5 +1,6 @@
 import type { Deed } from '../../broker/classify.js';
 import { branchName } from '../../protocol/fields.js';
+import { LIMITS } from '../../protocol/limits.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 
@@ -22,11 +23,11 @@ export interface NameFacts {
   existing: Map<string, boolean>;
 }
 
-/** Names that git would read as something else: another namespace, a pseudo-ref or an object id. */
-const MISLEADING = /^(refs|heads|tags|remotes|candidates)(\/|$)|^(FETCH_|ORIG_|MERGE_)?HEAD$|^[0-9a-f]{40}$/i;
+/** Names that git would read as something else: another namespace, a clone's view of a branch, a pseudo-ref or an object id. */
+const MISLEADING = /^(refs|heads|tags|remotes|origin|candidates)(\/|$)|^(FETCH_|ORIG_|MERGE_)?HEAD$|^[0-9a-f]{40}$/i;
 
 export function nameOf(ref: string): Named | undefined {
-  const [, space, name] = /^refs\/(heads|tags)\/(.+)$/s.exec(ref) ?? [];
+  const [, space, name] = /^refs\/(heads|tags)\/(.+)/s.exec(ref) ?? [];
   return name === undefined ? undefined : { kind: space === 'heads' ? 'branch' : 'tag', name };
 }
 
@@ -42,11 +43,23 @@ function foldersOf(name: string): string[] {
   return parts.slice(0, -1).map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
-/** Whether the name could be taken for a protected branch, or would stand in the way of one. */
-function shadowsProtected(name: string, protect: string[]): boolean {
-  const folded = protect.map(fold);
-  const blocks = folded.some((pattern) => pattern.startsWith(`${fold(name)}/`));
-  return blocks || [...foldersOf(name), name].some((part) => isProtected({ protect: folded }, fold(part)));
+function passesForProtected(name: string, protect: string[]): boolean {
+  return isProtected({ protect: protect.map(fold) }, fold(name));
+}
+
+/** A ref is a file, so one name cannot be the folder of another. */
+function blocksProtected(name: string, protect: string[]): boolean {
+  return (
+    protect.some((pattern) => fold(pattern).startsWith(`${fold(name)}/`)) ||
+    foldersOf(name).some((folder) => passesForProtected(folder, protect))
+  );
+}
+
+/** File systems count a name in bytes. U+FFFD is what is left of bytes that are not UTF-8. */
+function isWritable(name: string): boolean {
+  return (
+    branchName.safeParse(name).success && Buffer.byteLength(name) <= LIMITS.branchNameLength && !name.includes('\uFFFD')
+  );
 }
 
 /** The names in use, against which each new one is tried and to which it is then added. */
@@ -66,44 +79,71 @@ class Namespace {
   }
 }
 
+/** A branch name may hold `;`, `$` and quotes, and a next step gets pasted into a shell. */
+function shellWord(name: string): string {
+  return /[^\w./-]/.test(name) ? `'${name.replaceAll("'", "'\\''")}'` : name;
+}
+
 function reserved(ref: string, why: string): Refusal {
   return new Refusal('reserved-ref', `${ref} ${why}.`, { ref });
 }
 
 function judgeNewName(ref: string, named: Named, protect: string[], names: Namespace): Refusal | undefined {
-  if (!branchName.safeParse(named.name).success) return reserved(ref, 'is too long, or is not a name that git allows');
+  if (!isWritable(named.name)) return reserved(ref, 'is too long, or is not a valid name');
   if (MISLEADING.test(named.name)) return reserved(ref, 'has a name that git could read as another ref');
-  if (shadowsProtected(named.name, protect))
-    return reserved(ref, 'could be taken for a protected branch, or block one');
+  if (blocksProtected(named.name, protect)) return reserved(ref, 'would stand in the way of a protected branch');
   const clash = names.clashOf(ref, named);
   names.add(ref);
   return clash ? reserved(ref, `clashes with ${clash}`) : undefined;
 }
 
+function protectedRefusal(ref: string, branch: string, { project, existing }: NameFacts): Refusal {
+  if (existing.has(ref))
+    return new Refusal('protected-branch', `${branch} of ${project} moves only by a landing.`, { ref });
+  return new Refusal('protected-branch', `${branch} of ${project} is protected, so a push cannot start it.`, {
+    next: `Push under another name. A person starts it with: landgate branch create ${project} ${shellWord(branch)} COMMIT`,
+    ref,
+  });
+}
+
+function judgeName({ ref, from }: RefUpdate, facts: NameFacts, names: Namespace): Refusal | undefined {
+  const { protect, existing } = facts;
+  const named = nameOf(ref);
+  if (!named) return reserved(ref, 'is neither a branch nor a tag');
+  const { kind, name } = named;
+  if (kind === 'branch' && isProtected(facts, name)) return protectedRefusal(ref, name, facts);
+  if (existing.get(ref)) return reserved(ref, 'is a symbolic ref');
+  // Git writes a tag whose `from` is null only if there is none, so one made since `existing` was read is safe too.
+  if (kind === 'tag' && (existing.has(ref) || from))
+    return new Refusal('tag-immutable', `The tag ${name} cannot be moved or deleted.`, { ref });
+  if (passesForProtected(name, protect)) return reserved(ref, 'could be taken for a protected branch');
+  // A deletion is judged too: where case is ignored, deleting a name that does not exist removes the one that does.
+  return existing.has(ref) ? undefined : judgeNewName(ref, named, protect, names);
+}
+
 /** The rules that need only the names in a push. One refused ref refuses it all. */
-export function judgeNames(updates: RefUpdate[], { project, protect, existing }: NameFacts): Refusal | undefined {
+export function judgeNames(updates: RefUpdate[], facts: NameFacts): Refusal | undefined {
   const names = new Namespace();
-  for (const ref of existing.keys()) names.add(ref);
-  for (const { ref, to } of updates) {
-    const named = nameOf(ref);
-    if (!named) return reserved(ref, 'is neither a branch nor a tag');
-    if (named.kind === 'branch' && isProtected({ protect }, named.name)) {
-      return new Refusal('protected-branch', `${named.name} of ${project} moves only by a landing.`, { ref });
-    }
-    if (existing.get(ref)) return reserved(ref, 'is a symbolic ref');
-    if (named.kind === 'tag' && existing.has(ref))
-      return new Refusal('tag-immutable', `The tag ${named.name} exists.`, { ref });
-    const refusal = to && !existing.has(ref) ? judgeNewName(ref, named, protect, names) : undefined;
+  for (const ref of facts.existing.keys()) names.add(ref);
+  for (const update of updates) {
+    const refusal = judgeName(update, facts, names);
     if (refusal) return refusal;
   }
   return undefined;
 }
 
+export interface Claim {
+  project: string;
+  branch: string;
+  owner: string | undefined;
+  pusher: string;
+}
+
 /** The first pusher of a branch owns it. */
-export function judgeOwner(branch: string, owner: string | undefined, pusher: string): Refusal | undefined {
+export function judgeOwner({ project, branch, owner, pusher }: Claim): Refusal | undefined {
   if (owner === undefined || owner === pusher) return undefined;
   return new Refusal('not-owner', `${branch} belongs to ${owner}.`, {
-    next: 'Push to a branch of your own, or have a person run: landgate branch transfer',
+    next: `Push to a branch of your own, or have a person run: landgate branch transfer ${project} ${shellWord(branch)} ${pusher}`,
     owner,
   });
 }

@@ -13,6 +13,8 @@ import type { HookAnswer, HookCall } from './hook-channel.js';
 import { nameOf, type RefUpdate } from './push-rules.js';
 
 const RECORDED_REFS = 10;
+const NOT_SUBMITTED = 'landgate: The push was taken, but nothing was submitted.';
+const FAILED = "landgate: internal-error: Landgate failed.\nThe service's log says why.";
 
 /** One push, from the service's side: it answers the three hooks, and knows who is pushing. */
 export class Push {
@@ -35,13 +37,10 @@ export class Push {
     try {
       return { allowed: true, text: await this.#serve(call) };
     } catch (error) {
+      const outcome = call.hook === 'post-receive' ? [NOT_SUBMITTED] : [];
       const refusal = error instanceof Refusal ? error : diskFull(error);
-      if (refusal) return { allowed: false, text: this.refuse(refusal, call.updates) };
-      this.#repository.log.error({ err: error, hook: call.hook }, 'a hook call failed');
-      return {
-        allowed: false,
-        text: "landgate: The push could not be checked, so it is refused. The service's log says why.",
-      };
+      if (!refusal) this.#repository.log.error({ err: error, hook: call.hook }, 'a hook call failed');
+      return { allowed: false, text: [...outcome, refusal ? this.refuse(refusal, call.updates) : FAILED].join('\n') };
     }
   }
 

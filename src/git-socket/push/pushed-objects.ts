@@ -1,6 +1,7 @@
 import { gitlinkAddedBy, submoduleRefusal } from '../../git/gitlinks.js';
 import { GitFailure, type GitOptions, gitLines } from '../../git/start-git.js';
 import type { CommitId } from '../../protocol/ids.js';
+import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { nameOf, type RefUpdate } from './push-rules.js';
 
@@ -17,7 +18,7 @@ async function commitsFrom(
     })) as CommitId[];
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
-    throw new Refusal('invalid-object', `The pushed history is incomplete: ${error.stderr}`, {
+    throw new Refusal('invalid-object', `The pushed history is incomplete: ${oneLine(error.stderr)}`, {
       next: 'From a shallow clone, run git fetch --unshallow and push again.',
     });
   }

@@ -3,9 +3,11 @@ import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';
 
+/** The line of receive-pack's report that says a pack was not taken. */
+export const UNPACK_FAILED = /unpack (?!ok\n)[^\n]*\n/;
+
 /** When git cannot unpack a push it calls no hook. This finds the refusal in what receive-pack printed. */
-export function unpackFailure(said: string): Refusal | undefined {
-  if (!/unpack (?!ok\n)/.test(said)) return undefined;
+export function unpackFailure(said: string): Refusal {
   if (said.includes('exceeds maximum allowed size')) {
     return new Refusal('limit-exceeded', `The push is larger than ${LIMITS.pushBytes / 2 ** 20} MiB.`, {
       next: 'Push the history in parts.',
