@@ -7,6 +7,8 @@ import type { Fields, Tool } from './tool.js';
 
 /** Codex ends a tool call at 60 seconds. */
 export const WAIT_SECONDS = 40;
+/** The service's timer may fire a little early. */
+const TIMER_SLACK_MS = 5;
 /** More items than this seldom fit on a page. */
 const PAGE_ITEMS = 50;
 const LEAST = { pageBytes: 1000, limit: 1 };
@@ -76,7 +78,8 @@ export function operationTool(call: Call, name: string, operation: Operation): T
       const request = bounded(input, fields);
       const started = performance.now();
       const first = await ask(request);
-      const ranOut = request.wait === true && performance.now() - started >= Number(request.waitSeconds) * 1000;
+      const waited = performance.now() - started + TIMER_SLACK_MS;
+      const ranOut = request.wait === true && waited >= Number(request.waitSeconds) * 1000;
       const answer = repeatable ? await smallerPage(ask, request, first) : first;
       return ranOut ? { notYet: `Not yet. ${howToWaitOn(name, repeatable, answer)}`, ...answer } : answer;
     },
