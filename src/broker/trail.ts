@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { type CandidateId, normalizeId, taskOf } from '../protocol/ids.js';
 import type { TrailEvent } from '../protocol/operations/trail.js';
 import type { Input, Output } from '../protocol/operations.js';
+import type { TrailHead } from '../protocol/verification.js';
 import { type Broker, now } from './broker.js';
 import { ANY_EVENT } from './changes.js';
 import { pageOf, seqOf } from './paging.js';
@@ -24,7 +25,7 @@ export function hashEvent(
     .digest('hex');
 }
 
-export function trailHead(broker: Broker): { seq: number; hash: string } {
+export function trailHead(broker: Broker): TrailHead {
   return broker.one('SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1') ?? { seq: 0, hash: '' };
 }
 
@@ -46,7 +47,10 @@ export function appendEvent(
     const head = trailHead(broker);
     // SQLite stores UTF-8, which has no lone surrogates, and the hash must be of what is stored.
     const stored = subject === null ? null : Buffer.from(subject).toString();
-    const event = { seq: head.seq + 1, at: now(), kind, actor, subject: stored, body: JSON.stringify(body) };
+    // Should someone have cut off the end of the trail, the gap stays for `verify` to find.
+    const [issued = 0] = broker.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'events'");
+    const seq = Math.max(head.seq, issued) + 1;
+    const event = { seq, at: now(), kind, actor, subject: stored, body: JSON.stringify(body) };
     broker.run('INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)', ...Object.values(event), hashEvent(head.hash, event));
     const subjects = subjectsOf(stored ?? actor, body);
     for (const name of subjects) broker.run('INSERT OR IGNORE INTO event_subjects VALUES (?, ?)', name, event.seq);
