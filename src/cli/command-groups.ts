@@ -33,4 +33,5 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Look up', 'roles explain', () => import('./commands/roles.js')),
   group('Look up', 'trail', () => import('./commands/trail.js')),
   group('Look up', 'call', () => import('./commands/call.js')),
+  group('Keep safe', 'verify', () => import('./commands/verify.js')),
 ];

@@ -36,6 +36,21 @@ export const REFUSAL_CODES = {
     'The folder is not a home that this version can open',
     'Check --home, or run: landgate init',
   ),
+  'too-many-failures': code(
+    429,
+    'The address has sent too many unknown tokens; valid ones still work',
+    'Check the token, and try again in a minute.',
+  ),
+  'verify-failed': code(
+    409,
+    'The trail, the record or a protected branch holds something unexplained',
+    'Find out who has written to the home folder. An intact backup can be restored.',
+  ),
+  'signing-failed': code(
+    409,
+    'Landings are to be signed, and the key cannot be used',
+    'A person runs: landgate signing on',
+  ),
 
   'people-only': code(403, 'Only a person may do this', 'Ask a person.'),
   'field-writer': code(403, 'Only a pm or a person writes this task field', 'Send a message to a pm.'),
