@@ -3,11 +3,13 @@ import { branchDrifted } from '../broker/land-rules.js';
 import { projectNamed } from '../broker/projects.js';
 import { gitlinkInTree, submoduleRefusal } from '../git/gitlinks.js';
 import { findCommit } from '../git/refs.js';
-import { shortCommit } from '../protocol/ids.js';
+import { branchRef, shortCommit } from '../protocol/ids.js';
 import type { Input } from '../protocol/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { noticeDrift } from './drift.js';
 import { moveByPerson } from './move-by-person.js';
+import { existingRefs } from './push/existing-refs.js';
+import { judgeStart } from './push/push-rules.js';
 import type { Repository } from './repository.js';
 
 export function createBranch(repository: Repository, person: string, input: Input<'create_branch'>): Promise<Branch> {
@@ -18,6 +20,8 @@ export function createBranch(repository: Repository, person: string, input: Inpu
     const branch = await noticeDrift(repository, held, name);
     if (branch.drifted) throw branchDrifted(branch);
     if (branch.tip) throw new Refusal('already-exists', `${name} exists, at ${shortCommit(branch.tip)}.`);
+    const wrongName = judgeStart(name, await existingRefs(gitDir, [branchRef(name)]));
+    if (wrongName) throw wrongName;
     const commit =
       (await findCommit(gitDir, input.commit)) ??
       notFound(`commit in ${project} named`, input.commit, 'Push it first.');

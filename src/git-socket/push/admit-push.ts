@@ -36,7 +36,10 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
   }
   const { decision } = parsePushOptions(call.options);
   const submission = submissionOf(project, call);
-  const existing = await existingRefs(gitDir, updates);
+  const existing = await existingRefs(
+    gitDir,
+    updates.map(({ ref }) => ref),
+  );
   const checkRules = (): Named[] => {
     const pusher = caller();
     const wrongName = judgeNames(updates, { project, protect: projectNamed(broker, project).protect, existing });

@@ -1,5 +1,6 @@
 import type { Deed } from '../../broker/classify.js';
 import { branchName } from '../../protocol/fields.js';
+import { branchRef } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -67,6 +68,10 @@ class Namespace {
   readonly #refs = new Map<string, string>();
   readonly #folders = new Map<string, string>();
 
+  constructor(refs: Iterable<string>) {
+    for (const ref of refs) this.add(ref);
+  }
+
   add(ref: string): void {
     this.#refs.set(fold(ref), ref);
     for (const folder of foldersOf(fold(ref))) this.#folders.set(folder, ref);
@@ -123,13 +128,17 @@ function judgeName({ ref, from }: RefUpdate, facts: NameFacts, names: Namespace)
 
 /** The rules that need only the names in a push. One refused ref refuses it all. */
 export function judgeNames(updates: RefUpdate[], facts: NameFacts): Refusal | undefined {
-  const names = new Namespace();
-  for (const ref of facts.existing.keys()) names.add(ref);
+  const names = new Namespace(facts.existing.keys());
   for (const update of updates) {
     const refusal = judgeName(update, facts, names);
     if (refusal) return refusal;
   }
   return undefined;
+}
+
+/** A person starts a protected branch under the rules for any new name. */
+export function judgeStart(name: string, existing: NameFacts['existing']): Refusal | undefined {
+  return judgeNewName(branchRef(name), { kind: 'branch', name }, [], new Namespace(existing.keys()));
 }
 
 export interface Claim {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deedOf, judgeNames, judgeOwner, nameOf } from '../../../src/git-socket/push/push-rules.js';
+import { deedOf, judgeNames, judgeOwner, judgeStart, nameOf } from '../../../src/git-socket/push/push-rules.js';
 
 const [OLD, NEW] = ['a'.repeat(40), 'b'.repeat(40)];
 const facts = {
@@ -117,6 +117,15 @@ test.each([
   ['refs/tags/v1', 'git.push.tag', 'app:v1'],
 ])('%s needs %s on %s', (ref, action, target) => {
   expect(deedOf('app', nameOf(ref)!)).toEqual({ action, target });
+});
+
+test.each([
+  ['release/1', undefined],
+  ['work/1', 'refs/heads/work/1 clashes with refs/heads/work.'],
+  ['v1', 'refs/heads/v1 clashes with refs/tags/v1.'],
+  ['HEAD', 'refs/heads/HEAD has a name that git could read as another ref.'],
+])('a person who starts the protected branch %s is told: %s', (name, message) => {
+  expect(judgeStart(name, facts.existing)?.message).toBe(message);
 });
 
 test('a branch is for its owner, or for anyone while it has none', () => {
