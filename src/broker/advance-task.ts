@@ -4,6 +4,7 @@ import { branchOf } from './branches.js';
 import type { Broker } from './broker.js';
 import { type Candidate, candidateById, updateCandidate } from './candidates.js';
 import { isLive, latestMergeDecision } from './decisions.js';
+import { landingOf } from './landings.js';
 import { deliver } from './messages.js';
 import { fillReviewRequests } from './review-requests.js';
 import { openTasks, type Task, taskById } from './tasks.js';
@@ -60,6 +61,30 @@ function obstacleIsGone(broker: Broker, task: Task, { refusal, stackedOn }: Cand
   }
 }
 
+/** Why the lander should hear of a candidate that has met its review rules, if it should, and whether that is a retry. */
+function dueRequest(
+  broker: Broker,
+  task: Task,
+  candidate: Candidate,
+  lander: string,
+): { why: string; retry: boolean } | undefined {
+  const { id, refusal, askedLander } = candidate;
+  const retry = !!candidate.retryAsked;
+  const decision = latestMergeDecision(broker, task.id, id);
+  if (decision?.state === 'open') return undefined;
+  if (decision?.state !== 'approved') {
+    const mayRaise = !decision || decision.state === 'void' || retry;
+    const why = `${id} has met its review rules: ${task.title}\n`;
+    return mayRaise && askedLander !== lander ? { why, retry } : undefined;
+  }
+  if (!retry && obstacleIsGone(broker, task, candidate)) {
+    return { why: `What stopped ${id} (${refusal?.code}) is gone.`, retry: true };
+  }
+  // A lander that saw a hold or an objection has not tried, so no refusal is left to show that it is waiting.
+  const untried = !askedLander && (retry || !refusal) && !landingOf(broker, decision.id);
+  return untried ? { why: `${id} is ready to land.`, retry } : undefined;
+}
+
 /** Asks whoever must act next, once. It is safe to call after any change. */
 export function advanceTask(broker: Broker, id: TaskId): void {
   const task = taskById(broker, id);
@@ -71,15 +96,9 @@ export function advanceTask(broker: Broker, id: TaskId): void {
     if (candidate.askedLander) updateCandidate(broker, candidate.id, { askedLander: null });
     return;
   }
-  const lander = landerFor(broker, candidate);
-  if (!lander) return;
-  const decision = latestMergeDecision(broker, id, candidate.id);
-  if (decision?.state === 'approved') {
-    if (candidate.retryAsked || !obstacleIsGone(broker, task, candidate)) return;
-    askLander(broker, candidate, lander, `What stopped ${candidate.id} (${candidate.refusal?.code}) is gone.`, true);
-  } else if ((!decision || decision.state === 'void') && candidate.askedLander !== lander) {
-    askLander(broker, candidate, lander, `${candidate.id} has met its review rules: ${task.title}\n`, false);
-  }
+  const lander = !task.held && landerFor(broker, candidate);
+  const due = lander && dueRequest(broker, task, candidate, lander);
+  if (due) askLander(broker, candidate, lander, due.why, due.retry);
 }
 
 export function advanceOpenTasks(broker: Broker): void {

@@ -56,14 +56,14 @@ export interface Business {
   projects: Map<string, ProjectSettings>;
 }
 
-function refuse(key: string, problem: string): never {
-  throw new Refusal('invalid-business', `business.json: ${key}: ${problem}.`);
+function refuse(key: string, problem: string, source = 'business.json'): never {
+  throw new Refusal('invalid-business', `${source}: ${key}: ${problem}.`);
 }
 
 function makeInstance(name: string, settings: Instance['settings'], roles: Map<string, Role>): Instance {
   const role = roles.get(settings.role) ?? refuse(`instances.${name}.role`, `there is no role ${settings.role}`);
   const person = role.name === HUMAN;
-  if (name === SERVICE) refuse(`instances.${name}`, "that is the service's own name");
+  if (name.toLowerCase() === SERVICE) refuse(`instances.${name}`, "that is the service's own name");
   if (name === HUMAN && !person) refuse(`instances.${name}`, 'only a person can have that name');
   const isKept = (granted: Action): boolean => settings.limits?.authority?.includes(granted) ?? true;
   const [withinRole, crossRole] = [role.withinRole.filter(isKept), role.crossRole.filter(isKept)];
@@ -83,10 +83,29 @@ function checkTeam({ instances, arbiters }: Business): void {
   }
 }
 
-function checkReviewRules({ projects, roles, instances }: Business): void {
-  for (const [project, { reviews }] of projects) {
-    const unknown = reviews.flatMap(({ from }) => from).find((name) => !roles.has(name) && !instances.has(name));
-    if (unknown) refuse(`projects.${project}.reviews`, `there is no role or instance ${unknown}`);
+/** A misspelt name would match nobody, and show only much later, as work that is stuck. */
+function checkNamesExist({ file, projects, roles, instances }: Business): void {
+  const isUnknown = (name: string): boolean => !name.startsWith('@') && !roles.has(name) && !instances.has(name);
+  const holders = [...projects].map(([name, { reviews }]) => [`projects.${name}`, reviews] as const);
+  for (const [key, reviews] of [...holders, ['newProjects', file.newProjects?.reviews ?? []] as const]) {
+    const unknown = reviews.flatMap(({ from }) => from).find(isUnknown);
+    if (unknown) refuse(`${key}.reviews`, `there is no role or instance ${unknown}`);
+  }
+  for (const { name, messaging } of roles.values()) {
+    const unknown = Object.values(messaging ?? {})
+      .flat()
+      .find(isUnknown);
+    if (unknown) refuse('messaging', `there is no role or instance ${unknown}`, `roles/${name}.json`);
+  }
+}
+
+/** These names become folders, which some file systems do not tell apart by case. */
+function checkNamesDiffer(key: string, names: Iterable<string>): void {
+  const seen = new Map<string, string>();
+  for (const name of names) {
+    const twin = seen.get(name.toLowerCase());
+    if (twin) refuse(`${key}.${name}`, `it differs from ${twin} only in letter case`);
+    seen.set(name.toLowerCase(), name);
   }
 }
 
@@ -103,7 +122,9 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
     projects: new Map(Object.entries(file.projects)),
   };
   checkTeam(business);
-  checkReviewRules(business);
+  checkNamesExist(business);
+  checkNamesDiffer('instances', instances.keys());
+  checkNamesDiffer('projects', business.projects.keys());
   return business;
 }
 

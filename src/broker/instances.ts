@@ -24,8 +24,8 @@ export function addInstance(broker: Broker, caller: Instance, { name, role, deci
       revokeToken(broker, caller.name, id);
     appendEvent(broker, 'instance.added', caller.name, name, { role });
     editInstances(broker, (instances) => {
-      if (Object.hasOwn(instances, name) || name === SERVICE)
-        throw new Refusal('already-exists', `The name ${name} is taken.`);
+      const taken = [SERVICE, ...Object.keys(instances)].find((other) => other.toLowerCase() === name.toLowerCase());
+      if (taken) throw new Refusal('already-exists', `The name ${taken} is taken.`);
       instances[name] = { role };
     });
   });

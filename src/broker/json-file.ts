@@ -33,16 +33,25 @@ function requireDistinctKeys(json: string, source: string): void {
   }
 }
 
+/** V8 gives either a position, or the token with the text around it: up to ten characters on each side. */
+function faultPosition(message: string, text: string): number | undefined {
+  const [, token = '', cut, around] = /^Unexpected token '(.)', (\.\.\.)?"(.*)"(?:\.\.\.)? is not/s.exec(message) ?? [];
+  if (around) return text.indexOf(around) + (cut ? 10 : around.indexOf(token));
+  const position = /at position (\d+)/.exec(message)?.[1];
+  return position ? Number(position) : undefined;
+}
+
 export function parseJson(text: string, source: string): unknown {
   let parsed: unknown;
   try {
     parsed = JSON.parse(text);
   } catch (error) {
+    const { message } = error as Error;
+    const position = faultPosition(message, text);
+    const line = position === undefined ? '' : `, on line ${lineAt(text, position)}`;
     // The parser's message can quote the file, which may hold a secret.
-    const cause = (error as Error).message.replace(/, (\.\.\.)?".*$/s, '');
-    const position = /at position (\d+)/.exec(cause)?.[1];
-    const line = position ? `, on line ${lineAt(text, Number(position))}` : '';
-    throw new Refusal('invalid-business', `${source} is not JSON in UTF-8${line}: ${cause}.`);
+    const cause = message.replace(/, (\.\.\.)?".*$/s, '');
+    throw new Refusal('invalid-business', `${source} is not valid JSON${line}: ${cause}.`);
   }
   requireDistinctKeys(text, source);
   return parsed;

@@ -7,6 +7,7 @@ import { exercise } from './authority.js';
 import { protectedBranch } from './branches.js';
 import { type Broker, now } from './broker.js';
 import { type Instance, instanceNamed } from './business.js';
+import { updateCandidate } from './candidates.js';
 import { decisionsOn, isLive, voidDecision } from './decisions.js';
 import type { Held } from './held.js';
 import { notify } from './messages.js';
@@ -30,6 +31,11 @@ function act(broker: Broker, caller: Instance, action: Action, input: OnTask, ef
 function tellAssignee(broker: Broker, { id, assignee, title, scope, project }: Task): void {
   const body = `${id} in ${project} is assigned to you: ${title}${scope ? `\n${scope}` : ''}`;
   if (assignee) notify(broker, [assignee], 'REQUEST', body, { task: id });
+}
+
+/** Whoever works on a task must hear when someone else changes what is wanted of it. */
+function tellOfChange(broker: Broker, caller: Instance, { id, assignee }: Task, deed: string): void {
+  if (assignee && assignee !== caller.name) notify(broker, [assignee], 'RESULT', `${caller.name} ${deed}`, { task: id });
 }
 
 export function createTask(broker: Broker, caller: Instance, input: Input<'task_create'>): Task {
@@ -75,6 +81,7 @@ export function reassignTask(held: Held, caller: Instance, input: Input<'task_re
     const task = updateTask(broker, before, { assignee });
     taskEvent(broker, 'task.reassigned', caller.name, task, { from: before.assignee, to: assignee });
     if (task.branch && ownerOf(broker, project, task.branch)) transferBranch(held, caller.name, task.branch, assignee);
+    if (before.assignee !== assignee) tellOfChange(broker, caller, before, `gave ${task.id} to ${assignee}.`);
     tellAssignee(broker, task);
     return task;
   });
@@ -90,6 +97,7 @@ export function prioritizeTask({ broker }: Held, caller: Instance, input: Input<
 export function holdTask({ broker }: Held, caller: Instance, input: Input<'task_hold'>): Task {
   return act(broker, caller, 'task.priority.change', input, (task) => {
     taskEvent(broker, 'task.held', caller.name, task, { reason: input.reason });
+    tellOfChange(broker, caller, task, `put ${task.id} on hold: ${input.reason}`);
     return updateTask(broker, task, { held: 1 });
   });
 }
@@ -98,6 +106,8 @@ export function releaseTask({ broker }: Held, caller: Instance, input: Input<'ta
   return act(broker, caller, 'task.priority.change', input, (before) => {
     taskEvent(broker, 'task.released', caller.name, before);
     const task = updateTask(broker, before, { held: 0 });
+    // A lander leaves a held task alone, so whatever it was asked before must be asked again.
+    if (before.held && task.candidate) updateCandidate(broker, task.candidate, { askedLander: null });
     advanceTask(broker, task.id);
     return task;
   });
@@ -108,7 +118,9 @@ export function rescopeTask(broker: Broker, caller: Instance, input: Input<'task
   if (!title && !scope) throw new Refusal('invalid-request', 'Give a title, a scope or both.');
   return act(broker, caller, 'task.scope.change', input, (task) => {
     taskEvent(broker, 'task.rescoped', caller.name, task, { title, scope });
-    return updateTask(broker, task, { title: title ?? task.title, scope: scope ?? task.scope });
+    const changed = updateTask(broker, task, { title: title ?? task.title, scope: scope ?? task.scope });
+    tellOfChange(broker, caller, task, `changed ${task.id}: ${changed.title}${scope ? `\n${scope}` : ''}`);
+    return changed;
   });
 }
 

@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import { path } from './fields.js';
 
+/** Each of these slips would match no path, and so switch a rule off unseen. */
+const glob = z
+  .string()
+  .min(1)
+  .refine((value) => value === value.trim(), 'expected a glob with no space at either end')
+  .refine((value) => !value.startsWith('!'), 'a glob cannot be negated; write \\! for a name that starts with !')
+  .refine((value) => !/\\(\w|\*\*|\*\.|$)/.test(value), 'expected / between folders, not a backslash');
+
 export const globs = z
-  .array(z.string().min(1))
+  .array(glob)
   .describe('Globs from the root of the repository; a folder covers its contents');
 
 const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
