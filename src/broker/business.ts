@@ -28,10 +28,6 @@ export const businessFile = z.strictObject({
     .optional()
     .describe('What add_project writes for a project that states no review rules'),
   projects: z.record(name, projectSettings).default({}),
-  consoleUrl: z
-    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-    .optional()
-    .describe('Where people open the console, if by a host name or through a proxy'),
   notify: notifySettings.optional(),
 });
 

@@ -22,7 +22,7 @@ export const REFUSAL_CODES = {
   'foreign-host': code(
     403,
     'A browser reached the service by a host name that it does not know',
-    'Use its IP address or localhost, or set consoleUrl in business.json.',
+    'Use its IP address or localhost, or start it with: landgate serve --public-url URL',
   ),
   'cross-site': code(403, 'A page of another site made the request', 'Open the console with: landgate console'),
   'not-found': code(404, 'Nothing has that name or id', 'Check the spelling.'),

@@ -8,7 +8,6 @@ import { parseInput } from '../../protocol/parse-input.js';
 import { sessionCookieName, sessionOf } from '../credentials.js';
 import { type Asset, readAssets } from './assets.js';
 import { requireOwnHost, requireOwnOrigin, SECURITY_HEADERS } from './browser-guards.js';
-import { consoleUrl } from './console-url.js';
 
 const proof = z.union(
   [z.strictObject({ code: z.string() }), z.strictObject({ token: z.string() })],
@@ -33,10 +32,9 @@ export function routeConsole(app: FastifyInstance, socket: GitSocket): void {
     const isFromBrowser = headers.origin ?? headers['sec-fetch-site'] ?? sessionOf(request);
     // Git and agents prove themselves with a token, and may know the machine by any name.
     if (!isConsole && isFromBrowser === undefined) return;
-    await socket.refresh();
-    requireOwnHost(headers, consoleUrl(socket));
+    requireOwnHost(headers, socket.url);
     // A link on another site may lead here: the page itself holds nothing and does nothing.
-    if (method !== 'GET' && method !== 'HEAD') requireOwnOrigin(headers, consoleUrl(socket));
+    if (method !== 'GET' && method !== 'HEAD') requireOwnOrigin(headers, socket.url);
   });
 
   let assets: Map<string, Asset> | undefined;

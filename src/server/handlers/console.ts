@@ -3,14 +3,13 @@ import { createLink } from '../../broker/console-sessions.js';
 import { listMessages } from '../../broker/list-messages.js';
 import { tokenIdOf } from '../../broker/tokens.js';
 import type { consoleOperations } from '../../protocol/operations/console.js';
-import { consoleUrl } from '../console/console-url.js';
 import type { Handlers } from '../context.js';
 
 export const consoleHandlers: Handlers<keyof typeof consoleOperations> = {
   // It takes a token, so a session cannot renew itself. The code is in the fragment, which no proxy or log sees.
-  create_console_link: ({ socket, broker, token, url }) => {
+  create_console_link: ({ broker, token, url }) => {
     const { code, expiresAt } = createLink(broker, tokenIdOf(broker, token));
-    return { url: `${consoleUrl(socket, url)}/#/sign-in/${code}`, expiresAt };
+    return { url: `${url}/#/sign-in/${code}`, expiresAt };
   },
   list_messages: ({ broker }, input) => listMessages(broker, input),
   show_activity: ({ broker }, input) => showActivity(broker, input),

@@ -7,7 +7,6 @@ import { appendEvent, trailHead } from '../../broker/trail.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { SERVICE, taskOf, type TaskId } from '../../protocol/ids.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
-import { consoleUrl } from '../console/console-url.js';
 import { type Channel, channelsOf, type Notice } from './channels.js';
 
 /** A burst of changes becomes one notice, and a built-in instance gets to act on what is its own. */
@@ -41,7 +40,7 @@ class Courier {
   constructor(
     private readonly broker: Broker,
     private readonly channelName: string,
-    private readonly serviceUrl: () => string,
+    private readonly serviceUrl: string,
     private readonly stopped: AbortSignal,
   ) {}
 
@@ -78,7 +77,7 @@ class Courier {
     const items = stopped.aborted ? [] : unnotified(broker, channelName, person);
     if (items.length === 0) return true;
     try {
-      await this.#within(DELIVERY_MS, (signal) => channel(noticeOf(person.name, items, this.serviceUrl()), signal));
+      await this.#within(DELIVERY_MS, (signal) => channel(noticeOf(person.name, items, this.serviceUrl), signal));
     } catch (error) {
       if (!stopped.aborted && !this.#failing.has(person.name)) {
         appendEvent(broker, 'notify.failed', SERVICE, person.name, {
@@ -108,7 +107,7 @@ export function startNotifier(socket: GitSocket): () => Promise<void> {
   const stop = new AbortController();
   const keepRunning = async (channelName: string): Promise<void> => {
     while (!stop.signal.aborted) {
-      await new Courier(socket.broker, channelName, () => consoleUrl(socket), stop.signal).run().catch(onBug);
+      await new Courier(socket.broker, channelName, socket.url, stop.signal).run().catch(onBug);
       await sleep(DELIVERY_MS, undefined, { signal: stop.signal }).catch(() => {});
     }
   };

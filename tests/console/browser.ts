@@ -1,0 +1,60 @@
+import { execSync } from 'node:child_process';
+import axe from 'axe-core';
+import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import type { Team } from '../support/team.js';
+
+/** One Chromium for the file. Gives the way to open a tab, which fails its test on any error or foreign request. */
+export function useChromium() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: execSync('command -v chromium', { encoding: 'utf8' }).trim() });
+  });
+  afterAll(() => browser.close());
+
+  return async (team: Team, { signedIn = true } = {}) => {
+    const page = await browser.newPage({ reducedMotion: 'reduce' });
+    const problems: string[] = [];
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on('request', (request) => request.url().startsWith(team.url) || problems.push(request.url()));
+    page.on('console', (message) => {
+      const text = message.text();
+      if (message.type() === 'error' && !text.startsWith('Failed to load resource')) problems.push(text);
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(problems).toEqual([]);
+    });
+    await page.goto(signedIn ? (await team.human.create_console_link()).url : team.url);
+    await page.getByRole('heading', { name: signedIn ? 'Inbox' : 'Sign in' }).waitFor();
+    return page;
+  };
+}
+
+/** Goes to a page of the console without loading it again. */
+export async function open(page: Page, path: string) {
+  await page.goto(`${new URL(page.url()).origin}/#/${path}`);
+}
+
+export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
+
+export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
+
+/** Fills the dialog's fields, by their labels, and sends it. */
+export async function answer(page: Page, fields: Record<string, string> = {}) {
+  const dialog = page.getByRole('dialog');
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
+  await dialog.locator('[type=submit]').click();
+  await dialog.waitFor({ state: 'detached' });
+}
+
+export async function seriousViolations(page: Page): Promise<string[]> {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  const found: axe.Result[] = await page.evaluate(
+    'axe.run({ preload: false, resultTypes: ["violations"] }).then((results) => results.violations)',
+  );
+  return found
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)} ${node.any[0]?.message ?? ''}`));
+}

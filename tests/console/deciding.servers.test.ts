@@ -1,0 +1,175 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder, startTeam, type Team, YES_OR_NO } from '../support/team.js';
+import { answer, button, open, sees, useChromium } from './browser.js';
+
+const openConsole = useChromium();
+const forPeople = { peoplePaths: ['**'] };
+
+async function awaitingPerson(team: Team, ...submission: Parameters<Team['submit']>) {
+  const work = await team.submit(...submission);
+  await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve' });
+  return { ...work, decision: (await team.raise(work)).id };
+}
+
+test('a person signs in, reads a diff, approves by keyboard, and sees it land without a reload', async () => {
+  const team = await startTeam({ gate: 'true', project: forPeople, files: { 'limit.js': 'const limit = 10;\n' } });
+  const page = await openConsole(team);
+  let loads = 0;
+  page.on('load', () => loads++);
+  await sees(page, 'Nothing waits on you');
+  expect(page.url()).not.toContain('sign-in');
+  expect(await page.evaluate('document.cookie')).toBe('');
+
+  const work = await awaitingPerson(team, { 'limit.js': 'const limit = 20;\n' }, { title: 'Raise the limit' });
+  await page.getByRole('link', { name: 'Raise the limit' }).waitFor();
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await page.locator('.code.added .hljs-keyword').waitFor();
+  expect(await page.locator('.code').allTextContents()).toEqual(['const limit = 10;', 'const limit = 20;']);
+  expect(await page.locator('.options .authorizes').innerText()).toMatch(/yes.*recommended.*authorizes/s);
+  await sees(page, 'touches peoplePaths');
+  await sees(page, 'reviewer approved T-1/1');
+
+  await page.keyboard.press('a');
+  expect(await team.human.show_decision({ decision: work.decision })).toMatchObject({ state: 'open' });
+  await page.keyboard.press('Enter');
+  await sees(page, 'chosen by human');
+  const { commit } = await team.land(work);
+
+  await sees(page.getByRole('region', { name: 'Your answer' }), `Landed on main as ${commit?.slice(0, 7)}`);
+  expect(await team.fileAt('limit.js')).toBe('const limit = 20;');
+  expect(loads).toBe(0);
+
+  await button(page, 'Sign out').click();
+  await sees(page, 'Sign in to Landgate');
+  await page.getByLabel('token').fill(await team.tokenOf('coder'));
+  await page.keyboard.press('Enter');
+  await sees(page, 'The console is for people');
+  await page.getByLabel('token').fill(` ${await team.tokenOf('human')} `);
+  await page.keyboard.press('Enter');
+  await sees(page, 'Raise the limit');
+});
+
+test('a stale page cannot approve a newer round', async () => {
+  const team = await startTeam({ project: forPeople });
+  const first = await awaitingPerson(team, { 'a.txt': 'harmless\n' });
+  const page = await openConsole(team);
+  await open(page, 'tasks/T-1');
+  await sees(page, 'harmless');
+  await sees(page, 'merge-gate asks');
+  let reconnect = () => {};
+  const reconnected = new Promise<void>((resolve) => {
+    reconnect = resolve;
+  });
+  await page.route('**/v1/show_*', (route) => reconnected.then(() => route.continue()));
+
+  const second = await awaitingPerson(team, { 'a.txt': 'unread\n' }, { branch: first.branch });
+  await button(page, 'Approve T-1/1').click();
+
+  await sees(page.getByRole('alert'), 'candidate-changed');
+  expect(await team.human.show_decision({ decision: second.decision })).toMatchObject({ state: 'open' });
+  expect((await team.human.show_task({ task: 'T-1' })).verdicts).toMatchObject([{ instance: 'reviewer' }]);
+
+  reconnect();
+  await sees(page, 'T-1 has a newer round');
+  expect(await page.locator('.code').allTextContents()).toEqual(['harmless']);
+  expect(await page.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+  await button(page, 'Dismiss').click();
+  await page.getByRole('link', { name: 'Read T-1/2' }).click();
+  await button(page, 'Approve T-1/2').waitFor();
+  await page.getByLabel('Show').selectOption('T-1/1');
+  await sees(page, 'harmless');
+  expect(await page.locator('.code').allTextContents()).toEqual(['harmless', 'unread']);
+});
+
+test('a person comments on a line and asks for changes, refuses a decision, and answers a message', async () => {
+  const team = await startTeam({ project: forPeople, files: { 'a.txt': 'one\ntwo\n' } });
+  await awaitingPerson(team, { 'a.txt': 'one\n2\n' });
+  const deploy = await team.coder.raise_decision({
+    ...YES_OR_NO,
+    action: 'deploy',
+    target: 'app',
+    options: [
+      { key: 'yes', label: 'Leave everything as it is' },
+      { key: 'no', label: 'Deploy' },
+    ],
+    approvalChoice: 'no',
+  });
+  const asked = await team.cto.send_message({ to: 'human', class: 'BLOCK', body: 'Which region?' });
+  const page = await openConsole(team);
+
+  await open(page, 'decisions/D-1');
+  await button(page, 'Side by side').click();
+  await button(page, 'Comment on added line 2').click();
+  await page.getByLabel('Your comment on line 2').pressSequentially('crass');
+  await page.reload();
+  await sees(page, '1 unsent comment');
+  await page.keyboard.press('c');
+  await answer(page, { Reason: 'Use words.' });
+  expect((await team.coder.show_task({ task: 'T-1' })).verdicts).toContainEqual(
+    expect.objectContaining({
+      instance: 'human',
+      verdict: 'changes',
+      reason: 'Use words.',
+      comments: [{ path: 'a.txt', line: 2, side: 'new', body: 'crass' }],
+    }),
+  );
+
+  await page.keyboard.press('n');
+  await sees(page, 'only a person may allow this');
+  expect(await page.locator('.options .authorizes').innerText()).toContain('Deploy');
+  await button(page, 'Refuse').click();
+  await answer(page);
+  expect(await team.coder.show_decision({ decision: deploy.id })).toMatchObject({ state: 'refused', choice: 'yes' });
+
+  await page.keyboard.press('1');
+  await button(page, 'Reply').click();
+  await answer(page, { Reply: 'The nearest.' });
+  expect((await team.cto.receive_messages()).messages).toMatchObject([{ replyTo: asked.id, body: 'The nearest.' }]);
+});
+
+test('the queue is live: a running log, priority, hold, pause, a restart, and drift', async () => {
+  const signal = join(scratchFolder(), 'go-on');
+  const team = await startTeam({
+    gate: `until test -e ${signal}; do sleep 0.1; done; echo "went" on; until test -e ${signal}-again; do sleep 0.1; done`,
+  });
+  for (const title of ['First', 'Second', 'Third'])
+    await team.land(await team.approved({ [title]: '' }, { title }), false);
+  const page = await openConsole(team);
+  const link = (title: string) => page.locator('.link', { hasText: title });
+  const chainIs = (...titles: string[]) =>
+    expect.poll(() => page.locator('.link .title').allTextContents(), { timeout: 60_000 }).toEqual(titles);
+
+  await page.keyboard.press('3');
+  await chainIs('First', 'Second', 'Third');
+  await sees(page.locator('.log'), 'step test');
+  writeFileSync(signal, '');
+  await sees(page.locator('.log'), 'went on');
+
+  await button(link('Third'), 'Priority').click();
+  await answer(page, { Higher: '5' });
+  await chainIs('Third', 'First', 'Second');
+  await button(link('First'), 'Hold').click();
+  await answer(page, { Reason: 'Later.' });
+  await chainIs('Third', 'Second');
+  await button(page, 'Pause').click();
+  await answer(page);
+  await button(page, 'Resume').waitFor();
+
+  await team.stop();
+  await sees(page, 'Reconnecting');
+  writeFileSync(`${signal}-again`, '');
+  await team.restart();
+  await button(page, 'Resume').click();
+  await sees(page, 'Nothing is queued');
+  expect(await team.bare.git('ls-tree', '--name-only', 'main')).toBe('README.md\nSecond\nThird');
+
+  const tip = await team.tip();
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'update-ref', 'refs/heads/main', `${tip}^`);
+  await page.keyboard.press('1');
+  await button(page.locator('.rows li').first(), 'Reconcile').click();
+  await answer(page, { Reason: 'Moved by mistake.' });
+  expect(await team.tip()).toBe(tip);
+});
