@@ -64,12 +64,17 @@ function connect(child: ChildProcessWithoutNullStreams, input: Readable | undefi
   finished(input, { writable: false }, () => child.stdin.end());
 }
 
-function outputOf(child: ChildProcessWithoutNullStreams): AsyncGenerator<Buffer> {
+/** When the reader goes away, git is either left to `finish` unheard, or made to `stop` at its next write. */
+function outputOf(child: ChildProcessWithoutNullStreams, unread: 'stop' | 'finish'): AsyncGenerator<Buffer> {
   // A generator starts only when it is first read, which is too late to hear that git could not be started.
   const ended = once(child, 'close');
   ended.catch(() => {});
   return (async function* () {
-    yield* child.stdout;
+    try {
+      yield* child.stdout.iterator({ destroyOnReturn: unread === 'stop' });
+    } finally {
+      child.stdout.resume();
+    }
     await ended;
   })();
 }
@@ -81,7 +86,7 @@ export function uploadPack({ gitDir }: Repository, { mode, input, protocol }: Ex
     env: { GIT_PROTOCOL: protocol },
   });
   connect(child, input);
-  return outputOf(child);
+  return outputOf(child, 'stop');
 }
 
 /** Passes git's output on. Where no hook was called, it puts the refusal before the last flush, in the band for messages. */
@@ -120,7 +125,7 @@ export function receivePack(
   if (mode === 'advertise') {
     const child = startGit(gitDir, args, { config: CONFIG });
     connect(child, undefined);
-    return outputOf(child);
+    return outputOf(child, 'stop');
   }
   const push = new Push(repository, caller);
   const child = startGit(gitDir, args, {
@@ -132,5 +137,6 @@ export function receivePack(
   const done = answerHooks(child.stdio[3] as Duplex, (call) => push.answer(call))
     .finally(() => push.finish())
     .catch((error: unknown) => log.warn({ err: error }, 'a push ended badly'));
-  return withUnpackRefusal(outputOf(child), push, done);
+  // A receive-pack that dies of SIGPIPE leaves what it has received on the disk.
+  return withUnpackRefusal(outputOf(child, 'finish'), push, done);
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage, RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { OperationName, Output, Request } from './operations.js';
 import { Refusal, type RefusalBody } from './refusal.js';
+import { shortSocketPath } from './socket-path.js';
 
 export type { OperationName, Output, Request };
 export { Refusal };
@@ -32,8 +33,9 @@ async function post(url: string, path: string, options: RequestOptions, body: st
   // Not fetch, which is slow to load and gives up on an answer after five minutes: a landing may take longer.
   const { request } = url.startsWith('https:') ? await import('node:https') : await import('node:http');
   return new Promise((resolve, reject) => {
-    const outgoing = url.startsWith('unix:')
-      ? request({ ...options, socketPath: url.slice('unix:'.length), path }, resolve)
+    const socket = url.startsWith('unix:') && shortSocketPath(url.slice('unix:'.length));
+    const outgoing = socket
+      ? request({ ...options, socketPath: socket.path, path }, resolve).on('close', socket.close)
       : request(url.replace(/\/+$/, '') + path, options, resolve);
     outgoing.on('error', reject).end(body);
   });

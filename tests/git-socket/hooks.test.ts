@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startTeam, type Team } from '../support/team.js';
+import { scratchFolder, startTeam, type Team } from '../support/team.js';
 import { expectRefused, latestEvent, refsOf } from './push/refused-push.js';
 
 vi.mock('node:fs', async (original) => {
@@ -93,4 +93,39 @@ test('doctor proves that a direct push is refused, mends the hooks, and names wh
   renameSync(team.bare.folder, join(team.root, 'moved.git'));
   expect(await healthOf(team)).toMatchObject({ 'app: repository': expect.stringMatching(/^failed: .*app\.git/) });
   expect(existsSync(team.bare.folder)).toBe(false);
+});
+
+test('doctor fails when a direct push gets through, and takes its probe away again', async () => {
+  const team = await startTeam();
+  const refs = await refsOf(team);
+  writeFileSync(join(team.root, 'included'), '[core]\n\thooksPath = /dev/null\n');
+  await team.bare.git('config', 'include.path', join(team.root, 'included'));
+
+  expect(await healthOf(team)).toMatchObject({ ok: false, 'app: direct push': expect.stringMatching(/^failed: /) });
+  expect(await refsOf(team)).toBe(refs);
+});
+
+test('doctor names a git that is too old, and a sandbox that a project needs and that does not work', async () => {
+  const team = await startTeam({ gate: 'true' });
+  expect(await healthOf(team)).toMatchObject({
+    git: expect.stringMatching(/^ok: /),
+    sandbox: expect.stringMatching(/^warning: /),
+  });
+  team.editBusiness(({ projects }) => Object.assign(projects.app.gate, { sandbox: 'bwrap' }));
+  const programs = scratchFolder();
+  const old = `case "$*" in *version) exec echo git version 2.9.5 ;; esac\nPATH='${process.env.PATH}' exec git "$@"`;
+  writeFileSync(join(programs, 'git'), `#!/bin/sh\n${old}\n`, { mode: 0o700 });
+  writeFileSync(join(programs, 'bwrap'), '#!/bin/sh\necho bwrap: No permissions >&2\nexit 1\n', { mode: 0o700 });
+  vi.stubEnv('PATH', `${programs}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
+  expect(await healthOf(team)).toMatchObject({
+    ok: false,
+    git: expect.stringMatching(/^failed: .*2\.9\.5/),
+    sandbox: expect.stringMatching(/^failed: .*No permissions/),
+  });
+  await expect(team.human.add_project({ name: 'lib', gate: { steps: [] } })).rejects.toMatchObject({
+    code: 'gate-unavailable',
+    next: expect.stringContaining('--sandbox none'),
+  });
 });

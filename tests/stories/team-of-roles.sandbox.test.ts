@@ -2,17 +2,25 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { newUser } from '../support/cli.js';
 
+const APP = {
+  '.npmrc': 'offline=true\naudit=false\nupdate-notifier=false\n',
+  'package.json': '{ "name": "app", "scripts": { "test": "node --test" } }\n',
+  'package-lock.json': '{ "name": "app", "lockfileVersion": 3, "packages": { "": { "name": "app" } } }\n',
+  'login.test.js': "require('assert').match(require('fs').readFileSync('login.txt', 'utf8'), /mended/);\n",
+  'login.txt': 'broken\n',
+};
+
 const user = newUser();
 afterAll(() => user.remove());
 
 test('a team of roles takes a change from a refused push to one landing', async () => {
-  const source = user.repository('app', { 'login.txt': 'broken\n' });
+  const source = user.repository('app', APP);
   const home = join(user.root, 'H');
   const { token } = await user.shell.json('init', '--home', home);
   const service = await user.serve('--home', home);
   const as = (own: string) => user.shell.with({ LANDGATE_URL: service.url, LANDGATE_TOKEN: own });
   const human = as(token);
-  const gate = ['--gate', 'grep -q mended login.txt', '--sandbox', 'none'];
+  const gate = ['--gate', 'npm ci && npm test'];
   expect(await human.landgate('project', 'add', 'app', '--from', 'app', ...gate)).toContain('landgate gate try app');
   const instance = async (name: string) => as(await human.landgate('token', 'create', name));
   const [coder, reviewer, mergeGate, cto] = await Promise.all([
@@ -52,6 +60,9 @@ test('a team of roles takes a change from a refused push to one landing', async 
   expect(again.status).toBe(1);
   expect(again.stderr).toContain(`decision-consumed: D-1 landed T-1 as ${tip.slice(0, 7)}`);
   expect(await human.landgate('trail', 'T-1')).toMatch(/merge-gate +action\.refused .*code=decision-consumed/);
+
+  expect(await human.landgate('gate', 'log', 'T-1')).toMatch(/pass 1/);
+  expect(await human.json('doctor')).toMatchObject({ ok: true });
 
   service.child.kill('SIGTERM');
   expect(await service.ended).toMatchObject({ status: 0 });
