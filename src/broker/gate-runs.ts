@@ -1,11 +1,9 @@
 import { type CandidateId, type CommitId, type GateRunId, SERVICE, type TreeId } from '../protocol/ids.js';
 import { notFound } from '../protocol/refusal.js';
 import type { GateRunView } from '../protocol/views.js';
-import { advanceRefusedTasks } from './advance-task.js';
-import { branchEvent, branchOf, saveBranch } from './branches.js';
-import { type Broker, now } from './broker.js';
-import { candidateById, updateCandidate } from './candidates.js';
-import { notify } from './messages.js';
+import { type Broker, type Flag, now } from './broker.js';
+import { updateCandidate } from './candidates.js';
+import { noteTipResult, tellEarlyFailure } from './red-tip.js';
 import { appendEvent, type EventBody } from './trail.js';
 
 /** What a run tests. */
@@ -15,6 +13,8 @@ export interface Trial {
   purpose: GateRunView['purpose'];
   /** The last candidate in the commit; null for the tip itself. */
   candidate: CandidateId | null;
+  /** The tip that the commit is built on. */
+  base: CommitId;
   commit: CommitId;
   tree: TreeId;
   /** Of the gate's definition. */
@@ -30,6 +30,8 @@ export interface GateRun extends Trial, Ending {
   startedAt: string | null;
   endedAt: string | null;
   endedSeq: number | null;
+  /** It failed, and the tip under it fails the same step by itself. */
+  tipRed: Flag;
 }
 
 export function gateRunById(broker: Broker, id: GateRunId): GateRun {
@@ -84,13 +86,14 @@ function runEvent(broker: Broker, kind: string, actor: string, run: GateRun, bod
 }
 
 export function insertRun(broker: Broker, actor: string, trial: Trial): GateRun {
-  const { project, branch, purpose, candidate, commit, tree, digest, stepNames } = trial;
+  const { project, branch, purpose, candidate, base, commit, tree, digest, stepNames } = trial;
   return broker.atomically(() => {
     const run = broker.insert<GateRun>('gate_runs', {
       project,
       branch,
       purpose,
       candidate,
+      base,
       commit,
       tree,
       digest,
@@ -107,23 +110,6 @@ export function startRun(broker: Broker, run: GateRun): void {
   runEvent(broker, 'started', SERVICE, run);
 }
 
-/** A run on the tip itself says whether the tip is red. A green one clears it only if it ran what had failed. */
-function noteTipResult(broker: Broker, run: GateRun): void {
-  const branch = branchOf(broker, run.project, run.branch);
-  if (branch.tip !== run.commit || !(hasFailed(run) || run.state === 'green') || !!branch.redTip === hasFailed(run))
-    return;
-  saveBranch(broker, { ...branch, redTip: hasFailed(run) ? 1 : 0 });
-  branchEvent(broker, hasFailed(run) ? 'red' : 'green', SERVICE, branch, { run: run.id, step: run.failedStep });
-  advanceRefusedTasks(broker, run.project);
-}
-
-function tellEarlyFailure(broker: Broker, { id, candidate, failedStep }: GateRun): void {
-  if (!candidate) return;
-  const { task, submittedBy } = candidateById(broker, candidate);
-  const body = `The early gate run ${id} of ${candidate} failed at ${failedStep}. Read it with read_gate_log.`;
-  notify(broker, [submittedBy], 'RESULT', body, { task, candidate, code: 'gate-failed' });
-}
-
 export function endRun(broker: Broker, run: GateRun, { state, steps, failedStep, logTail }: Ending): void {
   broker.atomically(() => {
     const flaky = steps.filter((step) => step.state === 'flaky').map(({ name }) => name);
@@ -131,7 +117,7 @@ export function endRun(broker: Broker, run: GateRun, { state, steps, failedStep,
     const ending = { state, steps, failedStep, logTail, endedAt: now(), endedSeq };
     const ended = broker.update<GateRun>('gate_runs', run.id, ending);
     if (!ended.candidate) noteTipResult(broker, ended);
-    if (ended.purpose === 'early' && hasFailed(ended)) tellEarlyFailure(broker, ended);
+    else if (ended.purpose === 'early' && hasFailed(ended)) tellEarlyFailure(broker, ended, ended.candidate);
   });
 }
 

@@ -68,7 +68,9 @@ export function landingView({ id, seq: _seq, queuedSeq: _queued, endedSeq: _ende
 }
 
 export function branchesWithQueue(broker: Broker, project: string): string[] {
-  return broker.column('SELECT DISTINCT branch FROM landings WHERE project = ? AND endedSeq IS NULL', project);
+  const sql = `SELECT branch FROM branches WHERE project = ? AND EXISTS (
+    SELECT 1 FROM landings WHERE project = branches.project AND branch = branches.branch AND endedSeq IS NULL)`;
+  return broker.column(sql, project);
 }
 
 /** By priority and then arrival, except that a stacked landing waits behind the one that it is stacked on. */
@@ -162,17 +164,15 @@ export function cancelLanding(held: Held, caller: Instance, id: LandingId, reaso
   return refuseLanding(held, id, refusal, caller.name);
 }
 
-/** Shows which run, if any, is testing the landing. */
-export function showGating(broker: Broker, landing: Landing, run: GateRunId | null): void {
-  if (landing.gateRun === run) return;
+/** Shows which run is testing each of the branch's landings. Those that are not named are only queued. */
+export function showGating(broker: Broker, project: string, branch: string, runs: Map<LandingId, GateRunId>): void {
+  const gating = 'SELECT id, gateRun FROM landings WHERE project = ? AND branch = ? AND endedSeq IS NULL AND gateRun NOT NULL';
+  const shown = new Map(broker.all<Landing>(gating, project, branch).map(({ id, gateRun }) => [id, gateRun]));
+  const changed = [...new Set([...shown.keys(), ...runs.keys()])].filter((id) => shown.get(id) !== runs.get(id));
+  if (changed.length === 0) return;
   const sql = 'UPDATE landings SET state = ?, gateRun = ? WHERE id = ? AND endedSeq IS NULL';
-  broker.run(sql, run ? 'gating' : 'queued', run, landing.id);
-  broker.changes.announce([landing.id]);
-}
-
-/** Whether the gate has refused another task since the branch last moved. */
-export function othersFailedSince(broker: Broker, { project, branch, task }: Landing, seq: number): boolean {
-  const sql = `SELECT 1 FROM landings WHERE project = ? AND branch = ? AND endedSeq > ? AND task != ?
-    AND refusal ->> 'code' IN ('gate-failed', 'gate-timeout')`;
-  return !!broker.one(sql, project, branch, seq, task);
+  broker.atomically(() => {
+    for (const id of changed) broker.run(sql, runs.has(id) ? 'gating' : 'queued', runs.get(id), id);
+  });
+  broker.changes.announce(changed);
 }

@@ -13,12 +13,12 @@ function commandLine(pid) {
   }
 }
 
-/** A script that leaves three children: a plain one, one in a session of its own, and one with no environment. */
+/** A script that leaves three children: a plain one, one in a session of its own, and one there with no environment. */
 function strays() {
   const seconds = `100.${randomInt(1e9)}`;
   const child = `sh -c 'echo >> up; exec sleep ${seconds}'`;
   return {
-    script: `: > up; ${child} & setsid ${child} & env -i ${child} & until [ $(wc -l < up) = 3 ]; do :; done; echo started`,
+    script: `: > up; ${child} & setsid ${child} & setsid env -i ${child} & until [ $(wc -l < up) = 3 ]; do :; done; echo started`,
     alive: () => readdirSync('/proc').filter((pid) => commandLine(pid) === `sleep\0${seconds}\0`).length,
   };
 }

@@ -1,12 +1,12 @@
 import { type Branch, branchOf } from '../../broker/branches.js';
 import { addPaths, pathsOf } from '../../broker/candidates.js';
 import { decisionById } from '../../broker/decisions.js';
-import { type QueuedLanding, queueOf, refuseLanding, showGating } from '../../broker/landings.js';
+import { type QueuedLanding, refuseLanding, showGating } from '../../broker/landings.js';
 import { projectNamed } from '../../broker/projects.js';
 import { type LinkResult, planChain } from '../../gate/planner.js';
 import { GitFailure } from '../../git/start-git.js';
 import type { GateSettings } from '../../protocol/gate-settings.js';
-import type { LandingId, TaskId } from '../../protocol/ids.js';
+import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';
 import { noticeDrift } from '../drift.js';
@@ -14,6 +14,7 @@ import { checkAgain, landLinks } from '../land-work.js';
 import type { Repository } from '../repository.js';
 import { blame } from './blame.js';
 import { Chain, type Link } from './chain.js';
+import { Line } from './line.js';
 import { type Finding, findingOf, type PlannedTrial, trialsOf } from './trials.js';
 
 const REF_UPDATE_TRIES = 3;
@@ -36,39 +37,36 @@ export class BranchQueue {
   readonly chain: Chain;
   readonly #repository: Repository;
   readonly #name: string;
+  readonly #line: Line;
   readonly #failedUpdates = new Map<LandingId, number>();
 
   constructor(repository: Repository, name: string) {
     this.chain = new Chain(repository);
     this.#repository = repository;
     this.#name = name;
-  }
-
-  /** Refuses each queued landing that would no longer pass `checkLand`, so that none waits or is gated in vain. */
-  async sweep(links: Link[] = []): Promise<void> {
-    await this.#repository.withLock(async (held) => {
-      await noticeDrift(this.#repository, held, this.#name);
-      for (const { landing, paths } of links) addPaths(held, landing.candidate, paths);
-      const ahead: TaskId[] = [];
-      for (const landing of this.#landings()) {
-        if (await checkAgain(this.#repository, held, landing, ahead)) ahead.push(landing.task);
-      }
-    });
+    this.#line = new Line(repository.broker, repository.project, name);
   }
 
   /** Lands or refuses something and says `again`, or else returns the trials that should be running. */
   async step(): Promise<PlannedTrial[] | 'again'> {
     const { broker, project } = this.#repository;
+    const doubted = this.#line.takeDoubted();
+    if (doubted.length > 0) return this.#sweep(doubted).then(() => 'again');
     const branch = branchOf(broker, project, this.#name);
-    const landings = this.#landings();
-    if (branch.paused || landings.length === 0) return [];
-    if (!branch.tip || branch.drifted) return this.sweep().then(() => 'again');
+    if (branch.paused) return [];
+    const landings = this.#line.landings();
+    if (landings.length === 0) {
+      this.chain.clear();
+      this.#failedUpdates.clear();
+      return [];
+    }
+    if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
 
     await this.chain.rebuild(branch.tip, landings, chainLength(projectNamed(broker, project).gate));
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
     if (stuck?.refusal) return this.#refuse(stuck.landing, stuck.refusal).then(() => 'again');
-    if (this.chain.links.some((link) => this.#changesUnknownPath(link)))
-      return this.sweep(this.chain.links).then(() => 'again');
+    const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));
+    if (widened.length > 0) return this.#widen(widened).then(() => 'again');
     return this.#follow(branch);
   }
 
@@ -85,14 +83,36 @@ export class BranchQueue {
 
   /** Marks each landing with the nearest run that includes it. */
   showProgress(): void {
-    const assessed = this.assess();
-    this.#repository.broker.atomically(() => {
-      for (const landing of this.#landings()) {
-        const place = assessed.findIndex(({ link }) => link.landing.id === landing.id);
-        const testing = assessed.find(({ result }, index) => place >= 0 && index >= place && result === 'running');
-        showGating(this.#repository.broker, landing, testing?.finding.run?.id ?? null);
-      }
+    const runs = new Map<LandingId, GateRunId>();
+    let nearest: GateRunId | undefined;
+    for (const { link, result, finding } of this.assess().reverse()) {
+      if (result === 'running') nearest = finding.run?.id;
+      if (nearest) runs.set(link.landing.id, nearest);
+    }
+    showGating(this.#repository.broker, this.#repository.project, this.#name, runs);
+  }
+
+  /** Refuses those that would no longer pass `checkLand`, so that none waits or is gated in vain. */
+  async #sweep(doubted: QueuedLanding[]): Promise<void> {
+    try {
+      await this.#repository.withLock(async (held) => {
+        await noticeDrift(this.#repository, held, this.#name);
+        // The order puts each landing behind its base, so a base that is queued at all is ahead.
+        const queued = this.#line.landings().map(({ task }) => task);
+        for (const landing of doubted) await checkAgain(this.#repository, held, landing, queued);
+      });
+    } catch (error) {
+      this.#line.doubtAll();
+      throw error;
+    }
+  }
+
+  /** A merge can carry an edit into a file that the tip has moved, where other rules may apply. */
+  async #widen(links: Link[]): Promise<void> {
+    await this.#repository.withLock((held) => {
+      for (const { landing, paths } of links) addPaths(held, landing.candidate, paths);
     });
+    await this.#sweep(links.map(({ landing }) => landing));
   }
 
   async #follow(branch: Branch): Promise<PlannedTrial[] | 'again'> {
@@ -119,7 +139,7 @@ export class BranchQueue {
       const failures = (this.#failedUpdates.get(head.id) ?? 0) + 1;
       this.#failedUpdates.set(head.id, failures);
       // Taking the lock settles the intent, so a landing whose ref did move is recorded and cannot be refused.
-      if (failures < REF_UPDATE_TRIES) return this.sweep();
+      if (failures < REF_UPDATE_TRIES) return this.#sweep([head]);
       await this.#refuse(
         head,
         diskFull(error) ?? new Refusal('ref-update-failed', `Git could not move ${this.#name}: ${error.stderr}`),
@@ -137,9 +157,5 @@ export class BranchQueue {
   #changesUnknownPath({ landing, paths }: Link): boolean {
     const known = new Set(pathsOf(this.#repository.broker, landing.candidate));
     return paths.some((path) => !known.has(path));
-  }
-
-  #landings(): QueuedLanding[] {
-    return queueOf(this.#repository.broker, this.#repository.project, this.#name);
   }
 }

@@ -55,6 +55,10 @@ export class Chain {
     [this.#built, this.links, this.parked] = [built, links, parked];
   }
 
+  clear(): void {
+    [this.#built, this.links, this.parked] = [new Map(), [], []];
+  }
+
   async #build(
     { candidate, title, branch, decision }: QueuedLanding,
     parent: CommitId,

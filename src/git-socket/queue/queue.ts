@@ -1,4 +1,5 @@
 import { type GateRun, insertRun } from '../../broker/gate-runs.js';
+import { openIntent } from '../../broker/intents.js';
 import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landings.js';
 import { projectNamed } from '../../broker/projects.js';
 import { gateDigest } from '../../gate/definition.js';
@@ -69,25 +70,19 @@ export class Queue {
 
   async #step(): Promise<void> {
     const { broker, project } = this.#repository;
-    await this.#refresh();
-    this.#slots.recordEnds();
-    if (!broker.business.projects.has(project)) return this.#abandon();
-    this.#findBranches();
-    for (const branch of this.branches.values()) await branch.sweep();
-
     const wants = new Map<string, Want[]>();
     for (let again = true; again && !this.#closed; ) {
       again = false;
       await this.#refresh();
+      this.#slots.recordEnds();
+      // Taking the lock settles it.
+      if (openIntent(broker, project)) await this.#repository.withLock(() => {});
+      if (!broker.business.projects.has(project)) return this.#abandon();
       this.#findBranches();
       for (const [name, branch] of this.branches) {
         const trials = await branch.step();
         if (trials === 'again') again = true;
-        else
-          wants.set(
-            name,
-            trials.map((trial) => ({ trial })),
-          );
+        else wants.set(name, trials.map((trial) => ({ trial })));
       }
     }
     if (!this.#closed) await this.#fillSlots([...this.branches.keys()].map((name) => wants.get(name) ?? []));
@@ -114,9 +109,7 @@ export class Queue {
   }
 
   #findBranches(): void {
-    const names = branchesWithQueue(this.#repository.broker, this.#repository.project);
-    for (const name of this.branches.keys()) if (!names.includes(name)) this.branches.delete(name);
-    for (const name of names)
+    for (const name of branchesWithQueue(this.#repository.broker, this.#repository.project))
       if (!this.branches.has(name)) this.branches.set(name, new BranchQueue(this.#repository, name));
   }
 

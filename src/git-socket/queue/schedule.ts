@@ -1,3 +1,4 @@
+import { branchOf } from '../../broker/branches.js';
 import type { Broker } from '../../broker/broker.js';
 import { candidateById } from '../../broker/candidates.js';
 import { CANCELLED, endRun, type GateRun } from '../../broker/gate-runs.js';
@@ -16,7 +17,8 @@ export interface Want {
 
 function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
   if (run.purpose === 'try') return true;
-  if (run.purpose !== 'early' || !run.candidate || run.digest !== gateDigest(project.gate)) return false;
+  if (run.purpose === 'landing' || run.digest !== gateDigest(project.gate)) return false;
+  if (!run.candidate) return branchOf(broker, project.name, run.branch).tip === run.commit;
   const task = taskById(broker, candidateById(broker, run.candidate).task);
   return task.state === 'open' && task.candidate === run.candidate;
 }
@@ -32,7 +34,7 @@ export function dropStaleTries(broker: Broker, project: Project, tries: Want[]):
 
 /**
  * Makes the slots run what is wanted: one list for each branch, and one of tries. Runs that can no longer matter are
- * cancelled, and early runs yield. Returns what it started, and how many slots are spare.
+ * cancelled, and those that nobody waits for yield. Returns what it started, and how many slots are spare.
  */
 export function schedule(
   broker: Broker,
@@ -56,8 +58,8 @@ export function schedule(
 
   const wanted = claims.reduce((sum, claim) => sum + claim.wanted, 0);
   const short = wanted - (project.gate.slots - slots.live.filter(isActive).length);
-  const early = unclaimed.filter((live) => isActive(live) && live.run.purpose === 'early');
-  for (const { controller } of early.reverse().slice(0, Math.max(0, short))) controller.abort();
+  const yielding = unclaimed.filter((live) => isActive(live) && live.run.purpose !== 'try');
+  for (const { controller } of yielding.reverse().slice(0, Math.max(0, short))) controller.abort();
 
   const free = Math.max(0, project.gate.slots - slots.live.length);
   const shares = shareSlots(claims, free);

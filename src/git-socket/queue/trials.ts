@@ -5,12 +5,11 @@ import type { Held } from '../../broker/held.js';
 import type { LandedMember } from '../../broker/intents.js';
 import { type Project, projectNamed } from '../../broker/projects.js';
 import { gateDigest, neededSteps } from '../../gate/definition.js';
-import type { CommitId, GateRunId } from '../../protocol/ids.js';
+import type { GateRunId } from '../../protocol/ids.js';
 import type { Link } from './chain.js';
 
 /** A trial with what a runner must also know. */
 export interface PlannedTrial extends Trial {
-  base: CommitId;
   reviewed: boolean;
 }
 
