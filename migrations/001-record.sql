@@ -233,6 +233,7 @@ CREATE TABLE gate_runs (
   branch TEXT NOT NULL,
   purpose TEXT NOT NULL CHECK (purpose IN ('landing', 'early', 'tip', 'try')),
   candidate TEXT REFERENCES candidates (id),
+  base TEXT NOT NULL,
   "commit" TEXT NOT NULL,
   tree TEXT NOT NULL,
   digest TEXT NOT NULL,
@@ -242,11 +243,13 @@ CREATE TABLE gate_runs (
   steps TEXT NOT NULL DEFAULT '[]',
   failedStep TEXT,
   logTail TEXT,
+  tipRed INTEGER NOT NULL DEFAULT 0,
   startedAt TEXT,
   endedAt TEXT,
   endedSeq INTEGER
 ) STRICT;
 CREATE INDEX gate_runs_by_tree ON gate_runs (project, branch, tree, digest);
+CREATE INDEX gate_runs_on_tips ON gate_runs (project, branch, "commit") WHERE candidate IS NULL;
 CREATE INDEX gate_runs_by_state ON gate_runs (project, state);
 
 CREATE TABLE confirmed_specs (

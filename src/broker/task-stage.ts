@@ -113,6 +113,7 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
   if (run && hasFailed(run) && !candidate.retryAsked) {
+    if (run.tipRed) return at('refused', [HUMAN], `The tip of ${task.into} fails ${run.failedStep} by itself. Land a fix for it.`);
     const step = `The gate failed at ${run.failedStep} (landgate gate log ${run.id}). Mend it and submit again, or: landgate retry ${id}`;
     return at('refused', author, step);
   }

@@ -25,15 +25,16 @@ export async function openShell(
   scratch: Scratch,
   log: LogWriter,
 ): Promise<GateShell> {
-  const sandboxed = job.gate.sandbox === 'bwrap';
-  const objects = join(job.gitDir, 'objects');
-  const seen = sandboxed ? INSIDE : { ...scratch, objects };
-  const pipe = join(scratch.root, 'output');
   await Promise.all([
-    checkOutForGate({ ...job, folder: scratch.checkout, objects: seen.objects }),
-    makeOutputPipe(pipe),
+    checkOutForGate({ ...job, folder: scratch.checkout, objects: placesSeen(job, scratch).objects }),
+    makeOutputPipe(pipeIn(scratch)),
   ]);
+  return shellIn(home, job, inputs, scratch, log);
+}
 
+/** The way to run commands in a scratch that `openShell` has filled. */
+export function shellIn(home: Home, job: GateJob, inputs: RunInputs, scratch: Scratch, log: LogWriter): GateShell {
+  const seen = placesSeen(job, scratch);
   const toolchain = findToolchain();
   const sandbox: Sandbox = {
     reads: [...toolchain.paths, ...inputs.readPaths],
@@ -41,7 +42,7 @@ export async function openShell(
     binds: [
       { from: scratch.checkout, to: INSIDE.checkout, writable: true },
       { from: scratch.home, to: INSIDE.home, writable: true },
-      { from: objects, to: INSIDE.objects },
+      { from: join(job.gitDir, 'objects'), to: INSIDE.objects },
     ],
     tmp: scratch.tmp,
     network: job.gate.network,
@@ -50,11 +51,19 @@ export async function openShell(
   const common = { ...toolchain.env, CI: 'true', HOME: seen.home, TMPDIR: '/tmp', ...inputs.env };
 
   return (script, env, signal) =>
-    withOutput(pipe, log, (output) => {
+    withOutput(pipeIn(scratch), log, (output) => {
       const argv = ['/bin/sh', '-c', script];
       const command = { argv, cwd: seen.checkout, env: { ...common, ...env, ...jobVariables(job) }, output, signal };
-      return sandboxed ? runSandboxed(sandbox, command) : runUnsandboxed(command);
+      return job.gate.sandbox === 'bwrap' ? runSandboxed(sandbox, command) : runUnsandboxed(command);
     });
+}
+
+function placesSeen({ gate, gitDir }: GateJob, scratch: Scratch): typeof INSIDE {
+  return gate.sandbox === 'bwrap' ? INSIDE : { ...scratch, objects: join(gitDir, 'objects') };
+}
+
+function pipeIn({ root }: Scratch): string {
+  return join(root, 'output');
 }
 
 function jobVariables(job: GateJob): Record<string, string> {

@@ -7,6 +7,7 @@ import { needsSecret } from './definition.js';
 import type { GateJob, GateOutcome, GateRunner } from './gate-job.js';
 import { gateLogPath } from './gate-log.js';
 import { openShell } from './gate-shell.js';
+import { oweTeardown } from './leftovers.js';
 import { LogWriter } from './log-writer.js';
 import { gatherInputs, type RunInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
@@ -23,11 +24,6 @@ export function localRunner(home: Home): GateRunner {
       return stopped('unavailable', (error as Error).message);
     }
   };
-}
-
-/** Removes what the runs of an earlier service left behind. No run may be under way. */
-export async function clearScratch(home: Home): Promise<void> {
-  await removeFolder(home.scratch);
 }
 
 function stopped(state: GateOutcome['state'], cause: string, failedStep: string | null = null): GateOutcome {
@@ -64,6 +60,7 @@ async function runInScratch(
     await caches.take(cancel);
     for (const file of inputs.files) await copyIn(scratch, file);
 
+    const settle = oweTeardown(job, scratch);
     let outcome: GateOutcome | undefined;
     try {
       outcome = await runSteps(context, cancel);
@@ -73,6 +70,7 @@ async function runInScratch(
       return outcome;
     } finally {
       await tearDown(context, outcome?.state ?? 'unavailable');
+      settle();
     }
   } finally {
     await caches.giveBack();

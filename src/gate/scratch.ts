@@ -16,12 +16,15 @@ export interface Scratch {
   tmp: string;
 }
 
+export function scratchAt(root: string): Scratch {
+  return { root, checkout: join(root, 'checkout'), home: join(root, 'home'), tmp: join(root, 'tmp') };
+}
+
 export function makeScratch(home: Home, run: GateRunId): Scratch {
   mkdirSync(home.scratch, { recursive: true });
-  const root = mkdtempSync(join(home.scratch, `${run}-`));
-  const folders = { checkout: join(root, 'checkout'), home: join(root, 'home'), tmp: join(root, 'tmp') };
-  for (const folder of Object.values(folders)) mkdirSync(folder);
-  return { root, ...folders };
+  const scratch = scratchAt(mkdtempSync(join(home.scratch, `${run}-`)));
+  for (const folder of [scratch.checkout, scratch.home, scratch.tmp]) mkdirSync(folder);
+  return scratch;
 }
 
 /** Also removes folders that a step made read-only, as Go does with its modules. */

@@ -8,6 +8,8 @@ import { type Command, whenAborted } from './command.js';
 /**
  * Starts a watcher and becomes the command. Descriptor 3 ends when the service closes it or dies. The watcher then
  * kills each process that inherited the mark, which finds those that left the process group, and then the group.
+ * The mark is a variable and, for a process that clears its environment, the limit on file locks, which Linux passes
+ * on and does not enforce. Shells differ in their letter for it. A zombie keeps its limits, so each id is killed once.
  */
 const WATCHED = `
 mark=$1; shift
@@ -15,19 +17,24 @@ mark=$1; shift
   trap '' HUP INT TERM
   PATH=/usr/bin:/bin:$PATH
   read -r _ <&3
-  while pids=$(grep -lsxzF "$mark" /proc/[0-9]*/environ | cut -d/ -f3); [ -n "$pids" ]; do kill -KILL $pids; done
+  killed=none
+  while
+    pids=$(grep -lszE "^LANDGATE_MARK_$mark=|Max file locks +$mark " /proc/[0-9]*/environ /proc/[0-9]*/limits |
+      cut -d/ -f3 | grep -vxF "$killed")
+  do
+    kill -KILL $pids
+    killed=$(printf '%s\\n' $killed $pids)
+  done
   kill -KILL 0
 ) >/dev/null 2>&1 & )
-export "$mark"
+export "LANDGATE_MARK_$mark=1"
+{ ulimit -S -x "$mark" || ulimit -S -w "$mark"; } 2>/dev/null
 exec "$@" 3<&-
 `;
 
-/**
- * Runs a command with all the rights of the service. Resolves with its exit status once its processes are killed. One
- * that both leaves the process group and clears its environment is out of reach.
- */
+/** Runs a command with all the rights of the service. Resolves with its exit status once its processes are killed. */
 export async function runUnsandboxed(command: Command): Promise<number> {
-  const mark = `LANDGATE_MARK_${randomBytes(12).toString('hex')}=1`;
+  const mark = String(randomBytes(8).readBigUInt64BE() >> 2n);
   const child = spawn('/bin/sh', ['-c', WATCHED, 'landgate', mark, ...command.argv], {
     cwd: command.cwd,
     env: command.env,

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { clearScratch } from '../../src/gate/local-runner.js';
+import { clearScratch } from '../../src/gate/leftovers.js';
 import { gateRig, writeFiles } from './gate-rig.js';
 
 test('a step that passes on a retry is flaky, and one that never passes is red', async () => {

@@ -3,6 +3,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { gateLogPath } from '../../src/gate/gate-log.js';
+import { clearScratch } from '../../src/gate/leftovers.js';
 import { gateRig } from './gate-rig.js';
 
 function commandLine(pid) {
@@ -114,10 +116,12 @@ export function stepStories(sandbox) {
     }
   });
 
-  test('no child outlives a service that is killed', async () => {
+  test('no child outlives a service that is killed, and the next start runs the teardown in the same checkout', async () => {
     const rig = gateRig(sandbox);
     const children = strays();
-    const job = JSON.stringify(rig.job(`${children.script}; wait`));
+    const teardown = 'echo $LANDGATE_RESULT, $(wc -l < up) up, $KEY';
+    const env = { KEY: { value: 'a secret key' } };
+    const job = JSON.stringify(rig.job({ run: `${children.script}; wait`, teardown, env }));
     const service = spawn(process.execPath, ['--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root, job]);
     onTestFinished(() => void service.kill('SIGKILL'));
     await rig.printed('G-1', 'started');
@@ -127,5 +131,8 @@ export function stepStories(sandbox) {
     await once(service, 'exit');
 
     await vi.waitFor(() => expect(children.alive()).toBe(0), 20_000);
+    await clearScratch(rig.home);
+    await clearScratch(rig.home);
+    expect(readFileSync(gateLogPath(rig.home, 'G-1'), 'utf8').match(/^cancelled.*/gm)).toEqual(['cancelled, 3 up, ***']);
   });
 }
