@@ -98,6 +98,8 @@ CREATE TABLE tasks (
   openedBySubmit INTEGER NOT NULL,
   priority INTEGER NOT NULL,
   held INTEGER NOT NULL DEFAULT 0,
+  -- Round numbers that may have been issued between a backup and its restore.
+  skippedRounds INTEGER NOT NULL DEFAULT 0,
   closeReason TEXT,
   "commit" TEXT,
   openedAt TEXT NOT NULL,

@@ -29,6 +29,11 @@ export const businessFile = z.strictObject({
     .describe('What add_project writes for a project that states no review rules'),
   projects: z.record(name, projectSettings).default({}),
   notify: notifySettings.optional(),
+  signingKey: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The private SSH key that signs every landing commit: a path, absolute or from the home folder'),
 });
 
 export type BusinessFile = z.output<typeof businessFile>;

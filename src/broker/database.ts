@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { shipped } from '../protocol/home.js';
@@ -81,10 +81,17 @@ export function openDatabase(file: string, migrationsFolder = MIGRATIONS): Datab
   }
 }
 
+/** An empty record in place of a lost one would take every branch as it is, and issue every id again. */
+export function requireRecord(file: string): void {
+  if (existsSync(file) && statSync(file).size > 0) return;
+  throw new Refusal('home-invalid', `There is no record at ${file}, or this user cannot see it.`, {
+    next: 'Check --home. If the record is lost: landgate restore BACKUP --replace',
+  });
+}
+
 /** Opens the record for reading, in the format that it has. Under WAL a reader never makes the service wait. */
 export function readDatabase(file: string): Database.Database {
-  if (!existsSync(file))
-    throw new Refusal('home-invalid', `There is no record at ${file}, or this user cannot see it.`);
+  requireRecord(file);
   const database = openKnownFormat(file, migrationsIn(MIGRATIONS).length, true);
   if (formatOf(database) > 0) return database;
   database.close();

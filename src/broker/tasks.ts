@@ -20,6 +20,7 @@ export interface Task {
   openedBySubmit: Flag;
   priority: number;
   held: Flag;
+  skippedRounds: number;
   closeReason: string | null;
   commit: CommitId | null;
   openedAt: string;

@@ -34,4 +34,6 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Look up', 'trail', () => import('./commands/trail.js')),
   group('Look up', 'call', () => import('./commands/call.js')),
   group('Keep safe', 'verify', () => import('./commands/verify.js')),
+  group('Keep safe', 'signing', () => import('./commands/signing.js')),
+  group('Keep safe', 'backup restore', () => import('./commands/backup.js')),
 ];

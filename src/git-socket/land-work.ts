@@ -20,6 +20,7 @@ import { noticeDrift } from './drift.js';
 import type { Link } from './queue/chain.js';
 import { clearanceOf } from './queue/trials.js';
 import type { Repository } from './repository.js';
+import { signLandings } from './sign-landings.js';
 
 /** The first half of a landing: check it, and store it as queued. The queue then merges and gates it, with no lock held. */
 export function landWork(repository: Repository, request: LandRequest): Promise<{ landing: Landing; joined: boolean }> {
@@ -71,7 +72,10 @@ export function landLinks(repository: Repository, name: string, links: Link[]): 
     const members = clearanceOf(held, links, permits);
     if (branch.paused || first?.parent !== branch.tip || !last || !members) return;
 
-    const intent = storeIntent(held, { kind: 'land', branch: name, from: branch.tip, to: last.commit, members });
+    const move = { kind: 'land', branch: name, from: branch.tip, to: last.commit, members } as const;
+    const signed = await signLandings(held, repository.gitDir, move);
+    if (!signed) return;
+    const intent = storeIntent(held, signed);
     await repository.moveBranch(held, intent);
     recordLand(held, intent);
   });

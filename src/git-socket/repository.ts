@@ -86,7 +86,11 @@ export class Repository {
     }
     if (values[0] === NO_OBJECT) return;
     // Git syncs the ref's file, but not the folder into which it renames it.
-    const folder = await open(dirname(join(this.gitDir, ref)));
+    const folder = await open(dirname(join(this.gitDir, ref))).catch((error: NodeJS.ErrnoException) => {
+      // Maintenance has just moved the ref into packed-refs.
+      if (error.code === 'ENOENT') return open(this.gitDir);
+      throw error;
+    });
     await folder.sync().finally(() => folder.close());
   }
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
 import git from 'isomorphic-git';
 import type { CommitId, RefName, TreeId } from '../protocol/ids.js';
 import { keptGit } from './kept-git.js';
@@ -14,6 +15,9 @@ export interface Ref {
 
 /** Reads a ref with no spawn. isomorphic-git takes any read error for a missing ref, so confirm a surprise with `readRef`. */
 export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
+  // It parses all of packed-refs even for a loose ref, and that file grows by a line for each candidate.
+  const loose = await fs.promises.readFile(join(gitDir, ref), 'utf8').catch(() => '');
+  if (/^[0-9a-f]{40}\n$/.test(loose)) return loose.trim() as CommitId;
   return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
 }
 

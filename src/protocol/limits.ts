@@ -12,4 +12,8 @@ export const LIMITS = {
   textLength: 65_536,
   commentsPerVerdict: 500,
   waitersPerInstance: 256,
+  failedLoginsPerMinute: 600,
 } as const;
+
+/** How many of one caller's refusals get an event of their own. Alike ones share their code, operation and subject. */
+export const REFUSAL_EVENTS = { perHour: 1000, alikePerHour: 100 } as const;

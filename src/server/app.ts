@@ -6,6 +6,7 @@ import { Refusal } from '../protocol/refusal.js';
 import { routeConsole } from './console/routes.js';
 import { callerOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
+import { limitFailedLogins } from './failed-logins.js';
 import { routeGit } from './git-routes.js';
 import { routeOperations } from './operation-routes.js';
 import type { Certificate } from './tls.js';
@@ -63,6 +64,7 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
       .code(404)
       .send({ error: new Refusal('not-found', `Nothing answers ${request.method} here.`, { next }).toJSON() });
   });
+  limitFailedLogins(app, socket);
   routeConsole(app, socket);
   routeOperations(app, socket, publicUrl);
   routeGit(app, socket);

@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type Answer, keyedRequest } from '../broker/first-answers.js';
+import { wasOnlyCounted } from '../broker/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';
@@ -16,11 +17,15 @@ function urlOf({ url }: GitSocket, request: FastifyRequest): string {
     : url;
 }
 
-async function answerOf(context: Context, { params, body }: OperationRequest): Promise<Answer> {
+interface Outcome extends Answer {
+  refusal?: Refusal;
+}
+
+async function outcomeOf(context: Context, { params, body }: OperationRequest): Promise<Outcome> {
   try {
     return { status: 200, body: await dispatch(context, params.operation, body) };
   } catch (error) {
-    if (error instanceof Refusal) return { status: error.status, body: { error: error.toJSON() } };
+    if (error instanceof Refusal) return { status: error.status, body: { error: error.toJSON() }, refusal: error };
     throw error;
   }
 }
@@ -54,13 +59,18 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket, publicU
       const key = request.headers['idempotency-key'];
       const waits = Object(request.body).wait === true;
       const wasCutShort = (): boolean => waits && call.signal.aborted;
-      const perform = (): Promise<Answer> => answerOf(context, request);
+      let isLoop = false;
+      const perform = async (): Promise<Answer> => {
+        const { refusal, ...answer } = await outcomeOf(context, request);
+        isLoop = refusal !== undefined && wasOnlyCounted(refusal);
+        return answer;
+      };
       const { status, body } =
         token && typeof key === 'string' && context.caller()
           ? await idempotency.answer(
               keyedRequest(token, key, request.params.operation, request.body),
               perform,
-              () => !wasCutShort(),
+              () => !wasCutShort() && !isLoop,
             )
           : await perform();
       if (!wasCutShort()) return reply.code(status).send(body);

@@ -3,10 +3,12 @@ import type { AddressInfo } from 'node:net';
 import type { Server as TlsServer } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { requireHome } from '../broker/business-file.js';
+import { requireRecord } from '../broker/database.js';
 import { lockHome } from '../broker/home-lock.js';
 import { clearScratch } from '../gate/leftovers.js';
 import { localRunner } from '../gate/local-runner.js';
 import { GitSocket } from '../git-socket/git-socket.js';
+import { startMaintenance } from '../git-socket/maintenance/maintenance.js';
 import { homeAt } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
 import { playBuiltins } from '../runs/builtins.js';
@@ -81,6 +83,7 @@ export async function startService({
 }: ServiceOptions): Promise<Service> {
   const home = homeAt(folder);
   requireHome(home);
+  requireRecord(home.database);
   const publicUrl = givenUrl === undefined ? undefined : publicOrigin(givenUrl);
   const stops: (() => unknown)[] = [lockHome(home)];
   let stopped: Promise<void> | undefined;
@@ -95,7 +98,7 @@ export async function startService({
     const app = createApp(log, tls && readCertificate(tls));
     if (tls) stops.push(followRenewals(app.server as unknown as TlsServer, tls, app.log));
     const socket = await GitSocket.open(home, app.log);
-    stops.push(() => socket.close());
+    stops.push(() => socket.close(), startMaintenance(socket));
     await clearScratch(home);
     await socket.patrol();
 

@@ -3,12 +3,16 @@ import { defaultHome } from '../../protocol/home.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { parseHead, type TrailHead } from '../../protocol/verification.js';
-import { command, homeOption } from '../command.js';
+import { command, homeOption, repeated } from '../command.js';
 import { indent, show } from '../output.js';
 
 interface VerifyOptions {
   home?: string;
   head?: TrailHead;
+  clone?: string;
+  key?: string[];
+  branch?: string;
+  since?: string;
 }
 
 const EXCEPTIONS = {
@@ -43,16 +47,47 @@ async function checkHome(options: VerifyOptions): Promise<void> {
   ]);
 }
 
+async function checkClone(folder: string, keys: string[], { branch: wanted, since }: VerifyOptions): Promise<void> {
+  const { verifyClone } = await import('../../git/verify-clone.js');
+  show(await verifyClone({ folder, keys, branch: wanted, since }), ({ branch, tip, landings, head, unsigned }) => [
+    `${branch} is vouched for up to ${at(tip)}: ${count(landings, 'signed landing')}.`,
+    indent(
+      unsigned.map(
+        ({ first, last, commits }) =>
+          `${count(commits, 'commit')} with no such signature, ${at(first)} to ${at(last)}, on which the service built`,
+      ),
+    ),
+    head && `To check the service's trail against it: landgate verify --head ${head}`,
+  ]);
+}
+
+function verify(options: VerifyOptions, self: Command): Promise<void> {
+  const { clone, key, branch, since } = options;
+  if (clone === undefined) {
+    if (key ?? branch ?? since) self.error('error: --key, --branch and --since go with --clone');
+    return checkHome(options);
+  }
+  if (!key) self.error('error: --clone needs --key, a file with the public key');
+  return checkClone(clone, key, options);
+}
+
 export function register(program: Command): void {
   command(
     program,
     'verify',
     'Check the trail, and that it explains every commit of each protected branch; needs no service',
     'verify',
+    'verify --clone . --key landgate.pub --branch main',
   )
     .addOption(homeOption())
     .addOption(
       new Option('--head <seq:hash>', 'a head from an earlier verify, which the trail must still hold').argParser(head),
     )
-    .action(checkHome);
+    .addOption(
+      new Option('--clone [folder]', 'check the signed landings in a clone instead').preset('.').conflicts(['home', 'head']),
+    )
+    .option('--key <file>', "the service's public key; repeat it for earlier keys", repeated)
+    .option('--branch <name>', "the clone's branch (default: the one that is checked out)")
+    .option('--since <commit>', 'a tip that was verified before, which the branch must still have')
+    .action(verify);
 }

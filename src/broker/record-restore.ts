@@ -1,0 +1,49 @@
+import { type DecisionId, SERVICE, type TokenId } from '../protocol/ids.js';
+import { Refusal } from '../protocol/refusal.js';
+import { protectedBranches, setPaused } from './branches.js';
+import type { Broker } from './broker.js';
+import { updateCandidate } from './candidates.js';
+import { type Decision, voidDecision } from './decisions.js';
+import type { Held } from './held.js';
+import { queueOf, refuseLanding } from './landings.js';
+import { type LostPast, skipLostIds } from './lost-past.js';
+import { projectNamed } from './projects.js';
+import { revokeToken } from './tokens.js';
+import { appendEvent } from './trail.js';
+
+const REASON = 'The home was restored from a backup, and what happened since is not known.';
+
+/** Any unspent decision may have been spent or revoked since the backup, so each is voided. */
+export function recordRestore(
+  broker: Broker,
+  takenAt: string,
+  lost: LostPast,
+): { voided: DecisionId[]; revoked: TokenId[] } {
+  return broker.atomically(() => {
+    skipLostIds(broker, lost);
+    appendEvent(broker, 'home.restored', SERVICE, null, { takenAt, ids: lost.known ? 'continued' : 'skipped' });
+    const unspent = broker.all<Decision>("SELECT * FROM decisions WHERE state IN ('open', 'approved') ORDER BY seq");
+    for (const decision of unspent) {
+      voidDecision(broker, decision, 'decision-not-approved', REASON);
+      if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
+    }
+    const live = broker.column<TokenId>('SELECT id FROM tokens WHERE revokedAt IS NULL');
+    const revoked = live.filter((id) => lost.revokedTokens.includes(id));
+    for (const id of revoked) revokeToken(broker, SERVICE, id);
+    broker.run('DELETE FROM console_passes');
+    return { voided: unspent.map(({ id }) => id), revoked };
+  });
+}
+
+/** Clones may hold landings that the backup lacks. A new one would fork the branch, so a person looks first. */
+export function haltBranches(held: Held): { project: string; branch: string }[] {
+  const { broker, project } = held;
+  const started = protectedBranches(broker, projectNamed(broker, project)).filter(({ tip }) => tip);
+  return started.map((branch) => {
+    for (const { id, decision } of queueOf(broker, project, branch.branch)) {
+      refuseLanding(held, id, new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }));
+    }
+    setPaused(held, SERVICE, branch, true, REASON);
+    return { project, branch: branch.branch };
+  });
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import type Database from 'better-sqlite3';
+import type { Branch } from '../../broker/branches.js';
+import type { Candidate } from '../../broker/candidates.js';
+import { damageIn, readDatabase } from '../../broker/database.js';
+import { copyRefsAndObjects } from '../../git/copy-repository.js';
+import { readCommits } from '../../git/landing-trailers.js';
+import { listRefs } from '../../git/refs.js';
+import { GitFailure } from '../../git/start-git.js';
+import type { Home } from '../../protocol/home.js';
+import { branchRef, type CommitId, candidateRef, type RefName } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { diskFull } from '../disk-full.js';
+import { gitDirOf } from '../repository.js';
+import { copyFiles } from './copy-files.js';
+
+type Refs = Map<RefName, CommitId>;
+
+/** What is copied another way, or is of use only to the running service. */
+const NOT_FROM_HOME =
+  /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|scratch|caches|backup\.json|restoring|replaced-.*|lost\+found)$/;
+const NOT_FROM_REPOSITORY = /^(objects|refs|packed-refs.*|.*\.lock|tmp_.*|landgate-refused.*)$/;
+
+function projectsIn(database: Database.Database, home: Home): string[] {
+  const names = database.prepare<[], string>('SELECT name FROM projects').pluck().all();
+  return names.filter((name) => existsSync(gitDirOf(home, name)));
+}
+
+async function refsOf(home: Home, project: string): Promise<Refs> {
+  const refs = (await listRefs(gitDirOf(home, project))).filter(({ symbolic }) => !symbolic);
+  return new Map(refs.map(({ name, object }) => [name, object]));
+}
+
+/** Brings refs that were listed after event `listedAt` up to a record that was copied later still. */
+function catchUp(refs: Refs, record: Database.Database, project: string, listedAt: number): void {
+  const moved = record.prepare<[string, number], Branch>('SELECT * FROM branches WHERE project = ? AND movedSeq > ?');
+  for (const { branch, tip } of moved.iterate(project, listedAt)) {
+    if (tip) refs.set(branchRef(branch), tip);
+    else refs.delete(branchRef(branch));
+  }
+  const sql = 'SELECT candidates.* FROM candidates JOIN tasks ON tasks.id = task WHERE project = ?';
+  for (const { id, commit } of record.prepare<[string], Candidate>(sql).iterate(project)) {
+    refs.set(candidateRef(id), commit);
+  }
+}
+
+async function copyRepository(from: Home, to: Home, project: string, refs: Refs, record: Database.Database): Promise<void> {
+  const [source, target] = [gitDirOf(from, project), gitDirOf(to, project)];
+  // A branch that has drifted may no longer lead to the tip that `reconcile` would put back.
+  const tips = record.prepare<[string], CommitId>('SELECT "commit" FROM tips WHERE project = ?').pluck().all(project);
+  try {
+    await copyFiles(source, target, NOT_FROM_REPOSITORY);
+    await copyRefsAndObjects(source, target, refs, [...(await readCommits(source, tips)).keys()]);
+  } catch (error) {
+    if (!(error instanceof GitFailure) || diskFull(error)) throw error;
+    throw new Refusal('home-invalid', `${source} cannot be copied: ${error.stderr}`, {
+      next: 'Look for damage with git fsck.',
+    });
+  }
+}
+
+/**
+ * Copies a home as of one instant, with no lock, so a service may go on landing. The refs are listed before the record
+ * is copied, so that the record knows who pushed every commit in the copy.
+ */
+export async function copyHome(from: Home, to: Home): Promise<void> {
+  const live = readDatabase(from.database);
+  let record: Database.Database | undefined;
+  try {
+    await copyFiles(from.root, to.root, NOT_FROM_HOME);
+    const listedAt = Number(live.prepare('SELECT max(seq) FROM events').pluck().get());
+    const listed = new Map<string, Refs>();
+    for (const project of projectsIn(live, from)) listed.set(project, await refsOf(from, project));
+    live.prepare('VACUUM INTO ?').run(to.database);
+
+    record = readDatabase(to.database);
+    for (const project of projectsIn(record, from)) {
+      const refs = listed.get(project) ?? (await refsOf(from, project));
+      catchUp(refs, record, project, listedAt);
+      await copyRepository(from, to, project, refs, record);
+    }
+  } catch (error) {
+    throw damageIn(from.database, error) ?? error;
+  } finally {
+    record?.close();
+    live.close();
+  }
+}

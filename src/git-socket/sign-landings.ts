@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import type { Held } from '../broker/held.js';
+import type { LandIntent } from '../broker/intents.js';
+import { refuseLanding } from '../broker/landings.js';
+import { trailHead } from '../broker/trail.js';
+import { signedCopy } from '../git/sign-commit.js';
+import { Refusal } from '../protocol/refusal.js';
+import { headText } from '../protocol/verification.js';
+
+/**
+ * The same move, made of signed commits with the same trees, if the business sets a key. Signing comes last because a
+ * commit under test is seen by the candidate's own code, and a signature must mean that it passed.
+ * A key that cannot be used refuses the landings, and gives nothing.
+ */
+export async function signLandings(held: Held, gitDir: string, move: LandIntent): Promise<LandIntent | undefined> {
+  const { broker, project } = held;
+  const { signingKey } = broker.business.file;
+  if (!signingKey || !move.from) return move;
+  const key = resolve(broker.home.root, signingKey);
+  const trailers = [`Landgate-Branch: ${project}:${move.branch}`, `Landgate-Trail: ${headText(trailHead(broker))}`];
+  const members: LandIntent['members'] = [];
+  let tip = move.from;
+  try {
+    for (const member of move.members) {
+      tip = await signedCopy(gitDir, member.commit, { parent: tip, trailers, key });
+      members.push({ ...member, commit: tip });
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    for (const { landing } of move.members) refuseLanding(held, landing, error);
+    return undefined;
+  }
+  return { ...move, to: tip, members };
+}

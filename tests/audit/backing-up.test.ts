@@ -1,0 +1,162 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { verifyHome } from '../../src/git-socket/audit/verify-home.js';
+import { backUp } from '../../src/git-socket/backup/back-up.js';
+import { restore } from '../../src/git-socket/backup/restore.js';
+import { newUser } from '../support/cli.js';
+import { startService } from '../../src/server/start-service.js';
+import { Checkout, startTeam } from '../support/team.js';
+import { commitByHand, editRecord, moveByHand } from './record-editing.js';
+
+const main = { project: 'app', branch: 'main' };
+const numberOf = (id: string) => Number(/\d+$/.exec(id));
+
+test('a decision that was revoked after the backup lands nothing, and ids go on where they were', async () => {
+  const user = newUser();
+  onTestFinished(user.remove);
+  const team = await startTeam({ gate: 'true' });
+  const landed = await team.land(await team.approved({ a: 'a' }));
+  const work = await team.approved({ b: 'b' });
+  const queued = await team.approved({ c: 'c' });
+  await team.human.pause_branch(main);
+  const { landing } = await team.land(queued, false);
+  const tester = await team.human.create_token({ instance: 'tester' });
+  const [folder, home] = [join(team.root, 'a backup'), team.home.root];
+  expect(await user.shell.json('backup', folder, '--home', home)).toHaveProperty('head');
+  expect(statSync(folder).mode & 0o777).toBe(0o700);
+
+  await team.cto.revoke_decision({ decision: work.decision, reason: 'It is wrong' });
+  await team.human.revoke_token({ id: tester.id });
+  expect((await team.submit({ b: 'B' }, { branch: work.branch })).candidate).toBe('T-2/2');
+  expect((await team.submit({ d: 'd' })).task).toBe('T-4');
+  await expect(restore(folder, home, { replace: true })).rejects.toMatchObject({ code: 'home-in-use' });
+  await team.stop();
+  await expect(restore(folder, home)).rejects.toMatchObject({ code: 'already-exists' });
+  await expect(startService({ home: folder, port: 0 })).rejects.toThrow(/is a backup/);
+
+  const restored = await user.shell.json('restore', folder, '--home', home, '--replace');
+  expect(restored).toMatchObject({ pastKnown: true, voided: ['D-2', 'D-3'], revoked: [tester.id], paused: [main] });
+  await verifyHome(restored.replaced);
+  await team.restart();
+  await team.human.resume_branch(main);
+
+  await expect(team.land(work)).rejects.toMatchObject({ code: 'decision-not-approved' });
+  expect(await team.human.show_landing({ landing })).toMatchObject({ state: 'refused' });
+  expect(await team.tip()).toBe(landed.commit);
+  expect(readFileSync(join(team.home.logs, 'G-1.log'), 'utf8')).toContain('green');
+  const again = await team.approved({ b: 'b!' }, { branch: work.branch });
+  expect(again.candidate).toBe('T-2/3');
+  expect((await team.submit({ e: 'e' })).task).toBe('T-5');
+  await team.land(again);
+  expect((await verifyHome(home)).branches).toMatchObject([{ landings: 2 }]);
+});
+
+test('with the home lost, ids skip ahead, and later landings come back from a clone', async () => {
+  const team = await startTeam();
+  const work = await team.approved({ a: 'a' });
+  const [folder, home] = [join(team.root, 'backup'), team.home.root];
+  await backUp(home, folder);
+  const { commit } = await team.land(work);
+  const clone = await team.clone();
+  await clone.git('fetch', '--quiet');
+  await team.stop();
+  rmSync(team.home.database);
+  await expect(team.restart()).rejects.toThrow(/There is no record/);
+
+  const lose = async () => {
+    await team.stop();
+    rmSync(home, { recursive: true });
+    expect(await restore(folder, home)).toMatchObject({ pastKnown: false, replaced: null });
+    await team.restart();
+    const round = await team.submit({ a: 'A' }, { branch: work.branch, from: `${commit}^` });
+    const task = await team.submit({ b: 'b' });
+    const { id: token } = await team.human.create_token({ instance: 'tester' });
+    return [round.candidate, task.task, token].map(numberOf);
+  };
+  const first = await lose();
+  expect(Math.min(...first)).toBeGreaterThan(100);
+  expect(await team.human.show_queue({ project: 'app' })).toMatchObject({ branches: [{ paused: true }] });
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 600_000, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  const second = await lose();
+  for (const [index, number] of second.entries()) expect(number).toBeGreaterThan(Number(first[index]) + 10);
+
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'fetch', clone.folder, `${commit}:refs/heads/main`);
+  await team.human.reconcile({ ...main, choice: 'accept', reason: 'Landed after the backup' });
+  expect((await verifyHome(home)).branches).toMatchObject([{ tip: commit, landings: 0 }]);
+});
+
+test('every backup taken during pushes and landings agrees with itself', async () => {
+  const team = await startTeam();
+  let busy = true;
+  const working = (async () => {
+    for (const name of 'abcd') await team.land(await team.approved({ [name]: name }));
+  })().finally(() => {
+    busy = false;
+  });
+  const folders = [];
+  while (busy) {
+    const folder = join(team.root, `backup-${folders.length}`);
+    expect(await backUp(team.home.root, folder)).toHaveProperty('head');
+    folders.push(folder);
+  }
+  await working;
+  await new Checkout(join(`${folders.at(-1)}`, 'repos', 'app.git')).git('fsck', '--strict');
+});
+
+test('a landing that the backup caught between the ref and the record counts as landed', async () => {
+  const team = await startTeam();
+  const work = await team.approved({ a: 'a' });
+  await team.human.pause_branch(main);
+  const { landing } = await team.land(work, false);
+  await team.stop();
+  const from = await team.tip();
+  const message = 'Merge\n\nLandgate-Task: T-1\nLandgate-Candidate: T-1/1\nLandgate-Decision: D-1';
+  const to = await team.bare.git('commit-tree', `${work.commit}^{tree}`, '-p', from, '-p', work.commit, '-m', message);
+  const intent = { kind: 'land', branch: 'main', from, to, members: [{ landing, commit: to, gateRun: null }] };
+  editRecord(team.home.root, `INSERT INTO intents VALUES ('app', '${JSON.stringify(intent)}')`);
+  await moveByHand(team.bare, to);
+
+  const [folder, home] = [join(team.root, 'backup'), join(team.root, 'elsewhere')];
+  await backUp(team.home.root, folder);
+  expect(await restore(folder, home)).toMatchObject({ voided: [] });
+  expect((await verifyHome(home)).branches).toMatchObject([{ tip: to, landings: 1 }]);
+});
+
+test('a wrong folder or a damaged backup is refused, and nothing is lost', async () => {
+  const team = await startTeam();
+  const [home, at] = [team.home.root, (name: string) => join(team.root, name)];
+  await expect(backUp(home, join(home, 'backups', 'one'))).rejects.toThrow(/lies in the home/);
+  await expect(backUp(home, team.source.folder)).rejects.toThrow(/is not empty/);
+  await expect(backUp(home, join(team.source.folder, 'README.md'))).rejects.toMatchObject({ code: 'invalid-request' });
+  await expect(backUp(at('nowhere'), at('one'))).rejects.toMatchObject({ code: 'home-invalid' });
+  await expect(restore(home, at('new'))).rejects.toThrow(/is not a backup/);
+
+  await backUp(home, at('good'));
+  await expect(restore(at('good'), team.source.folder, { replace: true })).rejects.toThrow(/neither empty nor/);
+  const stray = await commitByHand(team.bare, 'By hand');
+  expect(await backUp(home, at('drifted'))).toMatchObject({ problem: { code: 'verify-failed', commit: stray } });
+  await expect(restore(at('drifted'), at('new'))).rejects.toMatchObject({ code: 'verify-failed' });
+  expect(existsSync(at('new'))).toBe(false);
+  await restore(at('drifted'), at('new'), { force: true });
+  await team.stop();
+
+  const before = readdirSync(home);
+  const packs = join(at('good'), 'repos', 'app.git', 'objects', 'pack');
+  const pack = join(packs, `${readdirSync(packs).find((name) => name.endsWith('.pack'))}`);
+  const bytes = readFileSync(pack);
+  rmSync(pack);
+  writeFileSync(pack, bytes.fill(0, bytes.length - 32, bytes.length - 22));
+  await expect(restore(at('good'), home, { replace: true })).rejects.toThrow(/cannot be copied/);
+  writeFileSync(join(at('good'), 'landgate.db'), 'not a database, but long enough to have been one'.repeat(9));
+  await expect(restore(at('good'), home, { replace: true })).rejects.toThrow(/is damaged/);
+  writeFileSync(join(at('good'), 'backup.json'), '');
+  await expect(restore(at('good'), home, { replace: true })).rejects.toThrow(/never finished/);
+  expect(readdirSync(home)).toEqual(before);
+
+  rmSync(join(team.bare.folder, 'objects'), { recursive: true });
+  mkdirSync(join(team.bare.folder, 'objects'));
+  await expect(backUp(home, at('hollow'))).rejects.toMatchObject({ code: 'home-invalid' });
+  expect(readdirSync(at('hollow'))).toEqual([]);
+});
