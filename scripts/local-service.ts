@@ -20,6 +20,7 @@ export interface LocalService {
   /** A temporary folder that holds the home, and is removed when this process exits. */
   folder: string;
   url: string;
+  pid: number;
   env: NodeJS.ProcessEnv;
   person: Member;
   /** Gives an instance a token. */
@@ -27,8 +28,8 @@ export interface LocalService {
   stop(): Promise<void>;
 }
 
-/** Runs `landgate init` and `landgate serve` on a free loopback port, touching nothing of the user's. */
-export async function startLocalService(label: string): Promise<LocalService> {
+/** Runs `landgate init` and `landgate serve` on a free loopback port, touching nothing of the user's. `prepare` runs between them. */
+export async function startLocalService(label: string, prepare?: (home: string) => void): Promise<LocalService> {
   const folder = mkdtempSync(join(tmpdir(), `landgate-${label}-`));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   const env = isolatedEnv(folder);
@@ -36,6 +37,7 @@ export async function startLocalService(label: string): Promise<LocalService> {
   const command = (...args: string[]): string[] => [LANDGATE, ...args, '--home', join(folder, 'home'), '--json'];
 
   const { token } = JSON.parse(execFileSync(process.execPath, command('init'), { env, encoding: 'utf8' }));
+  prepare?.(join(folder, 'home'));
   const child = spawn(process.execPath, command('serve', '--port', '0'), {
     env,
     stdio: ['ignore', 'pipe', openSync(log, 'w')],
@@ -56,5 +58,5 @@ export async function startLocalService(label: string): Promise<LocalService> {
   const person = holder('human', token);
   const member = async (name: string): Promise<Member> =>
     holder(name, (await person.call('create_token', { instance: name })).token);
-  return { folder, url, env, person, member, stop };
+  return { folder, url, pid: child.pid as number, env, person, member, stop };
 }
