@@ -298,3 +298,31 @@ CREATE TABLE notified (
   item TEXT NOT NULL,
   PRIMARY KEY (channel, person, item)
 ) STRICT, WITHOUT ROWID;
+
+-- How the last attempt to mirror a project ended, and what it saw of each protected branch upstream.
+CREATE TABLE mirrors (
+  project TEXT PRIMARY KEY,
+  url TEXT NOT NULL,
+  checkedAt TEXT,
+  nextAt TEXT,
+  failure TEXT,
+  failingSince TEXT,
+  differingTags TEXT NOT NULL DEFAULT ''
+) STRICT;
+
+CREATE TABLE mirror_branches (
+  project TEXT NOT NULL,
+  branch TEXT NOT NULL,
+  upstream TEXT,
+  upstreamOnly INTEGER NOT NULL,
+  mirroredSeq INTEGER NOT NULL,
+  PRIMARY KEY (project, branch)
+) STRICT, WITHOUT ROWID;
+
+-- Commits that came from the forge. `branch` is the protected branch that holds one there, or empty.
+CREATE TABLE upstream_commits (
+  project TEXT NOT NULL,
+  "commit" TEXT NOT NULL,
+  branch TEXT NOT NULL,
+  PRIMARY KEY (project, "commit", branch)
+) STRICT, WITHOUT ROWID;

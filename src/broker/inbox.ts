@@ -7,6 +7,7 @@ import { type Instance, instanceNamed } from './business.js';
 import type { Decision } from './decisions.js';
 import { branchDrifted } from './land-rules.js';
 import { waitingNews } from './messages.js';
+import { mirrorAlarms } from './mirror-view.js';
 import { projectNamed } from './projects.js';
 import { judgesOwnWork, resolverOf } from './resolve-decision.js';
 import { nextStep, stageOf, waitsOn } from './task-stage.js';
@@ -39,7 +40,11 @@ function alarms(broker: Broker): InboxItem[] {
   const business = problem
     ? [item('business', 'business.json', `The last good file is in force. ${problem.message}`, problem.next, null)]
     : [];
-  return [...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)), ...business];
+  return [
+    ...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)),
+    ...business,
+    ...mirrorAlarms(broker),
+  ];
 }
 
 /** People also get a decision whose arbiter has no token, since nobody else would answer it. */

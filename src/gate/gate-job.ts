@@ -16,6 +16,8 @@ export interface GateJob {
   /** From 0. No two of a project's live runs share one. */
   slot: number;
   gate: GateSettings;
+  /** The project's Git LFS store. */
+  lfsUrl?: string;
   /** The steps that the changed paths call for. */
   steps: GateStep[];
   /** Whether someone has approved all the code in the commit. Only such a run gets secrets. */

@@ -8,6 +8,7 @@ import type { GateJob, GateOutcome, GateRunner } from './gate-job.js';
 import { gateLogPath } from './gate-log.js';
 import { openShell } from './gate-shell.js';
 import { oweTeardown } from './leftovers.js';
+import { placeLfsFiles } from './lfs-files.js';
 import { LogWriter } from './log-writer.js';
 import { gatherInputs, type RunInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
@@ -56,6 +57,7 @@ async function runInScratch(
   const caches = new Caches(home, job, scratch, log);
   try {
     const context = { job, inputs, log, shell: await openShell(home, job, inputs, scratch, log) };
+    await placeLfsFiles(home, job, scratch, log, cancel);
     if (!job.reviewed && needsSecret(job.gate, job.steps)) log.note('secrets are withheld until the code is reviewed');
     await caches.take(cancel);
     for (const file of inputs.files) await copyIn(scratch, file);

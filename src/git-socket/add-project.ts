@@ -12,6 +12,8 @@ import { sandboxProblem } from '../sandbox/probe.js';
 import type { GitSocket } from './git-socket.js';
 import { installHooks } from './hooks.js';
 import { importSource, USUAL_DEFAULTS, withoutCredentials } from './import-source.js';
+import { keepCredential, lendCredential } from './mirror/import-credential.js';
+import { lfsWarnings } from './mirror/lfs-warnings.js';
 import { branchTips, FIRST_BRANCH } from './protection.js';
 import { gitDirOf } from './repository.js';
 import { createRepository } from './repository-setup.js';
@@ -67,7 +69,7 @@ async function doubtDefault(gitDir: string, chosen: string): Promise<string[]> {
 export async function addProject(socket: GitSocket, person: string, input: NewProject): Promise<string[]> {
   const { broker } = socket;
   const { home } = broker;
-  const { name, from, ...settings } = input;
+  const { name, from, credential, ...settings } = input;
   requireFreeName(socket, name);
   const warnings = await requireSandbox(input);
 
@@ -75,16 +77,19 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
   const scratch = await mkdtemp(join(home.scratch, 'import-'));
   const [imported, gitDir] = [join(scratch, 'repository.git'), gitDirOf(home, name)];
   try {
+    const lent = credential && lendCredential(scratch, credential, input);
     if (!from) await createRepository(imported, FIRST_BRANCH);
-    const sourceDefault = from ? await importSource(from, imported) : FIRST_BRANCH;
+    const sourceDefault = from ? await importSource(from, imported, lent) : FIRST_BRANCH;
     const protect = settings.protect ?? [sourceDefault];
     warnings.push(...(await checkTips(imported, name, protect)));
     if (!settings.protect) warnings.push(...(await doubtDefault(imported, sourceDefault)));
+    warnings.push(...(await lfsWarnings(imported, protect, input)));
     installHooks(imported);
 
     requireFreeName(socket, name);
     await rename(imported, gitDir);
     try {
+      keepCredential(home, input);
       editBusiness(home, (written) => {
         const reviews = settings.reviews ?? broker.business.file.newProjects?.reviews;
         written.projects = { ...written.projects, [name]: { ...settings, protect, reviews } };

@@ -11,6 +11,7 @@ import { Refusal } from '../protocol/refusal.js';
 import { lookForDrift } from './drift.js';
 import { recordDirectPushes, restoreHooks } from './hooks.js';
 import type { Log } from './log.js';
+import { Mirror } from './mirror/mirror.js';
 import { pinLeftovers } from './pin-candidates.js';
 import { Queue } from './queue/queue.js';
 import { recoverRepositories } from './recovery.js';
@@ -23,7 +24,7 @@ export function remoteOf(url: string, project: string): string {
   return `${url}/git/${project}.git`;
 }
 
-/** The only writer of a home's repositories. It has one Repository and one Queue for each project. */
+/** The only writer of a home's repositories. It has one Repository, Queue and Mirror for each project. */
 export class GitSocket {
   readonly broker: Broker;
   readonly writers: RefWriters;
@@ -32,6 +33,7 @@ export class GitSocket {
   url = '';
   readonly #repositories = new Map<string, Repository>();
   readonly #queues = new Map<string, Queue>();
+  readonly #mirrors = new Map<string, Mirror>();
   #runner: GateRunner | undefined;
   /** The texts of the business and role files as they were last tried. */
   #seen: string | undefined;
@@ -83,6 +85,12 @@ export class GitSocket {
     return queue;
   }
 
+  mirror(project: string): Mirror {
+    const mirror = this.#mirrors.get(project) ?? new Mirror(this.repository(project));
+    this.#mirrors.set(project, mirror);
+    return mirror;
+  }
+
   /** Puts a changed business file in force; a bad one leaves the last good one. Never call it with a lock held. */
   async refresh(actor = SERVICE): Promise<void> {
     while (this.#reloading) await this.#reloading;
@@ -117,6 +125,7 @@ export class GitSocket {
   async close(): Promise<void> {
     this.#runner = undefined;
     await Promise.all([...this.#queues.values()].map((queue) => queue.close()));
+    await Promise.all([...this.#mirrors.values()].map((mirror) => mirror.close()));
     await Promise.all([...this.#repositories.values()].map((repository) => repository.close()));
     this.writers.close();
     this.broker.close();
@@ -150,6 +159,7 @@ export class GitSocket {
       this.queue(repository.project);
     }
     for (const queue of this.#queues.values()) queue.wake();
+    for (const { project } of this.repositories()) this.mirror(project).wake();
   }
 
   #repositoryOf(project: string): Repository {

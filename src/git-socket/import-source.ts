@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { type SimpleGit, simpleGit } from 'simple-git';
+import { cloneForge } from '../git/forge/clone-forge.js';
 import { findCommit } from '../git/refs.js';
 import { gitLines, gitText, runGit } from '../git/start-git.js';
 import { branchRef } from '../protocol/ids.js';
@@ -61,13 +62,14 @@ async function originDefault(from: string, gitDir: string): Promise<string | und
 }
 
 /** Clones the source's branches and tags into a new bare repository, and returns its default branch. */
-export async function importSource(from: string, gitDir: string): Promise<string> {
+export async function importSource(from: string, gitDir: string, credentialFile?: string): Promise<string> {
   const local = isAbsolute(from) || from.startsWith('file://');
   if (!local && !/^(?:(?:https?|ssh|git):\/\/|[\w.@][\w.@-]*:[^:])/.test(from))
     throw importFailed(from, 'it is neither a URL nor an absolute path.');
   try {
     const options = ['--bare', '--no-local', '--no-recurse-submodules', '--origin=origin', '--progress'];
-    await sourceGit().clone(from, gitDir, options);
+    if (credentialFile) await cloneForge({ url: from, credentialFile }, gitDir);
+    else await sourceGit().clone(from, gitDir, options);
   } catch (error) {
     const said = (error as Error).message.trim().split('\n');
     throw importFailed(from, said.filter((line) => /^(fatal|error)/.test(line)).join(' ') || said.join(' '));

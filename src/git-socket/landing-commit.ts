@@ -18,6 +18,8 @@ export interface Work {
   title: string;
   into: string;
   strategy: ProjectSettings['strategy'];
+  /** It brings the forge's own commits into the history, which is worth a landing even if no file changes. */
+  joinsUpstream?: boolean;
   /** None for a commit that is only tested. */
   decision?: DecisionId;
 }
@@ -116,7 +118,8 @@ export async function buildLandingCommit(
     changedPaths(gitDir, parent, tree),
     writeCommit(gitDir, { tree, parents: squash ? [parent] : [parent, candidate.commit], message, author }),
   ]);
-  if (paths.length === 0) return new Refusal('nothing-to-land', `${into} already has everything in ${candidate.id}.`);
+  if (paths.length === 0 && !work.joinsUpstream)
+    return new Refusal('nothing-to-land', `${into} already has everything in ${candidate.id}.`);
   if (gitlink !== undefined) return submoduleRefusal({ commit: candidate.commit, path: gitlink });
   return { parent, commit, tree, paths };
 }

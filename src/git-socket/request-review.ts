@@ -43,16 +43,17 @@ async function describeRound(
   return { base, commit, stackedOn, commits, paths, subject, sameChange: !!before?.clean && before.tree === tree };
 }
 
-/** Makes the pushed branch the next round of its task. */
+/** Makes the pushed branch, or a commit `fetched` from the forge, the next round of its task. */
 export function requestReview(
   repository: Repository,
   caller: () => Instance,
   input: Submission,
+  fetched?: CommitId,
 ): Promise<Output<'request_review'>> {
   const { broker, gitDir } = repository;
   return repository.withLock(async (held) => {
     const to = checkSubmission(broker, caller(), input);
-    const [tip, commit] = [tipOf(to.into), await submittedCommit(repository, input)];
+    const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
     const { branch } = to.into;
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
     const repeated = previous?.commit === commit ? previous : undefined;

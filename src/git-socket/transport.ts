@@ -23,7 +23,7 @@ export interface Exchange {
 const MODE_FLAGS = { advertise: ['--stateless-rpc', '--advertise-refs'], request: ['--stateless-rpc'], session: [] };
 
 /** Faults that old tools wrote into commits and trees, and that harm nobody. */
-const HARMLESS = [
+export const HARMLESS = [
   'badDate',
   'badDateOverflow',
   'badEmail',

@@ -37,6 +37,8 @@ export interface GitOptions {
   /** What the child gets as descriptors 3 and up. */
   descriptors?: (number | 'pipe' | 'ignore')[];
   signal?: AbortSignal;
+  /** Makes git the leader of a process group, with no terminal. */
+  detached?: boolean;
 }
 
 export interface RunOptions extends GitOptions {
@@ -72,6 +74,7 @@ export function startGit(gitDir: string, args: string[], options: GitOptions = {
     env: { PATH: process.env.PATH, GIT_DIR: gitDir, ...CLEAN_ENV, ...options.env },
     stdio: ['pipe', 'pipe', 'pipe', ...(options.descriptors ?? [])],
     signal: options.signal,
+    detached: options.detached,
   }) as ChildProcessWithoutNullStreams;
   // A git that exits without reading all its input says why in its status.
   child.stdin.on('error', () => {});

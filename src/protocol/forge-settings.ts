@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { path } from './fields.js';
 
-const NO_SECRET = 'a URL must not hold a credential; give that with: landgate project forge NAME --token-file FILE';
+const NO_SECRET =
+  'a URL must not hold a credential; give that with: landgate project forge NAME --forge-token-file FILE';
 
 /** Forges also take a token in the place of the user's name, so over HTTP that is refused too. */
 function holdsNoSecret(url: string): boolean {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { consoleOperations } from './operations/console.js';
 import { decisionOperations } from './operations/decisions.js';
+import { forgeOperations } from './operations/forge.js';
 import { landingOperations } from './operations/landings.js';
 import { messageOperations } from './operations/messages.js';
 import { projectOperations } from './operations/projects.js';
@@ -13,6 +14,7 @@ import { trailOperations } from './operations/trail.js';
 export const operations = {
   ...teamOperations,
   ...projectOperations,
+  ...forgeOperations,
   ...taskOperations,
   ...reviewOperations,
   ...readingOperations,

@@ -8,6 +8,7 @@ import { callerOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
 import { limitFailedLogins } from './failed-logins.js';
 import { routeGit } from './git-routes.js';
+import { routeGitSessions } from './git-sessions.js';
 import { routeOperations } from './operation-routes.js';
 import type { Certificate } from './tls.js';
 
@@ -68,4 +69,5 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
   routeConsole(app, socket);
   routeOperations(app, socket, publicUrl);
   routeGit(app, socket);
+  routeGitSessions(app, socket);
 }

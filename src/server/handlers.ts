@@ -2,6 +2,7 @@ import type { OperationName } from '../protocol/operations.js';
 import type { Handlers } from './context.js';
 import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';
+import { forgeHandlers } from './handlers/forge.js';
 import { landingHandlers } from './handlers/landings.js';
 import { messageHandlers } from './handlers/messages.js';
 import { projectHandlers } from './handlers/projects.js';
@@ -15,6 +16,7 @@ import { trailHandlers } from './handlers/trail.js';
 export const handlers: Handlers<OperationName> = {
   ...teamHandlers,
   ...projectHandlers,
+  ...forgeHandlers,
   ...taskHandlers,
   ...reviewHandlers,
   ...readingHandlers,

@@ -1,34 +1,28 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Output, Request } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command, decisionOption, integer, positiveNumber, repeated, type UsingDecision } from '../command.js';
+import { changeForge, credentialFrom, type ForgeFlags, mirrorFrom, withForgeOptions } from '../forge-options.js';
 import { parseJsonObject } from '../json-input.js';
 import { facts, indent, type Lines, quoted, show } from '../output.js';
 import { withProgress } from '../progress.js';
 import { call, perform } from '../service.js';
+import { resolveSource } from '../source-location.js';
 import { branchLine } from '../views/branch.js';
 
 type NewProject = Request<'add_project'>;
 
 interface AddOptions
-  extends Pick<NewProject, 'from' | 'protect' | 'strategy' | 'twoPerson' | 'requireTask'>,
+  extends ForgeFlags,
+    Pick<NewProject, 'from' | 'protect' | 'strategy' | 'twoPerson' | 'requireTask'>,
     Pick<NewProject['gate'], 'sandbox' | 'slots' | 'batch' | 'retries' | 'early' | 'network'> {
   gate?: string[] | false;
   timeout?: number;
   peoplePath?: string[];
   review?: string[] | false;
   settings?: string;
-}
-
-/** Git reads a colon before the first slash as a URL or as host:path. */
-function resolveSource(from: string): string {
-  if (/^[^/]+:/.test(from) && !existsSync(from)) return from;
-  return resolve(from.replace(/^~(?=\/|$)/, homedir()));
 }
 
 function given(values: object): object {
@@ -48,6 +42,7 @@ function projectLines(project: Output<'list_projects'>['projects'][number]): Lin
       strategy: project.strategy,
       'gate steps': project.steps.join(', ') || 'none',
       sandbox: project.sandbox,
+      'Git LFS': project.lfsUrl,
     }),
     indent(project.branches.map(branchLine)),
   ];
@@ -75,6 +70,7 @@ async function addProject(name: string, options: AddOptions, self: Command): Pro
     ...file,
     ...given({ name, protect, strategy, twoPerson, requireTask, reviews, peoplePaths: options.peoplePath }),
     ...(from && { from: resolveSource(from) }),
+    ...given({ mirror: mirrorFrom(options), lfsUrl: options.lfsUrl, credential: await credentialFrom(options) }),
     gate: { ...(file.gate as object), ...given(gate) },
   } as NewProject;
 
@@ -116,7 +112,7 @@ export function register(program: Command): void {
   const example = "project add app --from ~/src/app --gate 'npm ci && npm test'";
   const project = command(program, 'project', 'Import and list repositories', example);
 
-  command(project, 'add <name>', 'Import a repository and guard it', example)
+  const add = command(project, 'add <name>', 'Import a repository and guard it', example)
     .option('--from <source>', "a URL, or a path on the service's machine (default: start empty)")
     .option('--gate <command>', 'a shell command that must pass; repeat it for more steps', repeated)
     .option('--no-gate', 'land without running anything')
@@ -135,8 +131,20 @@ export function register(program: Command): void {
     .option('--retries <n>', 'how often a failed step is run again', integer)
     .option('--early', 'gate submitted candidates in spare slots (default: on in a sandbox)')
     .option('--no-early', 'gate landings only')
-    .option('--settings <file>', 'a JSON file of project settings, as in business.json; options override it')
-    .action(addProject);
+    .option('--settings <file>', 'a JSON file of project settings, as in business.json; options override it');
+  withForgeOptions(add).action(addProject);
+
+  const forge = command(
+    project,
+    'forge <name>',
+    "Show or change a project's mirror, Git LFS store and forge token",
+    'project forge app --mirror https://github.com/acme/app.git --forge-token-file token.txt',
+  );
+  withForgeOptions(forge)
+    .option('--no-mirror', 'stop mirroring')
+    .option('--no-lfs-url', 'forget the Git LFS store')
+    .option('--no-forge-token-file', 'forget the token')
+    .action(changeForge);
 
   command(project, 'list', 'List projects, their remotes and protected branches', 'project list').action(() =>
     perform('list_projects', {}, ({ projects }) =>

@@ -32,6 +32,8 @@ type SubmitFlags = Omit<SubmitOptions, 'connection' | 'reviewers' | 'runHooks'> 
   reviewer?: string[];
   verify: boolean;
   packet?: string;
+  fromUpstream?: string;
+  commit?: string;
 };
 
 async function attach(project: string, { as: instance, role, client, checkout }: AttachFlags): Promise<void> {
@@ -56,7 +58,14 @@ async function open(project: string): Promise<void> {
   show(await withProgress(work, () => `Opening ${project}`), ({ path }) => path);
 }
 
-async function submitFrom(packet: string | undefined, options: SubmitOptions): Promise<Submitted> {
+async function submitFrom(
+  { packet, fromUpstream }: Pick<SubmitFlags, 'packet' | 'fromUpstream'>,
+  options: SubmitOptions,
+): Promise<Submitted> {
+  if (fromUpstream !== undefined) {
+    const { submitUpstreamRef } = await import('../../git/workspace/submit-upstream-ref.js');
+    return submitUpstreamRef(call, process.cwd(), { ...options, ref: fromUpstream });
+  }
   if (packet === undefined) {
     const { submitWork } = await import('../../git/workspace/submit-work.js');
     return submitWork(call, process.cwd(), options);
@@ -65,9 +74,10 @@ async function submitFrom(packet: string | undefined, options: SubmitOptions): P
   return submitPacket(call, process.cwd(), { ...options, packet });
 }
 
-async function submit({ reviewer, verify, packet, ...flags }: SubmitFlags): Promise<void> {
+async function submit({ reviewer, verify, packet, fromUpstream, ...flags }: SubmitFlags, self: Command): Promise<void> {
+  if (flags.commit && !fromUpstream) self.error('error: --commit goes with --from-upstream');
   const options = { ...flags, connection: caller(), reviewers: reviewer, runHooks: verify };
-  const submitted = await withProgress(submitFrom(packet, options), () => 'Submitting');
+  const submitted = await withProgress(submitFrom({ packet, fromUpstream }, options), () => 'Submitting');
   const { commit, branch, into, reviewers, stackedOn, uncommitted } = submitted;
   show(submitted, ({ candidate }) => candidate);
   note([
@@ -120,6 +130,13 @@ export function register(program: Command): void {
   )
     .option('-m, --message <text>', 'first commit every change, with this message')
     .option('--packet <folder>', 'submit the base, patch and manifest in this folder instead of HEAD')
+    .addOption(
+      new Option(
+        '--from-upstream <ref>',
+        'submit a pull request (refs/pull/N/head) or a branch of the mirror instead of HEAD',
+      ).conflicts(['message', 'packet', 'branch', 'force', 'pushDecision']),
+    )
+    .option('--commit <id>', 'with --from-upstream: refuse unless the ref is at this commit')
     .option('--task <task>', "the task that it is for (default: the branch's open task, or a new one)")
     .option('--title <text>', "for a new task (default: the commit's subject)")
     .option('--into <branch>', 'the protected branch to land on')

@@ -21,6 +21,7 @@ const KINDS: Record<InboxItem['kind'], { group: string; tone: Tone; icon: IconNa
   drift: { group: 'Mend first', tone: 'bad', icon: 'alert' },
   'red-tip': { group: 'Mend first', tone: 'bad', icon: 'cross' },
   business: { group: 'Mend first', tone: 'bad', icon: 'alert' },
+  mirror: { group: 'Mend first', tone: 'warn', icon: 'alert' },
   decision: { group: 'To decide', tone: 'warn', icon: 'question' },
   review: { group: 'To review', tone: 'busy', icon: 'eye' },
   task: { group: 'Tasks', tone: 'plain', icon: 'tasks' },

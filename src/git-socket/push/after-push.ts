@@ -1,4 +1,5 @@
 import type { Instance } from '../../broker/business.js';
+import { tagsOf } from '../../broker/changes.js';
 import type { Repository } from '../repository.js';
 import { requestReview } from '../request-review.js';
 import type { HookCall } from './hook-channel.js';
@@ -10,6 +11,8 @@ export async function afterPush(
   caller: () => Instance,
   call: HookCall,
 ): Promise<string | undefined> {
+  if (call.updates.some(({ ref }) => nameOf(ref)?.kind === 'tag'))
+    repository.broker.changes.announce([tagsOf(repository.project)]);
   const submission = submissionOf(repository.project, call);
   if (!submission) {
     return pushedBranches(call).length > 0 ? 'landgate: To ask for a review, run: landgate submit' : undefined;

@@ -5,6 +5,7 @@ import { pathsOf } from '../../broker/candidates.js';
 import { latestMergeDecision } from '../../broker/decisions.js';
 import { type Project, projectNamed } from '../../broker/projects.js';
 import type { Task } from '../../broker/tasks.js';
+import { wayOfLanding } from '../../broker/upstream-commits.js';
 import { reviewStatus } from '../../broker/verdicts.js';
 import { needsSecret } from '../../gate/definition.js';
 import { touches } from '../../protocol/globs.js';
@@ -44,8 +45,7 @@ export async function candidateTrial(
 ): Promise<PlannedTrial | Refusal> {
   const { title, into } = task;
   const tip = tipOf(branchOf(broker, task.project, into));
-  const { strategy } = projectNamed(broker, task.project);
-  const built = await buildLandingCommit(gitDir, { candidate, title, into, strategy }, tip);
+  const built = await buildLandingCommit(gitDir, { candidate, title, into, ...wayOfLanding(broker, task) }, tip);
   if (built instanceof Refusal) return built;
   const { commit, tree, paths } = built;
   const subject = { branch: into, purpose, candidate: candidate.id, base: tip, commit, tree };

@@ -1,6 +1,6 @@
 import { candidateById } from '../../broker/candidates.js';
 import type { QueuedLanding } from '../../broker/landings.js';
-import { projectNamed } from '../../broker/projects.js';
+import { wayOfLanding } from '../../broker/upstream-commits.js';
 import { GitFailure } from '../../git/start-git.js';
 import { type CommitId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -33,7 +33,6 @@ export class Chain {
 
   async rebuild(tip: CommitId, landings: QueuedLanding[], length: number): Promise<void> {
     const { broker, project } = this.#repository;
-    const { strategy } = projectNamed(broker, project);
     const built = new Map<string, LandingCommit | Refusal>();
     const links: Link[] = [];
     const parked: Parked[] = [];
@@ -46,6 +45,7 @@ export class Chain {
         continue;
       }
       const parent = links.at(-1)?.commit ?? tip;
+      const { strategy } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
       const key = `${landing.id} ${parent} ${strategy}`;
       const result = this.#built.get(key) ?? (await this.#build(landing, parent));
       built.set(key, result);
@@ -60,12 +60,12 @@ export class Chain {
   }
 
   async #build(
-    { candidate, title, branch, decision }: QueuedLanding,
+    { task, candidate, title, branch, decision }: QueuedLanding,
     parent: CommitId,
   ): Promise<LandingCommit | Refusal> {
     const { broker, project, gitDir } = this.#repository;
-    const { strategy } = projectNamed(broker, project);
-    const work = { candidate: candidateById(broker, candidate), title, into: branch, strategy, decision };
+    const way = wayOfLanding(broker, { id: task, project, into: branch });
+    const work = { candidate: candidateById(broker, candidate), title, into: branch, ...way, decision };
     return buildLandingCommit(gitDir, work, parent).catch((error: unknown) => {
       if (!(error instanceof GitFailure)) throw error;
       return (

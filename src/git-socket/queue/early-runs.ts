@@ -3,6 +3,7 @@ import { type Candidate, candidateById, updateCandidate } from '../../broker/can
 import { type Project, projectNamed } from '../../broker/projects.js';
 import { failuresOnTip } from '../../broker/red-tip.js';
 import type { Task } from '../../broker/tasks.js';
+import { bringsOutsideCode } from '../../broker/upstream-commits.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
 import type { CandidateId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -77,6 +78,7 @@ export class EarlyRuns {
 
   async #trialOf(task: Task, candidate: Candidate): Promise<PlannedTrial | undefined> {
     const { broker, project } = this.#repository;
+    if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate)) return undefined;
     if ((await baseState(this.#repository, task, [])) !== 'landed') return undefined;
     const trial = await candidateTrial(this.#repository, task, candidate, 'early');
     if (trial instanceof Refusal || lacksSecrets(projectNamed(broker, project), trial)) return undefined;

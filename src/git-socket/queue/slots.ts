@@ -34,7 +34,7 @@ export class Slots {
   start(trial: PlannedTrial, waiting?: GateRun): void {
     const { broker, gitDir } = this.#repository;
     const { project, branch, base, commit, candidate, reviewed, purpose } = trial;
-    const { gate } = projectNamed(broker, project);
+    const { gate, lfsUrl } = projectNamed(broker, project);
     const run = broker.atomically(() => {
       const stored = waiting ?? insertRun(broker, SERVICE, trial);
       startRun(broker, stored);
@@ -48,10 +48,12 @@ export class Slots {
     const keepsCaches = purpose === 'landing' || candidate === null;
     const job = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
     const controller = new AbortController();
-    const finished = this.#runner({ ...job, gate, steps, reviewed, keepsCaches }, controller.signal).then((outcome) => {
-      live.outcome = outcome;
-      this.#onEnd();
-    });
+    const finished = this.#runner({ ...job, gate, lfsUrl, steps, reviewed, keepsCaches }, controller.signal).then(
+      (outcome) => {
+        live.outcome = outcome;
+        this.#onEnd();
+      },
+    );
     const live: LiveRun = { run, slot, controller, finished };
     this.#live.set(run.id, live);
   }

@@ -5,6 +5,7 @@ import { requirePerson } from '../../broker/classify.js';
 import { type GateRun, runsIn } from '../../broker/gate-runs.js';
 import { projectNamed } from '../../broker/projects.js';
 import { authorsOf, taskById } from '../../broker/tasks.js';
+import { bringsOutsideCode } from '../../broker/upstream-commits.js';
 import { treeOf } from '../../git/refs.js';
 import type { CandidateId, TaskId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations.js';
@@ -37,6 +38,11 @@ async function roundTrial(repository: Repository, caller: Instance, id: TaskId |
   if (trial instanceof Refusal) throw trial;
   const project = projectNamed(broker, task.project);
   const next = 'Try again once it is approved.';
+  if (!trial.reviewed && bringsOutsideCode(broker, task)) {
+    throw new Refusal('review-missing', `${candidate.id} brings code from the forge, and nobody has approved it.`, {
+      next,
+    });
+  }
   if (lacksSecrets(project, trial)) {
     throw new Refusal('review-missing', `The gate needs a secret, and nobody has approved ${candidate.id}.`, { next });
   }

@@ -3,29 +3,33 @@ import { dirname, join } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import type { Home } from '../../protocol/home.js';
+import { Refusal } from '../../protocol/refusal.js';
+
+type Urls = (string | undefined)[];
 
 /** It lies in the home folder because every sandbox hides that. Its format is that of git-credential-store. */
 export function credentialFileOf(home: Home, project: string): string {
   return join(home.root, 'forge', `${project}.credentials`);
 }
 
-export function httpUrls(urls: (string | undefined)[]): URL[] {
-  return urls.flatMap((url) => (url && /^https?:/.test(url) && URL.canParse(url) ? new URL(url) : []));
+/** Git compares hosts as they are written, so `new URL`, which drops a default port and capitals, will not do. */
+function originsOf(urls: Urls): string[] {
+  return [...new Set(urls.flatMap((url) => /^https?:\/\/[^/@]+(?=\/|$)/.exec(url ?? '')?.[0] ?? []))];
+}
+
+export function requireHttpUrl(urls: Urls): void {
+  if (originsOf(urls).length > 0) return;
+  throw new Refusal('invalid-request', 'A forge token is for an http(s) URL, and the project has none.', {
+    next: 'Give --mirror or --lfs-url too. Over SSH the service uses the keys of its Unix user.',
+  });
 }
 
 /** Git offers the credential to the protocol, host and port of these URLs, and to no other. */
-export function writeCredential(
-  file: string,
-  { username, token }: ForgeCredential,
-  urls: (string | undefined)[],
-): void {
+export function writeCredential(file: string, { username, token }: ForgeCredential, urls: Urls): void {
   const pair = [username, token].map(encodeURIComponent).join(':');
-  // Git compares hosts as they are written, so a default port or a capital letter must stay.
-  const lines = urls.flatMap(
-    (url) => /^https?:\/\/[^/@]+(?=\/|$)/.exec(url ?? '')?.[0].replace('//', () => `//${pair}@`) ?? [],
-  );
+  const lines = originsOf(urls).map((origin) => `${origin.replace('//', `//${pair}@`)}\n`);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, `${[...new Set(lines)].join('\n')}\n`, { mode: 0o600, flush: true });
+  writeFileSync(`${file}.new`, lines.join(''), { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);
 }
 
@@ -33,12 +37,24 @@ export function removeCredential(file: string): void {
   rmSync(file, { force: true });
 }
 
+function entriesOf(file: string): { origin: string; username: string; token: string }[] {
+  const lines = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  return [...lines.matchAll(/^(https?:\/\/)([^:\n]*):([^@\n]+)@([^/\s]+)/gm)].map(
+    ([, scheme, username = '', token = '', host]) => ({
+      origin: `${scheme}${host}`,
+      username: unescape(username),
+      token: unescape(token),
+    }),
+  );
+}
+
+export function credentialHosts(file: string): string[] {
+  return entriesOf(file).map(({ origin }) => origin);
+}
+
 /** A server may quote the request that it refuses. */
 export function withoutCredential(file: string, text: string): string {
-  const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-  const forms = httpUrls(lines).flatMap(({ username, password }) => {
-    const [name, token] = [unescape(username), unescape(password)];
-    return token ? [Buffer.from(`${name}:${token}`).toString('base64'), password, token] : [];
-  });
-  return forms.reduce((masked, form) => masked.replaceAll(form, '***'), text);
+  return entriesOf(file)
+    .flatMap(({ username, token }) => [btoa(`${username}:${token}`), encodeURIComponent(token), token])
+    .reduce((masked, form) => masked.replaceAll(form, '***'), text);
 }

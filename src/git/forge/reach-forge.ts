@@ -52,19 +52,24 @@ export async function reachForge(
   gitDir: string,
   forge: Forge,
   args: string[],
-  options: GitOptions,
+  { signal, ...options }: GitOptions,
 ): Promise<ForgeAnswer> {
-  options.signal?.throwIfAborted();
+  signal?.throwIfAborted();
   const child = startGit(gitDir, args, {
     ...options,
+    detached: true,
     config: { ...CONFIG, ...options.config },
     env: { ...environment(forge), ...options.env },
   });
   child.stdin.end();
-  const patience = setTimeout(() => {
-    child.kill();
-    child.stdout.destroy(forgeFailed(forge, 'it did not finish in an hour.'));
-  }, LONGEST_CALL_MS);
+  const stop = (why: Error): void => {
+    // Git leaves its transport running when it is killed. Until git is reaped, the group's id cannot be another's.
+    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+    child.stdout.destroy(why);
+  };
+  const patience = setTimeout(() => stop(forgeFailed(forge, 'it did not finish in an hour.')), LONGEST_CALL_MS);
+  const abort = (): void => stop(new Error(`The call to ${forge.url} was cancelled.`));
+  signal?.addEventListener('abort', abort);
   try {
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),
@@ -77,8 +82,7 @@ export async function reachForge(
     return { ok: status === 0, stdout: status === 0 ? stdout : out, said: said || `git exited with ${status}` };
   } finally {
     clearTimeout(patience);
-    // A transport that outlives an aborted git would otherwise keep the service from ending.
-    child.stdout.destroy();
+    signal?.removeEventListener('abort', abort);
     child.stderr.destroy();
   }
 }

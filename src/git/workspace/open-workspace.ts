@@ -14,6 +14,7 @@ import {
 } from './checkout-identity.js';
 import { authorConfig } from './commit-work.js';
 import { connectRemote, withSharedFiles } from './connect-checkout.js';
+import { pointAtLfsStore } from './lfs-store.js';
 import { findProject, type Project, ProjectRemote, remoteUrl } from './project-remote.js';
 import { NEVER_RECURSE, WorkTree } from './work-tree.js';
 
@@ -57,7 +58,10 @@ async function fetchTip(tree: WorkTree, identity: CheckoutIdentity, project: Pro
 
 async function connect(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<void> {
   writeIdentity(tree.checkout, 'clone', identity);
-  await withSharedFiles(tree, () => connectRemote(tree, 'origin', remoteUrl(identity, project)));
+  await withSharedFiles(tree, async () => {
+    await connectRemote(tree, 'origin', remoteUrl(identity, project));
+    await pointAtLfsStore(tree, project);
+  });
 }
 
 /** The clone is made beside its place and moved there, so that a failure leaves nothing half made. */

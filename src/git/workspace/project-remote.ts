@@ -37,6 +37,11 @@ export async function listRemotes(tree: WorkTree, direction: 'fetch' | 'push'): 
   );
 }
 
+/** The project of the checkout's instance, else that of one of its remotes. */
+export function projectOf(tree: WorkTree, remotes: NamedRemote[]): string | undefined {
+  return readIdentity(tree.checkout)?.project ?? remotes.map(({ url }) => projectNamedBy(url)).find(Boolean);
+}
+
 /** The refusal that the service sent as `remote:` lines. */
 function refusalIn(stderr: string): Refusal | undefined {
   const [, code, message = '', next] =
@@ -59,11 +64,9 @@ export class ProjectRemote {
     this.name = name;
   }
 
-  /** The project is the one named, else that of the checkout's instance, else that of one of its remotes. */
   static async of(call: Call, tree: WorkTree, connection: Connection, named?: string): Promise<ProjectRemote> {
     const remotes = await listRemotes(tree, 'fetch');
-    const name =
-      named ?? readIdentity(tree.checkout)?.project ?? remotes.map(({ url }) => projectNamedBy(url)).find(Boolean);
+    const name = named ?? projectOf(tree, remotes);
     if (!name) {
       throw new Refusal('invalid-request', `Nothing says which project ${tree.checkout.root} belongs to.`, {
         next: 'Name the project with --project, or run: landgate attach PROJECT --as INSTANCE',

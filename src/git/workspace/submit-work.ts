@@ -6,6 +6,7 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { GitFailure } from '../start-git.js';
 import { commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { uploadLfsFiles } from './lfs-store.js';
 import { ownBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
@@ -93,6 +94,7 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
   const committed = await commitWork(tree, instance, options.message);
   const commit = await tree.commitAt('HEAD');
   if (!commit) throw new Refusal('nothing-to-land', 'This checkout has no commit yet.', { next: 'Commit first.' });
+  await uploadLfsFiles(tree, project, remote.name, commit);
   await pushBranch(tree, remote, { branch, commit }, options);
   const [candidate, uncommitted] = await Promise.all([
     call('request_review', { ...request, commit }),

@@ -30,7 +30,7 @@ export const messageView = z.object({
 });
 
 const inboxItem = z.object({
-  kind: z.enum(['drift', 'red-tip', 'business', 'decision', 'review', 'task', 'message']),
+  kind: z.enum(['drift', 'red-tip', 'business', 'mirror', 'decision', 'review', 'task', 'message']),
   subject: z.string().describe('An id, or PROJECT:BRANCH'),
   summary: z.string(),
   next: z.string(),

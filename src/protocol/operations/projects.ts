@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { branchName, commitId, decisionId, name, path, text, usingDecision } from '../fields.js';
+import { forgeCredential } from '../forge-settings.js';
 import type { OperationGroup } from '../operation.js';
 import { projectSettings } from '../project-settings.js';
 import { branchView } from '../views.js';
@@ -14,6 +15,7 @@ const projectView = z.object({
   strategy: z.enum(['merge', 'squash']),
   sandbox: z.enum(['bwrap', 'none']),
   steps: z.array(z.string()),
+  lfsUrl: z.string().nullable().describe('Where its Git LFS files are kept'),
   branches: z.array(branchView),
 });
 
@@ -32,6 +34,7 @@ export const projectOperations = {
     input: projectSettings.extend({
       name,
       from: path.optional().describe("A URL, or an absolute path on the service's machine"),
+      credential: forgeCredential.optional().describe('For the hosts of `mirror` and `lfsUrl`, or else only to import'),
       reviews: projectSettings.shape.reviews.unwrap().optional(),
     }),
     output: projectView.extend({ warnings: z.array(z.string()) }),

@@ -31,6 +31,7 @@ function projectView({ broker, url }: Context, name: string): Output<'list_proje
     strategy,
     sandbox: gate.sandbox,
     steps,
+    lfsUrl: project.lfsUrl ?? null,
     branches,
   };
 }

@@ -1,0 +1,69 @@
+import { type Branch, protectedBranches } from '../../broker/branches.js';
+import { recordPush, recordSighting, recordTags, sightingOf } from '../../broker/mirror-record.js';
+import { projectNamed } from '../../broker/projects.js';
+import type { Forge } from '../../git/forge/reach-forge.js';
+import { listUpstream, pushUpstream, type RefPush } from '../../git/forge/upstream-refs.js';
+import { commitsBetween, listRefs } from '../../git/refs.js';
+import { branchRef, type CommitId } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import type { Repository } from '../repository.js';
+import { fetchCommit } from './fetch-commit.js';
+
+type Started = Branch & { tip: CommitId };
+
+function tagName({ ref }: RefPush): string {
+  return ref.slice('refs/tags/'.length);
+}
+
+/** The commits that upstream has on the branch and the tip lacks. */
+async function straysOf(
+  repository: Repository,
+  upstream: Forge,
+  branch: Started,
+  theirs: CommitId | null,
+  signal: AbortSignal,
+): Promise<CommitId[]> {
+  if (!theirs || theirs === branch.tip) return [];
+  const seen = sightingOf(repository.broker, branch);
+  const isOurs = seen?.upstream === theirs && seen.upstreamOnly === 0;
+  if (!isOurs) await fetchCommit(repository, upstream, theirs, signal);
+  return commitsBetween(repository.gitDir, branch.tip, theirs);
+}
+
+/**
+ * Looks at upstream, and pushes the recorded tips and the tags that it lacks. It takes no lock and writes no ref here.
+ * Throws if upstream cannot be read, and returns why if it could be read but did not take everything.
+ */
+export async function mirrorOnce(repository: Repository, upstream: Forge, signal: AbortSignal): Promise<string | null> {
+  const { broker, project, gitDir } = repository;
+  const [theirs, ourTags] = await Promise.all([listUpstream(gitDir, upstream, signal), listRefs(gitDir, 'refs/tags')]);
+  const branches = protectedBranches(broker, projectNamed(broker, project)).filter(
+    (branch): branch is Started => !!branch.tip,
+  );
+
+  const failures: string[] = [];
+  const behind: (RefPush & { branch: Branch })[] = [];
+  for (const branch of branches) {
+    const ref = branchRef(branch.branch);
+    const found = theirs.get(ref) ?? null;
+    try {
+      const strays = await straysOf(repository, upstream, branch, found, signal);
+      recordSighting(broker, branch, found, strays);
+      if (found !== branch.tip && strays.length === 0) behind.push({ ref, object: branch.tip, branch });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      failures.push(error.message);
+    }
+  }
+
+  const tags = ourTags
+    .map(({ name, object }) => ({ ref: name, object }))
+    .filter(({ ref, object }) => theirs.get(ref) !== object);
+  const missing = tags.filter(({ ref }) => !theirs.has(ref));
+  const { pushed, failure } = await pushUpstream(gitDir, upstream, [...behind, ...missing], signal);
+  const taken = new Set(pushed);
+  for (const push of behind) if (taken.has(push)) recordPush(broker, push.branch);
+  const differing = tags.filter(({ ref }) => theirs.has(ref));
+  recordTags(broker, project, missing.filter((tag) => taken.has(tag)).map(tagName), differing.map(tagName));
+  return failure ?? failures[0] ?? null;
+}

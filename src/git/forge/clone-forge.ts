@@ -1,0 +1,8 @@
+import { type Forge, reachForge } from './reach-forge.js';
+
+/** A bare clone that offers the forge's credential. */
+export async function cloneForge(forge: Forge, gitDir: string): Promise<void> {
+  const args = ['clone', '--quiet', '--bare', '--no-local', '--template=', '--', forge.url, gitDir];
+  const { ok, said } = await reachForge(gitDir, forge, args, { env: { GIT_DIR: undefined } });
+  if (!ok) throw new Error(said);
+}

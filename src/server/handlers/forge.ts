@@ -1,0 +1,17 @@
+import { mirrorView, mirrorViews } from '../../broker/mirror-view.js';
+import { setForge } from '../../git-socket/mirror/set-forge.js';
+import { submitUpstream } from '../../git-socket/mirror/submit-upstream.js';
+import { noMirror } from '../../git-socket/mirror/upstream.js';
+import type { forgeOperations } from '../../protocol/operations/forge.js';
+import type { Handlers } from '../context.js';
+
+export const forgeHandlers: Handlers<keyof typeof forgeOperations> = {
+  set_forge: ({ socket, caller }, input) => setForge(socket, caller().name, input),
+  show_mirror: ({ broker }, { project }) => ({ mirrors: mirrorViews(broker, project) }),
+  sync_mirror: async ({ socket, broker }, { project }) => {
+    await socket.mirror(project).sync();
+    return mirrorView(broker, project) ?? noMirror(project);
+  },
+  submit_upstream: ({ socket, caller }, input) =>
+    submitUpstream(socket.repository(input.project), caller, input, socket.mirror(input.project).closing),
+};
