@@ -9,6 +9,7 @@ const LAYERS: Record<string, number> = {
   broker: 2,
   gate: 2,
   'git-socket': 3,
+  runners: 4,
   runs: 4,
   server: 5,
 };

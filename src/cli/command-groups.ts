@@ -31,6 +31,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Review and decide', 'decision authorize', () => import('./commands/decisions.js')),
   group('Land', 'land landing cancel retry queue', () => import('./commands/landings.js')),
   group('Land', 'gate', () => import('./commands/gate.js')),
+  group('Land', 'worker', () => import('./commands/worker.js')),
   group('Land', 'branch reconcile', () => import('./commands/branches.js')),
   group('Look up', 'roles explain', () => import('./commands/roles.js')),
   group('Look up', 'trail', () => import('./commands/trail.js')),

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { EnvValue, GateSettings, GateStep } from '../protocol/gate-settings.js';
 import { touches } from '../protocol/globs.js';
+import { runsOutside } from '../protocol/runner-settings.js';
 
 /** The steps that a change to these paths calls for. */
 export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {
@@ -18,7 +19,7 @@ export function needsSecret(gate: GateSettings, steps: GateStep[]): boolean {
 }
 
 export function runsEarly(gate: GateSettings): boolean {
-  return gate.early ?? gate.sandbox !== 'none';
+  return gate.early ?? (gate.sandbox !== 'none' && !runsOutside(gate));
 }
 
 /** Names a gate's definition. It leaves out the settings that only decide when runs happen, and the order of keys. */

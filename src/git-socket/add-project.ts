@@ -34,6 +34,7 @@ function requireFreeName({ broker }: GitSocket, name: string): void {
 }
 
 async function requireSandbox({ gate }: NewProject): Promise<string[]> {
+  if (gate.runner) return [];
   if (gate.sandbox === 'none') return [UNSANDBOXED];
   const problem = await sandboxProblem();
   if (!problem) return [];

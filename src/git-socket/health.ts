@@ -35,7 +35,7 @@ function checkPermissions({ broker }: GitSocket): Check {
 }
 
 async function checkSandbox({ broker }: GitSocket): Promise<Check> {
-  const projects = [...broker.business.projects];
+  const projects = [...broker.business.projects].filter(([, { gate }]) => !gate.runner);
   const open = projects
     .filter(([, { gate }]) => gate.sandbox === 'none' && gate.steps.length > 0)
     .map(([name]) => name);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { path } from './fields.js';
+import { runnerSettings, runsOutside } from './runner-settings.js';
 
 /** Each of these slips would match no path, and so switch a rule off unseen. */
 const glob = z
@@ -29,7 +30,7 @@ const envValue = z.union([
 
 const env = z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected a variable name'), envValue);
 
-const gateStep = z.strictObject({
+export const gateStep = z.strictObject({
   name: z.string().min(1).max(100),
   run: z.string().regex(/\S/, 'expected a command').describe('A shell command, run at the root of the checkout'),
   env: env.optional(),
@@ -60,7 +61,16 @@ const gateFields = z.strictObject({
   network: z.boolean().default(true),
   early: z.boolean().optional().describe('Gate submitted candidates in spare slots; on by default in a sandbox'),
   reuse: z.boolean().default(true).describe('Reuse a green result for the same tree'),
+  runner: runnerSettings.optional(),
 });
+
+/** The settings in use that only Landgate's own runner can carry out. */
+function localOnlySettings(gate: z.output<typeof gateFields>): string[] {
+  const { copyFiles, caches, readPaths, teardown, retries, network } = gate;
+  const env = gate.env ?? gate.steps.find((step) => step.env);
+  const inUse = { env, copyFiles, caches, readPaths, teardown, retries, network: !network };
+  return Object.entries(inUse).flatMap(([setting, value]) => (value ? setting : []));
+}
 
 function liesIn(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);
@@ -78,6 +88,15 @@ export const gateSettings = gateFields
   .refine(({ caches = [], copyFiles = [] }) => !copyFiles.some(({ to }) => caches.some((cache) => liesIn(to, cache))), {
     path: ['copyFiles'],
     message: 'no file may be copied into a cache, where other runs would find it',
+  })
+  .refine(({ runner, steps }) => !runner || steps.length > 0, {
+    path: ['steps'],
+    message: 'with no steps the runner would never be asked; name at least one',
+  })
+  .superRefine((gate, context) => {
+    for (const setting of runsOutside(gate) ? localOnlySettings(gate) : []) {
+      context.addIssue({ code: 'custom', path: [setting], message: 'an outside CI does not get this; set it there' });
+    }
   });
 
 export type GateSettings = z.output<typeof gateSettings>;

@@ -37,7 +37,7 @@ export function homeAt(folder: string): Home {
   };
 }
 
-function dataFolder(): string {
+export function dataFolder(): string {
   return join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'landgate');
 }
 

@@ -7,6 +7,7 @@ import { messageOperations } from './operations/messages.js';
 import { projectOperations } from './operations/projects.js';
 import { readingOperations } from './operations/reading.js';
 import { reviewOperations } from './operations/reviews.js';
+import { runnerOperations } from './operations/runners.js';
 import { taskOperations } from './operations/tasks.js';
 import { teamOperations } from './operations/team.js';
 import { trailOperations } from './operations/trail.js';
@@ -20,6 +21,7 @@ export const operations = {
   ...readingOperations,
   ...decisionOperations,
   ...landingOperations,
+  ...runnerOperations,
   ...messageOperations,
   ...trailOperations,
   ...consoleOperations,

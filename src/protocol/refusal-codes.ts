@@ -137,6 +137,10 @@ export const REFUSAL_CODES = {
     'Read the log; mend the change or raise timeoutSeconds.',
   ),
   'gate-unavailable': code(409, 'The gate could not be run', 'A person runs: landgate doctor'),
+  'gate-run-closed': code(409, 'The gate run takes no more reports', 'Stop work on it; nothing was changed.'),
+  'gate-run-claimed': code(409, 'Another worker holds the gate run', 'Leave it to that worker.'),
+  'report-mismatch': code(409, 'The report does not fit the gate run', 'Compare it with: landgate gate show RUN'),
+  'not-reporter': code(403, "The gate's reporters do not include the caller", 'Use the token of a runner.'),
   'landing-cancelled': code(409, 'The landing was cancelled', 'Land again when it is wanted; the decision is unspent.'),
   'ref-update-failed': code(
     409,

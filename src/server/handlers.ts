@@ -8,6 +8,7 @@ import { messageHandlers } from './handlers/messages.js';
 import { projectHandlers } from './handlers/projects.js';
 import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
+import { runnerHandlers } from './handlers/runners.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
 import { trailHandlers } from './handlers/trail.js';
@@ -22,6 +23,7 @@ export const handlers: Handlers<OperationName> = {
   ...readingHandlers,
   ...decisionHandlers,
   ...landingHandlers,
+  ...runnerHandlers,
   ...messageHandlers,
   ...trailHandlers,
   ...consoleHandlers,

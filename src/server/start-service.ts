@@ -6,11 +6,11 @@ import { requireHome } from '../broker/business-file.js';
 import { requireRecord } from '../broker/database.js';
 import { lockHome } from '../broker/home-lock.js';
 import { clearScratch } from '../gate/leftovers.js';
-import { localRunner } from '../gate/local-runner.js';
 import { GitSocket } from '../git-socket/git-socket.js';
 import { startMaintenance } from '../git-socket/maintenance/maintenance.js';
 import { homeAt } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
+import { Runners } from '../runners/runners.js';
 import { playBuiltins } from '../runs/builtins.js';
 import { bindRoutes, createApp } from './app.js';
 import { publicOrigin } from './public-url.js';
@@ -98,7 +98,9 @@ export async function startService({
     const app = createApp(log, tls && readCertificate(tls));
     if (tls) stops.push(followRenewals(app.server as unknown as TlsServer, tls, app.log));
     const socket = await GitSocket.open(home, app.log);
-    stops.push(() => socket.close(), startMaintenance(socket));
+    const runners = new Runners(socket);
+    stops.push(() => runners.closeAfter(() => socket.close()), startMaintenance(socket));
+    await runners.clearLeftovers();
     await clearScratch(home);
     await socket.patrol();
 
@@ -112,7 +114,7 @@ export async function startService({
     await app.ready();
     stops.push(await listenOnSocket(home, (request, response) => app.routing(request, response)), () => closePort(app));
     const url = await listenOnPort(app, tls ? 'https' : 'http', host, port);
-    await socket.begin(publicUrl ?? url, localRunner(home));
+    await socket.begin(publicUrl ?? url, runners.run);
     stops.push(startPatrol(socket));
     stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, name)));
     stops.push(startNotifier(socket));

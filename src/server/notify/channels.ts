@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import type { NotifySettings } from '../../protocol/notify-settings.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
+import { postSigned, type Webhook } from '../../protocol/signed-webhook.js';
 
 export interface Notice {
   version: 1;
@@ -34,23 +34,8 @@ function commandChannel(command: string, cwd: string): Channel {
   };
 }
 
-function webhookChannel({ url, secret }: NonNullable<NotifySettings['webhook']>): Channel {
-  return async (notice, signal) => {
-    const key = typeof secret === 'string' ? secret : process.env[secret.fromEnv];
-    if (!key) throw new Error("The variable that holds the webhook's secret is not set in the service's environment.");
-    const body = JSON.stringify(notice);
-    const timestamp = String(Math.floor(Date.now() / 1000));
-    const headers = {
-      'content-type': 'application/json',
-      'landgate-timestamp': timestamp,
-      'landgate-signature': `sha256=${createHmac('sha256', key).update(`${timestamp}.${body}`).digest('hex')}`,
-    };
-    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch((error) => {
-      throw new Error(`The webhook did not answer (${error.cause?.code ?? error.name}).`);
-    });
-    await response.body?.cancel();
-    if (!response.ok) throw new Error(`The webhook answered with status ${response.status}.`);
-  };
+function webhookChannel(webhook: Webhook): Channel {
+  return (notice, signal) => postSigned(webhook, notice, signal);
 }
 
 export function channelsOf(settings: NotifySettings | undefined, home: string): Map<string, Channel> {

@@ -1,0 +1,55 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { dataFolder } from '../../protocol/home.js';
+import { command, integer } from '../command.js';
+import { printError, show } from '../output.js';
+import { caller } from '../service.js';
+
+interface WorkerFlags {
+  redis: string;
+  name: string;
+  pool: string;
+  concurrency: number;
+  folder?: string;
+}
+
+function plainName(value: string): string {
+  if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(value)) return value;
+  throw new InvalidArgumentError('Expected up to 64 letters, digits, dots, dashes and underscores.');
+}
+
+function runsAtOnce(value: string): number {
+  const count = integer(value);
+  if (count < 1 || count > 256) throw new InvalidArgumentError('Expected a number from 1 to 256.');
+  return count;
+}
+
+async function work({ folder: given, ...flags }: WorkerFlags): Promise<void> {
+  const folder = given ?? join(dataFolder(), 'workers', flags.name);
+  const signalled = new Promise<undefined>((resolve) => {
+    process.on('SIGTERM', () => resolve(undefined)).on('SIGINT', () => resolve(undefined));
+  });
+  const { startWorker } = await import('../../runners/worker/start-worker.js');
+  const worker = await startWorker({ ...flags, folder, connection: caller(), tell: printError });
+  show({ worker: flags.name, pool: flags.pool, folder }, () => `${flags.name} is taking the runs of the pool ${flags.pool}.`);
+  const dismissal = await Promise.race([signalled, worker.dismissed]);
+  await worker.stop();
+  if (dismissal) throw dismissal;
+}
+
+export function register(program: Command): void {
+  command(
+    program,
+    'worker',
+    'Run gates on this machine for a service elsewhere, until SIGTERM or SIGINT',
+    'worker --redis redis://redis.example.com',
+    'worker --pool linux-arm --concurrency 4',
+  )
+    .addOption(new Option('--redis <url>', 'the Redis or Valkey that the service uses').env('LANDGATE_REDIS_URL').makeOptionMandatory())
+    .addOption(new Option('--name <name>', 'for logs and the trail').argParser(plainName).default(hostname(), 'the host name'))
+    .option('--pool <name>', 'take the runs of gates that name this pool', plainName, 'default')
+    .option('--concurrency <n>', 'how many runs it has at once', runsAtOnce, 1)
+    .option('--folder <folder>', 'for its copies and caches (default: workers/NAME under the XDG data folder)')
+    .action(work);
+}

@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listRefs } from '../git/refs.js';
+import { runGit } from '../git/start-git.js';
+import type { CommitId, GateRunId, RefName } from '../protocol/ids.js';
+import type { Repository } from './repository.js';
+
+const GATE_REFS = 'refs/gates';
+
+/** By this ref a runner on another machine fetches the commit of a run. No push can write it. */
+export function gateRef(run: GateRunId): RefName {
+  return `${GATE_REFS}/${run}`;
+}
+
+export async function pinGateRun({ gitDir }: Repository, run: GateRunId, commit: CommitId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', gateRef(run), commit]);
+}
+
+export async function unpinGateRun({ gitDir }: Repository, run: GateRunId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', '-d', gateRef(run)]);
+}
+
+export async function pinnedGateRuns({ gitDir }: Repository): Promise<GateRunId[]> {
+  // Refs are never packed here, so a project that has had no remote run costs no spawn.
+  if (!existsSync(join(gitDir, GATE_REFS))) return [];
+  return (await listRefs(gitDir, GATE_REFS)).map(({ name }) => name.slice(GATE_REFS.length + 1) as GateRunId);
+}

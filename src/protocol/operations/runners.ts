@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { commitId, gateRunId, name, taskId } from '../fields.js';
+import { gateSettings, gateStep } from '../gate-settings.js';
+import type { OperationGroup } from '../operation.js';
+import { gateRunView, stepResult } from '../views.js';
+
+const claim = z.string().max(100).optional().describe('From claim_gate. An outside CI has none');
+
+export const runnerOperations = {
+  claim_gate: {
+    description:
+      'As a worker, take a gate run that is on offer, and get what to run. Keep the claim alive with append_gate_log.',
+    access: 'gate.report',
+    input: z.strictObject({
+      run: gateRunId,
+      pool: name,
+      worker: z.string().min(1).max(100).describe("Names the worker in the run's log"),
+    }),
+    output: z.object({
+      run: gateRunId,
+      claim: z.string(),
+      silenceSeconds: z.number().describe('The claim lapses after this long without a call'),
+      project: name,
+      branch: z.string(),
+      ref: z.string().describe('Fetch the commit by this ref, which exists while the run does'),
+      base: commitId,
+      commit: commitId,
+      task: taskId.nullable(),
+      slot: z.int(),
+      gate: gateSettings,
+      lfsUrl: z.string().optional(),
+      steps: z.array(gateStep).describe('The steps that this change calls for'),
+      reviewed: z.boolean().describe('If not, the run gets no secret'),
+      keepsCaches: z.boolean(),
+    }),
+  },
+  append_gate_log: {
+    description: 'Add to the log of a gate run that you are carrying out. With no text it only shows that you are alive.',
+    access: 'gate.report',
+    input: z.strictObject({
+      run: gateRunId,
+      commit: commitId,
+      claim,
+      text: z.string().default(''),
+      part: z.int().min(0).optional().describe('Rises with each call. A part that has been seen is not added again'),
+    }),
+    output: z.object({ run: gateRunId, stop: z.boolean().describe('The run is no longer wanted: report it cancelled') }),
+  },
+  report_gate: {
+    description:
+      'Report how a gate run ended, for exactly the commit that it names. The first fitting report ends the run; a late, repeated or wrong one is refused and changes nothing.',
+    access: 'gate.report',
+    input: z.strictObject({
+      run: gateRunId,
+      commit: commitId.describe('The commit that was tested'),
+      claim,
+      state: z
+        .enum(['green', 'red', 'timeout', 'unavailable', 'cancelled'])
+        .describe('unavailable: the steps could not be run. cancelled: you gave the run up'),
+      steps: z
+        .array(stepResult.extend({ name: gateStep.shape.name }))
+        .max(1000)
+        .optional()
+        .describe('If given with green, every step of the run must be there and have passed'),
+      failedStep: gateStep.shape.name.optional(),
+      log: z.string().optional().describe("Added to the run's log: output, or a link to it"),
+    }),
+    output: gateRunView,
+  },
+} satisfies OperationGroup;

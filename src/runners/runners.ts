@@ -1,0 +1,110 @@
+import { projectNamed } from '../broker/projects.js';
+import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
+import { localRunner } from '../gate/local-runner.js';
+import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/gate-refs.js';
+import type { GitSocket } from '../git-socket/git-socket.js';
+import { setStagingBranch } from '../git-socket/mirror/staging-branch.js';
+import type { Repository } from '../git-socket/repository.js';
+import type { GateRunId } from '../protocol/ids.js';
+import { type RunnerSettings, runsOutside } from '../protocol/runner-settings.js';
+import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
+import { handToWorkers } from './hand-to-workers.js';
+import { OpenRun } from './open-run.js';
+import type { Offers } from './redis.js';
+import { checkedRedisUrl, REDIS_VARIABLE } from './redis-url.js';
+
+const WITHDRAW_MS = 60_000;
+/** How long a service that is stopping waits for an outside CI to take a withdrawal. */
+const GRACE_MS = 3000;
+
+type Withdraw = (signal: AbortSignal) => Promise<void>;
+
+/** Sends each gate run to where its settings say: this machine, workers, or an outside CI. */
+export class Runners {
+  readonly #socket: GitSocket;
+  readonly #local: GateRunner;
+  readonly #stopping = new AbortController();
+  readonly #cleanups = new Map<AbortController, Promise<void>>();
+  #offers: Promise<Offers> | undefined;
+
+  constructor(socket: GitSocket) {
+    this.#socket = socket;
+    this.#local = localRunner(socket.broker.home);
+  }
+
+  readonly run: GateRunner = async (job, cancel) => {
+    const { runner } = job.gate;
+    if (!runner || job.steps.length === 0) return this.#local(job, cancel);
+    try {
+      return await this.#runElsewhere(job, runner, cancel);
+    } catch (error) {
+      return { state: 'unavailable', steps: [], failedStep: null, logTail: (error as Error).message };
+    }
+  };
+
+  /** Removes the refs and staging branches of an earlier service's runs. No run may be under way. */
+  async clearLeftovers(): Promise<void> {
+    for (const repository of this.#socket.repositories()) {
+      const { runner } = projectNamed(repository.broker, repository.project).gate;
+      for (const run of await pinnedGateRuns(repository)) {
+        this.#cleanUp(repository, run, async (signal) => {
+          if (runner?.kind === 'staging') await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
+        });
+      }
+    }
+  }
+
+  /** `endRuns` cancels every run. No worker can answer a service that is stopping, so none is waited for. */
+  async closeAfter(endRuns: () => Promise<void>): Promise<void> {
+    this.#stopping.abort();
+    await endRuns();
+    const impatience = setTimeout(() => this.#cleanups.forEach((_, cleanup) => cleanup.abort()), GRACE_MS);
+    await Promise.all(this.#cleanups.values());
+    clearTimeout(impatience);
+    (await this.#offers)?.close();
+  }
+
+  async #runElsewhere(job: GateJob, runner: RunnerSettings, cancel: AbortSignal): Promise<GateOutcome> {
+    const { broker, url } = this.#socket;
+    if (runsOutside(job.gate) && !job.reviewed && !job.gate.early) {
+      throw new Error('An outside CI has its own secrets, so it gets code only after review, unless the gate sets early.');
+    }
+    const repository = this.#socket.repository(job.project);
+    let withdraw: Withdraw | undefined;
+    await pinGateRun(repository, job.run, job.commit);
+    try {
+      if (runner.kind === 'workers') {
+        const offers = await this.#connect();
+        return await handToWorkers(new OpenRun(broker, job, runner, cancel), offers, this.#stopping.signal);
+      }
+      const open = new OpenRun(broker, job, runner, cancel);
+      const announcer = runner.kind === 'webhook' ? byWebhook(runner, job, url) : byStagingBranch(runner, job, repository);
+      withdraw = (signal) => announcer.withdraw(open.reported, signal);
+      return await handOutside(open, announcer);
+    } finally {
+      this.#cleanUp(repository, job.run, withdraw);
+    }
+  }
+
+  #connect(): Promise<Offers> {
+    const given = process.env[REDIS_VARIABLE];
+    if (!given) throw new Error(`The gate runs on workers, and ${REDIS_VARIABLE} is not set for the service.`);
+    const url = checkedRedisUrl(given);
+    this.#offers ??= import('./redis.js').then(({ Offers }) => new Offers(url));
+    return this.#offers;
+  }
+
+  /** No landing waits for this. The ref stays if the withdrawal fails, so the next start tries again. */
+  #cleanUp(repository: Repository, run: GateRunId, withdraw?: Withdraw): void {
+    const cleanup = new AbortController();
+    const timer = setTimeout(() => cleanup.abort(), WITHDRAW_MS);
+    const done = Promise.resolve(withdraw?.(cleanup.signal))
+      .then(() => unpinGateRun(repository, run))
+      .catch((error: Error) => repository.log.warn({ run, problem: error.message }, 'a gate run was not withdrawn'))
+      .finally(() => {
+        clearTimeout(timer);
+        this.#cleanups.delete(cleanup);
+      });
+    this.#cleanups.set(cleanup, done);
+  }
+}

@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { lockHome } from '../../broker/home-lock.js';
+import type { GateOutcome } from '../../gate/gate-job.js';
+import { gateLogPath } from '../../gate/gate-log.js';
+import { clearScratch, localRunner } from '../../gate/local-runner.js';
+import { type Connection, connect } from '../../protocol/client.js';
+import { type Home, homeAt } from '../../protocol/home.js';
+import { type GateRunId, isPersonToken } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { checkedRedisUrl } from '../redis-url.js';
+import { type ClaimedJob, ClaimedRun } from './claimed-run.js';
+import { ProjectCopies } from './project-copies.js';
+
+const CLAIM_MS = 30_000;
+/** A worker that cannot claim runs must not take offers faster than those that can. */
+const REST_MS = 2000;
+
+export interface WorkerOptions {
+  connection: Connection;
+  redis: string;
+  /** Holds the worker's copies of projects, its caches and its checkouts. */
+  folder: string;
+  name: string;
+  pool: string;
+  concurrency: number;
+  tell: (line: string) => void;
+}
+
+export interface RunningWorker {
+  /** Resolves with the reason, if the service stops accepting the worker's token. */
+  dismissed: Promise<Refusal>;
+  /** Hands back the runs under way. */
+  stop(): Promise<void>;
+}
+
+async function requireRunner(connection: Connection): Promise<void> {
+  const next = 'Set LANDGATE_URL to the http(s) URL, and LANDGATE_TOKEN to what this prints: landgate token create runner';
+  if (connection.url.startsWith('unix:')) throw new Refusal('invalid-request', 'A worker fetches over HTTP.', { next });
+  if (isPersonToken(connection.token)) throw new Refusal('invalid-token', "A worker must not hold a person's token.", { next });
+  const { instance, withinRole } = await connect(connection)('whoami', {});
+  if (!withinRole.includes('gate.report')) throw new Refusal('not-reporter', `${instance} is not granted gate.report.`, { next });
+}
+
+/** Returns the way to free it. */
+async function takeFolder(home: Home): Promise<() => void> {
+  const next = 'Give each worker a --folder of its own.';
+  if (existsSync(home.business)) throw new Refusal('home-in-use', `${home.root} is the home of a service.`, { next });
+  mkdirSync(home.root, { recursive: true, mode: 0o700 });
+  let unlock: () => void;
+  try {
+    unlock = lockHome(home);
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.code, error.message, { next }) : error;
+  }
+  await clearScratch(home);
+  return unlock;
+}
+
+/** Takes gate runs that are offered through Redis, and runs them as the service itself would. */
+export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
+  const { connection, name, pool, concurrency, tell } = options;
+  const url = checkedRedisUrl(options.redis);
+  await requireRunner(connection);
+  // The sandbox hides a runner's home, and so everything in this folder.
+  const home = homeAt(options.folder);
+  const unlock = await takeFolder(home);
+  const call = connect(connection);
+  const copies = new ProjectCopies(home, connection);
+  const stopping = new AbortController();
+  const underWay = new Map<GateRunId, Promise<void>>();
+  let dismiss = (_reason: Refusal): void => {};
+  const dismissed = new Promise<Refusal>((resolve) => {
+    dismiss = resolve;
+  });
+
+  async function fetchAndRun(job: ClaimedJob, cancel: AbortSignal): Promise<GateOutcome> {
+    try {
+      return await copies.use(job, cancel, (gitDir) => localRunner(home)({ ...job, gitDir }, cancel));
+    } catch (error) {
+      const logTail = `The commit could not be fetched: ${(error as Error).message}`;
+      return { state: cancel.aborted ? 'cancelled' : 'unavailable', steps: [], failedStep: null, logTail };
+    }
+  }
+
+  async function take(run: GateRunId): Promise<void> {
+    try {
+      const job = await call('claim_gate', { run, pool, worker: name }, { signal: AbortSignal.timeout(CLAIM_MS) });
+      const dropLog = (): Promise<void> => rm(gateLogPath(home, job.run), { force: true });
+      tell(`${job.run}: running ${job.project} at ${job.commit}`);
+      await dropLog();
+      const claimed = new ClaimedRun(call, home, job);
+      const { state } = await claimed.carryOut((cancel) => fetchAndRun(job, cancel), stopping.signal).finally(dropLog);
+      tell(`${job.run}: ${state}`);
+    } catch (error) {
+      tell(`${run}: dropped: ${(error as Error).message}`);
+      if (error instanceof Refusal && error.code === 'invalid-token') dismiss(error);
+      if (error instanceof Refusal && error.code.startsWith('gate-run-')) return;
+      await sleep(REST_MS, undefined, { signal: stopping.signal }).catch(() => {});
+    }
+  }
+
+  async function onOffer(run: GateRunId): Promise<void> {
+    // The service offers the run again if it still wants it.
+    if (stopping.signal.aborted || underWay.has(run)) return;
+    const taken = take(run).finally(() => underWay.delete(run));
+    underWay.set(run, taken);
+    await taken;
+  }
+
+  let lastProblem = '';
+  const onProblem = (problem: string): void => {
+    if (problem !== lastProblem) tell(problem);
+    lastProblem = problem;
+  };
+  const { listenForOffers } = await import('../redis.js');
+  const stopListening = await listenForOffers({ url, pool, concurrency, onOffer, onProblem }).catch((error: Error) => {
+    unlock();
+    throw new Refusal('gate-unavailable', error.message, { next: 'Start Redis, or check its URL.' });
+  });
+  return {
+    dismissed,
+    async stop() {
+      stopping.abort();
+      await Promise.all([stopListening(), ...underWay.values()]);
+      unlock();
+    },
+  };
+}
