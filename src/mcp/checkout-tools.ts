@@ -1,3 +1,4 @@
+import { accessSync, constants } from 'node:fs';
 import { z } from 'zod';
 import { checkoutsAround } from '../git/workspace/checkout-identity.js';
 import { fetchReview } from '../git/workspace/fetch-review.js';
@@ -35,6 +36,15 @@ const fetchInput = z.strictObject({
   candidate: taskOrCandidate.describe('A candidate, or a task for its latest round'),
 });
 
+function isReadOnly(folder: string): boolean {
+  try {
+    for (const { gitDir } of checkoutsAround(folder).slice(0, 1)) accessSync(gitDir, constants.W_OK);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 /**
  * The tools that run git on the caller's side. None takes a path: the server may run outside the agent's sandbox, so it
  * keeps to the checkout that it was started in, or else to the caller's workspace.
@@ -51,8 +61,9 @@ export class CheckoutTools {
     this.#folder = folder;
   }
 
-  /** Those that suit a caller's grants and its role's `tools`. */
+  /** Those that suit a caller's grants and its role's `tools`. Each writes to the checkout. */
   offered(grants: Grants, roleTools: string[]): Tool[] {
+    if (isReadOnly(this.#folder)) return [];
     const writes = isGranted(grants, 'review.request') || roleTools.includes('write');
     const reviews = isGranted(grants, 'review.verdict') || roleTools.includes('bash');
     return [...(writes ? [this.#submitWork, this.#syncWork] : []), ...(reviews ? [this.#fetchReview] : [])];

@@ -1,0 +1,60 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stringify as stringifyToml } from 'smol-toml';
+import { shipped } from '../protocol/home.js';
+import type { RunJob } from './run-job.js';
+
+/** A run's own folders. */
+export interface Kit {
+  /** Its contract, its MCP settings and the `landgate` command. */
+  files: string;
+  home: string;
+}
+
+export const LANDGATE = [process.execPath, shipped('bin', 'landgate.js')];
+
+function prompt({ instance, run }: RunJob): string {
+  return [
+    `You are ${instance.name}, with the role ${instance.role.name}, and nobody is at the keyboard.`,
+    'With your Landgate tools, call receive_messages and show_inbox, and do what waits on you as your contract says.',
+    'Acknowledge each message once you have acted on it. Wait for the answer to a decision that you raise.',
+    'When nothing waits on you, end your turn rather than wait for more work.',
+    run.project && `The current folder is your workspace of ${run.project}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function write(path: string, text: string, mode = 0o600): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode });
+}
+
+/** Fills the kit, which the program sees at `seen`, and returns the variables that tell it what it has. */
+export function packKit(job: RunJob, kit: Kit, seen: Kit, url: string, workspaces: string): Record<string, string> {
+  const { instance, run, token } = job;
+  const [command, ...args] = [...LANDGATE, 'mcp'];
+  // Codex gives an MCP server none of its own environment.
+  const identity = { LANDGATE_URL: url, LANDGATE_TOKEN: token, LANDGATE_WORKSPACES: workspaces };
+  const servers = { landgate: { command, args, env: identity } };
+  // With nobody to ask, Codex would cancel each call of a tool that is not read-only.
+  const forCodex = { landgate: { ...servers.landgate, default_tools_approval_mode: 'approve' } };
+  const words = LANDGATE.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  write(join(kit.files, 'bin', 'landgate'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700);
+  write(join(kit.files, 'contract.md'), instance.role.contract);
+  write(join(kit.files, 'mcp.json'), JSON.stringify({ mcpServers: servers }));
+  write(join(kit.home, '.codex', 'config.toml'), stringifyToml({ mcp_servers: forCodex }));
+  return {
+    ...identity,
+    HOME: seen.home,
+    LANDGATE_RUN: run.id,
+    LANDGATE_INSTANCE: instance.name,
+    LANDGATE_ROLE: instance.role.name,
+    LANDGATE_PROJECT: run.project ?? '',
+    LANDGATE_MODEL: run.model ?? '',
+    LANDGATE_TOOLS: instance.role.tools.join(','),
+    LANDGATE_PROMPT: prompt(job),
+    LANDGATE_CONTRACT: join(seen.files, 'contract.md'),
+    LANDGATE_MCP_CONFIG: join(seen.files, 'mcp.json'),
+  };
+}
