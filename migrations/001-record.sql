@@ -275,6 +275,32 @@ CREATE TABLE messages (
 CREATE INDEX waiting_messages ON messages (recipient) WHERE ackedAt IS NULL;
 CREATE INDEX replies ON messages (replyTo) WHERE replyTo IS NOT NULL;
 
+-- Launches of agents' programs. A run leaves 'running' when its token ends, and has endedAt once its processes are gone.
+CREATE TABLE runs (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL GENERATED ALWAYS AS ('R-' || seq) STORED UNIQUE,
+  instance TEXT NOT NULL,
+  role TEXT NOT NULL,
+  project TEXT,
+  model TEXT,
+  launchedBy TEXT NOT NULL,
+  token TEXT UNIQUE REFERENCES tokens (id),
+  messageSeq INTEGER NOT NULL,
+  state TEXT NOT NULL DEFAULT 'running'
+    CHECK (state IN ('running', 'done', 'failed', 'ended', 'timeout', 'interrupted')),
+  exitCode INTEGER,
+  reason TEXT,
+  startedAt TEXT NOT NULL,
+  endedAt TEXT
+) STRICT;
+CREATE UNIQUE INDEX one_run_per_instance ON runs (instance) WHERE endedAt IS NULL;
+CREATE INDEX runs_by_instance ON runs (instance);
+
+-- An instance that may not be launched, or * for all.
+CREATE TABLE launching_off (
+  scope TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
 -- Answers are sealed with a key made from the caller's token, since one of them may hold a new token.
 CREATE TABLE first_answers (
   key TEXT PRIMARY KEY,

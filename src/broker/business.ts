@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { type Action, MERGE } from '../protocol/actions.js';
 import { action, name } from '../protocol/fields.js';
 import { HUMAN, SERVICE } from '../protocol/ids.js';
+import { launchSettings, programFields } from '../protocol/launch-settings.js';
 import { notifySettings } from '../protocol/notify-settings.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { type ProjectSettings, projectSettings } from '../protocol/project-settings.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
+import { launchProblem } from './launch-checks.js';
 import type { Role } from './roles.js';
 
 const instanceSettings = z.strictObject({
@@ -16,6 +18,7 @@ const instanceSettings = z.strictObject({
     .describe("Narrows the role's grants"),
   builtin: z.boolean().default(false).describe('The service plays this merge-gate or arbiter'),
   model: z.string().min(1).optional(),
+  ...programFields,
 });
 
 export const businessFile = z.strictObject({
@@ -34,6 +37,7 @@ export const businessFile = z.strictObject({
     .min(1)
     .optional()
     .describe('The private SSH key that signs every landing commit: a path, absolute or from the home folder'),
+  launch: launchSettings.optional(),
 });
 
 export type BusinessFile = z.output<typeof businessFile>;
@@ -126,6 +130,8 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
   checkNamesExist(business);
   checkNamesDiffer('instances', instances.keys());
   checkNamesDiffer('projects', business.projects.keys());
+  const problem = launchProblem(business);
+  if (problem) refuse(...problem);
   return business;
 }
 

@@ -5,6 +5,7 @@ import { exercise } from './authority.js';
 import type { Broker } from './broker.js';
 import { type Instance, instanceNamed } from './business.js';
 import { editBusiness, type WrittenBusiness } from './business-file.js';
+import { revokeRuns } from './end-run.js';
 import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
 import { appendEvent } from './trail.js';
 
@@ -51,6 +52,7 @@ export function revokeInstance(
   return broker.atomically(() => {
     exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
     const tokens = liveTokensOf(broker, instanceNamed(broker.business, instance).name);
+    revokeRuns(broker, caller.name, instance);
     for (const id of tokens) revokeToken(broker, caller.name, id);
     requirePersonRemains(broker);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });

@@ -5,6 +5,8 @@ import { notFound, Refusal } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
 import { type Instance, peopleOf } from './business.js';
 import { mailboxOf } from './changes.js';
+import { canLaunch } from './launch-switches.js';
+import { endedRunRefusal } from './runs.js';
 import { appendEvent } from './trail.js';
 
 type Token = Output<'revoke_token'>;
@@ -60,7 +62,9 @@ export function requirePersonRemains(broker: Broker): void {
 
 /** Whether anyone could act as the instance. */
 export function isInUse(broker: Broker, instance: Instance): boolean {
-  return instance.settings.builtin || liveTokensOf(broker, instance.name).length > 0;
+  return (
+    instance.settings.builtin || liveTokensOf(broker, instance.name).length > 0 || canLaunch(broker, instance.name)
+  );
 }
 
 /** The id of a token that is good now. */
@@ -74,7 +78,8 @@ export function authenticate(broker: Broker, token: string | undefined): Instanc
   const stored = broker.one<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));
   if (!stored) throw new Refusal('invalid-token', 'This service did not issue that token.');
   const { id, instance: name, revokedAt } = stored;
-  if (revokedAt) throw new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name });
+  if (revokedAt)
+    throw endedRunRefusal(broker, id) ?? new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name });
   const instance = broker.business.instances.get(name);
   if (!instance) throw new Refusal('invalid-token', `Token ${id} is for ${name}, which is no longer an instance.`);
   if (instance.person !== isPersonToken(token)) {

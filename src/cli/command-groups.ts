@@ -23,6 +23,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Set up', 'doctor', () => import('./commands/doctor.js')),
   group('Work', 'attach workspace submit sync', () => import('./commands/workspaces.js')),
   group('Work', 'mcp', () => import('./commands/mcp.js')),
+  group('Work', 'launch runs', () => import('./commands/runs.js')),
   group('Work', 'task', () => import('./commands/tasks.js')),
   group('Work', 'inbox pending message', () => import('./commands/messages.js')),
   group('Review and decide', 'console', () => import('./commands/console.js')),

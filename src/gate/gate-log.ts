@@ -2,7 +2,7 @@ import { watch } from 'node:fs';
 import { mkdir, open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Home } from '../protocol/home.js';
-import type { GateRunId } from '../protocol/ids.js';
+import type { GateRunId, RunId } from '../protocol/ids.js';
 
 export interface LogPage {
   text: string;
@@ -12,7 +12,7 @@ export interface LogPage {
 }
 
 /** A log only ever grows, so an offset into it stays good. */
-export function gateLogPath(home: Home, run: GateRunId): string {
+export function gateLogPath(home: Home, run: GateRunId | RunId): string {
   return join(home.logs, `${run}.log`);
 }
 
@@ -26,7 +26,12 @@ async function sizeOf(path: string): Promise<number> {
 }
 
 /** A page never ends inside a character, unless the log does. */
-export async function readGateLog(home: Home, run: GateRunId, offset: number, pageBytes: number): Promise<LogPage> {
+export async function readGateLog(
+  home: Home,
+  run: GateRunId | RunId,
+  offset: number,
+  pageBytes: number,
+): Promise<LogPage> {
   const path = gateLogPath(home, run);
   const left = (await sizeOf(path)) - offset;
   if (left <= 0) return { text: '', offset, atEnd: true };
@@ -44,7 +49,12 @@ function continuesCharacter(byte = 0): boolean {
 }
 
 /** Resolves when the log is longer than `offset`, or the signal aborts. */
-export async function gateLogGrown(home: Home, run: GateRunId, offset: number, signal: AbortSignal): Promise<void> {
+export async function gateLogGrown(
+  home: Home,
+  run: GateRunId | RunId,
+  offset: number,
+  signal: AbortSignal,
+): Promise<void> {
   const path = gateLogPath(home, run);
   await mkdir(home.logs, { recursive: true });
   if (signal.aborted) return;

@@ -8,6 +8,7 @@ import { projectOperations } from './operations/projects.js';
 import { readingOperations } from './operations/reading.js';
 import { reviewOperations } from './operations/reviews.js';
 import { runnerOperations } from './operations/runners.js';
+import { runOperations } from './operations/runs.js';
 import { taskOperations } from './operations/tasks.js';
 import { teamOperations } from './operations/team.js';
 import { trailOperations } from './operations/trail.js';
@@ -23,6 +24,7 @@ export const operations = {
   ...landingOperations,
   ...runnerOperations,
   ...messageOperations,
+  ...runOperations,
   ...trailOperations,
   ...consoleOperations,
 };

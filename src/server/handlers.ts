@@ -9,6 +9,7 @@ import { projectHandlers } from './handlers/projects.js';
 import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
 import { runnerHandlers } from './handlers/runners.js';
+import { runHandlers } from './handlers/runs.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
 import { trailHandlers } from './handlers/trail.js';
@@ -25,6 +26,7 @@ export const handlers: Handlers<OperationName> = {
   ...landingHandlers,
   ...runnerHandlers,
   ...messageHandlers,
+  ...runHandlers,
   ...trailHandlers,
   ...consoleHandlers,
 };

@@ -12,6 +12,7 @@ import { homeAt } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
 import { Runners } from '../runners/runners.js';
 import { playBuiltins } from '../runs/builtins.js';
+import { superviseRuns } from '../runs/supervisor.js';
 import { bindRoutes, createApp } from './app.js';
 import { publicOrigin } from './public-url.js';
 import { followRenewals, readCertificate, type TlsFiles } from './tls.js';
@@ -120,7 +121,9 @@ export async function startService({
     stops.push(startNotifier(socket));
 
     // A certificate is for the public name, so with one even local commands go by that.
-    writeFileSync(home.address, `${(tls && publicUrl) ?? url}\n`);
+    const localUrl = (tls && publicUrl) ?? url;
+    stops.push(superviseRuns(socket.broker, socket.log, localUrl));
+    writeFileSync(home.address, `${localUrl}\n`);
     stops.push(() => rmSync(home.address, { force: true }));
     begun();
     return { url, socket: home.socket, stop };
