@@ -4,6 +4,7 @@ import type { Repository } from '../repository.js';
 import { requestReview } from '../request-review.js';
 import type { HookCall } from './hook-channel.js';
 import { pushedBranches, submissionOf } from './push-options.js';
+import { nameOf } from './push-rules.js';
 
 /** The answer to post-receive: submits the branch if the pusher asked for that, and else says how to. */
 export async function afterPush(
