@@ -78,7 +78,10 @@ export class Agent {
     });
     await this.#as('reviewer')('give_verdict', { candidate, verdict: 'approve' });
     const { id: decision } = await this.#as('merge-gate')('raise_decision', {
-      ...{ action: 'git.merge.protected', target: task, domain: 'technical', question: `Land ${candidate}?` },
+      action: 'git.merge.protected',
+      target: task,
+      domain: 'technical',
+      question: `Land ${candidate}?`,
       ...YES_OR_NO,
     });
     await this.#as('cto', 'decision-resolved')('resolve_decision', {

@@ -31,7 +31,7 @@ export interface ChaosOptions {
   kills: number;
   /** Stops the killing early. The checks still run. */
   signal?: AbortSignal;
-  onKill?(report: Report): void;
+  onKill?: (report: Report) => void;
 }
 
 /** Resolves when git next takes or gives up its lock on `main`. */

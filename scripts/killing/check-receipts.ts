@@ -47,7 +47,9 @@ async function checkRecord(call: Call, receipt: Receipt): Promise<void> {
   deepStrictEqual(
     {
       task,
-      ...{ state: shown.state, candidate: shown.candidate, commit: shown.commit },
+      state: shown.state,
+      candidate: shown.candidate,
+      commit: shown.commit,
       verdicts: shown.verdicts.map((given) => given.verdict),
       decisionState: (await call('show_decision', { decision })).state,
       landing: landing && (await call('show_landing', { landing: landing.landing })),

@@ -1,5 +1,7 @@
 import { type SpawnOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { createInterface } from 'node:readline';
 import { LANDGATE } from '../local-service.js';
 
@@ -20,6 +22,12 @@ export interface ServeOptions extends Pick<SpawnOptions, 'env' | 'uid' | 'gid'> 
   command?: [string, ...string[]];
 }
 
+/** Linux gives each session an equal share of the processor, so a detached child would get around `nice`. */
+function passOnNiceness(pid: number): void {
+  const share = `/proc/${pid}/autogroup`;
+  if (getPriority() > 0 && existsSync(share)) writeFileSync(share, String(getPriority()));
+}
+
 /** `landgate serve` on a free loopback port, as the leader of a process group that its git children share. */
 export function serve(home: string, options: ServeOptions = {}): ServiceProcess {
   const { log, command: [program, ...args] = [process.execPath, LANDGATE], ...more } = options;
@@ -29,6 +37,7 @@ export function serve(home: string, options: ServeOptions = {}): ServiceProcess 
     stdio: ['ignore', 'pipe', log ?? 'ignore'],
   });
   const pid = child.pid as number;
+  passOnNiceness(pid);
   const ended = once(child, 'exit').then(([status, signal]) => signal ?? status);
   const ready = once(createInterface(child.stdout!), 'line').then(([line]) => /"url": ?"([^"]+)"/.exec(line)?.[1]);
   return {

@@ -84,8 +84,11 @@ test('while an intent is open, whatever could change the answer of checkLand wai
   expect(meanwhile).toEqual(before);
   await reload;
   expect(await Promise.all(calls)).toEqual([
-    ...['decision-consumed', 'task-closed', 'task-closed', 'task-closed', 'task-closed'],
-    ...['invalid-request', 'invalid-request', 'done'],
+    'decision-consumed',
+    ...Array(4).fill('task-closed'),
+    'invalid-request',
+    'invalid-request',
+    'done',
   ]);
   await expectLandedOnce(team, [work]);
 });
