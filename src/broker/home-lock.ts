@@ -17,13 +17,17 @@ export function backupManifestOf({ root }: Home): string {
  */
 export function lockHome(home: Home): () => void {
   if (existsSync(backupManifestOf(home))) {
-    throw new Refusal('home-invalid', `${home.root} is a backup, whose decisions may since have been used or revoked.`, {
-      next: 'Make a home of it: landgate restore BACKUP --home FOLDER',
-    });
+    throw new Refusal(
+      'home-invalid',
+      `${home.root} is a backup, whose decisions may since have been used or revoked.`,
+      {
+        next: 'Make a home of it: landgate restore BACKUP --home FOLDER',
+      },
+    );
   }
   const handle = new Database(home.lock, { timeout: 300 });
   try {
-    handle.pragma('journal_mode = OFF');
+    handle.pragma('journal_mode = MEMORY');
     handle.exec('BEGIN EXCLUSIVE');
   } catch (error) {
     handle.close();

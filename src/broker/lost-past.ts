@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
-import type { TaskId, TokenId } from '../protocol/ids.js';
+import type { TaskId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
-import { checkHead } from './audit/check-chain.js';
+import type { TrailHead } from '../protocol/verification.js';
 import type { Broker } from './broker.js';
 import { readDatabase } from './database.js';
 import { trailHead } from './trail.js';
@@ -11,11 +10,11 @@ import { trailHead } from './trail.js';
 export interface LostPast {
   /** Whether it was read from the record that is replaced, and not estimated. */
   known: boolean;
-  /** The last id that each table may have issued. */
-  counters: Map<string, number>;
+  /** The last id that each table may have issued. Of two entries for one table, the higher counts. */
+  counters: [table: string, last: number][];
   /** The last round that each task may have had. */
-  rounds: Map<TaskId, number>;
-  revokedTokens: TokenId[];
+  rounds: [task: TaskId, last: number][];
+  revokedHashes: string[];
 }
 
 const COUNTERS = `SELECT name, coalesce(seq, 0) FROM sqlite_schema LEFT JOIN sqlite_sequence USING (name)
@@ -26,16 +25,21 @@ function pairs<Key>(database: Database.Database, sql: string): [Key, number][] {
   return database.prepare<[], [Key, number]>(sql).raw().all();
 }
 
-/** Reads it from a later record, if that is sound and grew out of the restored one. */
-export function readLostPast(restored: Broker, file: string): LostPast | undefined {
-  if (!existsSync(file)) return undefined;
+function holds(later: Database.Database, { seq, hash }: TrailHead): boolean {
+  return later.prepare('SELECT 1 FROM events WHERE seq = ? AND hash = ?').get(seq, hash) !== undefined;
+}
+
+/** What the record that is replaced can tell, if it can be read. It tells all only if it grew out of the restored one. */
+function readReplaced(restored: Broker, file: string): LostPast | undefined {
   let later: Database.Database | undefined;
   try {
     later = readDatabase(file);
-    checkHead(later, trailHead(restored), 'The backup');
-    const revoked = later.prepare<[], TokenId>('SELECT id FROM tokens WHERE revokedAt IS NOT NULL').pluck();
-    const [counters, rounds] = [new Map(pairs<string>(later, COUNTERS)), new Map(pairs<TaskId>(later, ROUNDS))];
-    return { known: true, counters, rounds, revokedTokens: revoked.all() };
+    return {
+      known: holds(later, trailHead(restored)),
+      counters: pairs(later, COUNTERS),
+      rounds: pairs(later, ROUNDS),
+      revokedHashes: later.prepare<[], string>('SELECT hash FROM tokens WHERE revokedAt IS NOT NULL').pluck().all(),
+    };
   } catch (error) {
     if (error instanceof Refusal || error instanceof Database.SqliteError) return undefined;
     throw error;
@@ -45,17 +49,23 @@ export function readLostPast(restored: Broker, file: string): LostPast | undefin
 }
 
 /**
- * Allows for more ids than a service issues in the time since the backup. The gap grows with time so that a second
- * restore of one backup also clears the ids that followed the first.
+ * Without a record of the time since the backup, it allows for more ids than a service issues in that time. The gap
+ * grows with time so that a second restore of one backup also clears the ids that followed the first.
  */
-export function estimateLostPast({ database }: Broker, takenAt: string): LostPast {
+export function findLostPast(restored: Broker, replacedRecord: string, takenAt: string): LostPast {
+  const read = readReplaced(restored, replacedRecord);
+  if (read?.known) return read;
   const seconds = Math.max(0, Math.ceil((Date.now() - Date.parse(takenAt)) / 1000));
-  const gap = (table: string): number => (10_000 + 10 * seconds) * (table === 'messages' ? 100 : 1);
+  const skipIds = ([table, last]: [string, number]): [string, number] => [
+    table,
+    last + (10_000 + 10 * seconds) * (table === 'messages' ? 100 : 1),
+  ];
+  const skipRounds = ([task, last]: [TaskId, number]): [TaskId, number] => [task, last + 100 + Math.ceil(seconds / 10)];
   return {
     known: false,
-    counters: new Map(pairs<string>(database, COUNTERS).map(([table, last]) => [table, last + gap(table)])),
-    rounds: new Map(pairs<TaskId>(database, ROUNDS).map(([task, last]) => [task, last + 100 + Math.ceil(seconds / 10)])),
-    revokedTokens: [],
+    counters: [...pairs<string>(restored.database, COUNTERS).map(skipIds), ...(read?.counters ?? [])],
+    rounds: [...pairs<TaskId>(restored.database, ROUNDS).map(skipRounds), ...(read?.rounds ?? [])],
+    revokedHashes: read?.revokedHashes ?? [],
   };
 }
 
@@ -64,7 +74,8 @@ export function skipLostIds(broker: Broker, { counters, rounds }: LostPast): voi
     const updated = broker.run('UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?', BigInt(last), table);
     if (updated === 0) broker.run('INSERT INTO sqlite_sequence VALUES (?, ?)', table, BigInt(last));
   }
-  const sql = `UPDATE tasks SET skippedRounds = ? - (SELECT count(*) FROM candidates WHERE task = tasks.id)
+  const sql = `UPDATE tasks
+    SET skippedRounds = max(skippedRounds, ? - (SELECT count(*) FROM candidates WHERE task = tasks.id))
     WHERE id = ? AND state = 'open'`;
   for (const [task, last] of rounds) broker.run(sql, last, task);
 }

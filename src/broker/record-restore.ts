@@ -27,8 +27,10 @@ export function recordRestore(
       voidDecision(broker, decision, 'decision-not-approved', REASON);
       if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
     }
-    const live = broker.column<TokenId>('SELECT id FROM tokens WHERE revokedAt IS NULL');
-    const revoked = live.filter((id) => lost.revokedTokens.includes(id));
+    const revoked = broker.column<TokenId>(
+      'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
+      lost.revokedHashes,
+    );
     for (const id of revoked) revokeToken(broker, SERVICE, id);
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
@@ -41,7 +43,11 @@ export function haltBranches(held: Held): { project: string; branch: string }[] 
   const started = protectedBranches(broker, projectNamed(broker, project)).filter(({ tip }) => tip);
   return started.map((branch) => {
     for (const { id, decision } of queueOf(broker, project, branch.branch)) {
-      refuseLanding(held, id, new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }));
+      refuseLanding(
+        held,
+        id,
+        new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }),
+      );
     }
     setPaused(held, SERVICE, branch, true, REASON);
     return { project, branch: branch.branch };

@@ -76,7 +76,7 @@ test('with the home lost, ids skip ahead, and later landings come back from a cl
   };
   const first = await lose();
   expect(Math.min(...first)).toBeGreaterThan(100);
-  expect(await team.human.show_queue({ project: 'app' })).toMatchObject({ branches: [{ paused: true }] });
+  expect(await team.human.list_projects()).toMatchObject({ projects: [{ branches: [{ paused: true }] }] });
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 600_000, shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
   const second = await lose();
@@ -85,6 +85,29 @@ test('with the home lost, ids skip ahead, and later landings come back from a cl
   await team.bare.git('-c', 'core.hooksPath=/dev/null', 'fetch', clone.folder, `${commit}:refs/heads/main`);
   await team.human.reconcile({ ...main, choice: 'accept', reason: 'Landed after the backup' });
   expect((await verifyHome(home)).branches).toMatchObject([{ tip: commit, landings: 0 }]);
+});
+
+test('ids stay unique when a newer backup is restored over an older one', async () => {
+  const team = await startTeam();
+  const [older, newer, home] = [join(team.root, 'older'), join(team.root, 'newer'), team.home.root];
+  const tester = await team.human.create_token({ instance: 'tester' });
+  await backUp(home, older);
+  writeFileSync(join(older, 'backup.json'), JSON.stringify({ version: 1, takenAt: new Date(Date.now() - 86_400_000) }));
+  const newTask = async () => numberOf((await team.human.task_create({ project: 'app', title: 'Work' })).task);
+  await newTask();
+  await backUp(home, newer);
+  await team.stop();
+  rmSync(team.home.database);
+
+  await restore(older, home, { replace: true });
+  await team.restart();
+  const issued = await newTask();
+  await team.human.revoke_token({ id: tester.id });
+  await team.stop();
+
+  expect(await restore(newer, home, { replace: true })).toMatchObject({ pastKnown: false, revoked: [tester.id] });
+  await team.restart();
+  expect(await newTask()).toBe(issued + 1);
 });
 
 test('every backup taken during pushes and landings agrees with itself', async () => {

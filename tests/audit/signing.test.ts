@@ -28,7 +28,10 @@ test('any clone can be checked with the public key alone', async () => {
   const publicKey = await user.shell.landgate('signing', 'on', '--home', team.home.root);
   writeFileSync(key, `\uFEFF${publicKey}\r\n`);
 
-  const batch = [await team.approved({ a: 'a' }, { title: 'Pay $& in € \n\nparent x' }), await team.approved({ b: 'b' })];
+  const batch = [
+    await team.approved({ a: 'a' }, { title: 'Pay $& in € \n\nparent x' }),
+    await team.approved({ b: 'b' }),
+  ];
   await team.human.pause_branch(main);
   const queued = [];
   for (const work of batch) queued.push(await team.land(work, false));

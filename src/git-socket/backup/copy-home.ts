@@ -44,7 +44,13 @@ function catchUp(refs: Refs, record: Database.Database, project: string, listedA
   }
 }
 
-async function copyRepository(from: Home, to: Home, project: string, refs: Refs, record: Database.Database): Promise<void> {
+async function copyRepository(
+  from: Home,
+  to: Home,
+  project: string,
+  refs: Refs,
+  record: Database.Database,
+): Promise<void> {
   const [source, target] = [gitDirOf(from, project), gitDirOf(to, project)];
   // A branch that has drifted may no longer lead to the tip that `reconcile` would put back.
   const tips = record.prepare<[string], CommitId>('SELECT "commit" FROM tips WHERE project = ?').pluck().all(project);

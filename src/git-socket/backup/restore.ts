@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { Broker, now } from '../../broker/broker.js';
 import { readBusiness } from '../../broker/business-file.js';
 import { lockHome } from '../../broker/home-lock.js';
-import { estimateLostPast, type LostPast, readLostPast } from '../../broker/lost-past.js';
+import { findLostPast, type LostPast } from '../../broker/lost-past.js';
 import { haltBranches, recordRestore } from '../../broker/record-restore.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import type { DecisionId, TokenId } from '../../protocol/ids.js';
@@ -44,7 +44,7 @@ export interface Restored extends Changes {
 function lostPastOf(stage: Home, replacedRecord: string, takenAt: string): LostPast {
   const broker = new Broker(stage, readBusiness(stage));
   try {
-    return readLostPast(broker, replacedRecord) ?? estimateLostPast(broker, takenAt);
+    return findLostPast(broker, replacedRecord, takenAt);
   } finally {
     broker.close();
   }
