@@ -1,45 +1,62 @@
 import { recordRefusalCounts } from '../../broker/refusal-record.js';
 import type { GitSocket } from '../git-socket.js';
-import { expireGitScraps, expireRunFiles } from './expire-files.js';
-import { packRepository } from './pack-repository.js';
+import type { Repository } from '../repository.js';
+import { expireGitScraps, expireLogs, expireScratch } from './expire-files.js';
+import { packObjects, packRefs } from './pack-repository.js';
 
-const MINUTE_MS = 60_000;
-const TIDYING_MINUTES = 10;
-
-/** Keeps the home small and its repositories quick, from a minute after the start. Returns the way to stop. */
+/** Keeps the home small and its repositories quick. Returns the way to stop. */
 export function startMaintenance(socket: GitSocket): () => Promise<void> {
   const { broker, log } = socket;
   const stopping = new AbortController();
-  let round: Promise<void> | undefined;
-  let minutes = 0;
+  const underWay = new Map<string, Promise<void>>();
+  const failing = new Set<string>();
 
-  async function attempt(chore: () => unknown): Promise<void> {
+  async function attempt(chore: string, work: () => unknown): Promise<void> {
+    if (stopping.signal.aborted) return;
     try {
-      await chore();
+      await work();
+      failing.delete(chore);
     } catch (error) {
-      if (!stopping.signal.aborted) log.warn({ err: error }, 'maintenance failed, and will be tried again');
+      if (stopping.signal.aborted || failing.has(chore)) return;
+      failing.add(chore);
+      log.warn({ err: error, chore }, 'maintenance failed, and will be tried again');
     }
   }
 
-  async function tidy(): Promise<void> {
-    await attempt(() => expireRunFiles(broker));
+  const inEachRepository = (chore: string, work: (repository: Repository) => Promise<void>) => async () => {
     for (const repository of socket.repositories()) {
-      if (stopping.signal.aborted) break;
-      await attempt(() => expireGitScraps(repository.gitDir));
-      await attempt(() => packRepository(repository, stopping.signal));
+      await attempt(`${chore} of ${repository.project}`, () => work(repository));
     }
-    round = undefined;
+  };
+
+  /** A chore never overlaps itself, and a long one holds up no other. */
+  function every(seconds: number, chore: string, work: () => unknown): NodeJS.Timeout {
+    return setInterval(() => {
+      if (underWay.has(chore)) return;
+      const round = attempt(chore, work).finally(() => underWay.delete(chore));
+      underWay.set(chore, round);
+    }, seconds * 1000);
   }
 
-  const timer = setInterval(() => {
-    void attempt(() => recordRefusalCounts(broker));
-    if (minutes++ % TIDYING_MINUTES === 0) round ??= tidy();
-  }, MINUTE_MS);
+  const timers = [
+    every(5, 'refs', inEachRepository('refs', packRefs)),
+    every(60, 'refusal counts', () => recordRefusalCounts(broker)),
+    every(300, 'logs', () => expireLogs(broker)),
+    every(300, 'scratch', () => expireScratch(broker)),
+    every(
+      300,
+      'objects',
+      inEachRepository('objects', async (repository) => {
+        await expireGitScraps(repository.gitDir);
+        await packObjects(repository, stopping.signal);
+      }),
+    ),
+  ];
 
   return async () => {
-    clearInterval(timer);
+    for (const timer of timers) clearInterval(timer);
+    await attempt('refusal counts', () => recordRefusalCounts(broker));
     stopping.abort();
-    await round;
-    await attempt(() => recordRefusalCounts(broker));
+    await Promise.all(underWay.values());
   };
 }
