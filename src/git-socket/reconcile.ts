@@ -6,7 +6,7 @@ import { type Acceptance, recordAcceptance } from '../broker/record-move.js';
 import { taskById } from '../broker/tasks.js';
 import { gitlinkInTree, submoduleRefusal } from '../git/gitlinks.js';
 import { mergeChange } from '../git/merge.js';
-import { readRef } from '../git/refs.js';
+import { findCommit, readRef } from '../git/refs.js';
 import { gitFields } from '../git/start-git.js';
 import { branchRef, type CommitId, type DecisionId } from '../protocol/ids.js';
 import type { Input } from '../protocol/operations.js';
@@ -81,6 +81,11 @@ export function reconcile(
         reason,
       });
       return { branch: branchOf(broker, project, name), spent: [] };
+    }
+    if (found && (await findCommit(gitDir, found)) !== found) {
+      throw new Refusal('invalid-object', `${name} is at ${found}, which is not a commit of the repository.`, {
+        next: 'Restore the recorded tip instead.',
+      });
     }
     const gitlink = found && (await gitlinkInTree(gitDir, found));
     if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');

@@ -13,6 +13,7 @@ export const LIMITS = {
   commentsPerVerdict: 500,
   waitersPerInstance: 256,
   failedLoginsPerMinute: 600,
+  refusedLandingsPerCandidatePerHour: 60,
 } as const;
 
 /** How many of one caller's refusals get an event of their own. Alike ones share their code, operation and subject. */
