@@ -2,6 +2,7 @@ import { addPaths } from '../broker/candidates.js';
 import { checkLand, type LandRequest, type Permit } from '../broker/check-land.js';
 import type { Held } from '../broker/held.js';
 import { storeIntent } from '../broker/intents.js';
+import { requireLandingAllowance } from '../broker/landing-allowance.js';
 import {
   hasEnded,
   type Landing,
@@ -31,6 +32,7 @@ export function landWork(repository: Repository, request: LandRequest): Promise<
     const ahead = queueOf(broker, project, task.into).map((landing) => landing.task);
     const permit = checkLand(held, request, await baseState(repository, task, ahead));
     const underWay = landingOf(broker, permit.decision.id);
+    if (!underWay) requireLandingAllowance(broker, permit.candidate.id);
     return { landing: underWay ?? queueLanding(held, permit), joined: underWay !== undefined };
   });
 }

@@ -16,8 +16,8 @@ export interface Ref {
 /** Reads a ref with no spawn. isomorphic-git takes any read error for a missing ref, so confirm a surprise with `readRef`. */
 export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
   // It parses all of packed-refs even for a loose ref, and that file grows by a line for each candidate.
-  const loose = await fs.promises.readFile(join(gitDir, ref), 'utf8').catch(() => '');
-  if (/^[0-9a-f]{40}\n$/.test(loose)) return loose.trim() as CommitId;
+  const loose = await fs.promises.readFile(join(gitDir, ref), 'utf8').catch(() => undefined);
+  if (loose !== undefined) return /^[0-9a-f]{40}\n$/.test(loose) ? (loose.trim() as CommitId) : null;
   return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
 }
 

@@ -23,6 +23,9 @@ const CLEAN_CONFIG = {
   'core.attributesFile': '/dev/null',
   'core.fsync': 'objects,reference',
   'core.fsyncMethod': 'fsync',
+  // Maintenance holds these locks for a moment while it packs refs, and a busy machine can stretch that moment.
+  'core.filesRefLockTimeout': '1000',
+  'core.packedRefsTimeout': '10000',
   'core.quotePath': 'false',
   'submodule.recurse': 'false',
   'fetch.recurseSubmodules': 'false',
