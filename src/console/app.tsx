@@ -16,6 +16,7 @@ import { useQuery } from './service/use-query.js';
 import { SignInPage } from './sign-in-page.js';
 import { TaskListPage } from './task/task-list-page.js';
 import { TaskPage } from './task/task-page.js';
+import { RunPage } from './team/runs.js';
 import { TeamPage } from './team/team-page.js';
 import { useTheme } from './theme.js';
 import { TopBar } from './top-bar.js';
@@ -37,6 +38,8 @@ function pageFor({ page, rest, query }: Route): VNode {
       return <ActivityPage tab={rest} query={query} />;
     case 'team':
       return <TeamPage tab={rest} query={query} />;
+    case 'runs':
+      return <RunPage id={rest} />;
     default:
       return (
         <Empty icon="question" title="There is no such page">

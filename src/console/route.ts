@@ -31,7 +31,7 @@ export function replaceRoute(to: string): void {
   route.set(readRoute());
 }
 
-const PAGES: Record<string, string> = { T: 'tasks', D: 'decisions', G: 'gate-runs' };
+const PAGES: Record<string, string> = { T: 'tasks', D: 'decisions', G: 'gate-runs', R: 'runs' };
 
 /** The page that shows an id, or else the trail of that subject. */
 export function hrefOf(subject: string): string {

@@ -16,7 +16,7 @@ const SECTIONS = [
   { page: 'tasks', name: 'Tasks', also: '' },
   { page: 'queue', name: 'Queue', also: 'gate-runs' },
   { page: 'activity', name: 'Activity', also: '' },
-  { page: 'team', name: 'Team', also: '' },
+  { page: 'team', name: 'Team', also: 'runs' },
 ] as const;
 
 export function TopBar(): VNode {

@@ -3,7 +3,7 @@ import { attachPatches } from '../../src/console/diff/attach-patches.js';
 import { blocksOf, pairLines } from '../../src/console/diff/blocks.js';
 import { highlight } from '../../src/console/diff/highlight.js';
 import { tokenize } from '../../src/console/diff/tokens.js';
-import { logText } from '../../src/console/queue/log-text.js';
+import { logText } from '../../src/console/parts/log-text.js';
 
 const patchOf = (path, ...hunks) =>
   `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n${hunks.join('\n')}\n`;

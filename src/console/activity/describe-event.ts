@@ -14,6 +14,8 @@ export const KIND_FILTERS: [string, string][] = [
   ['task', 'Tasks'],
   ['gate', 'Gate runs'],
   ['branch', 'Branches'],
+  ['mirror', 'Mirrors'],
+  ['run', "Agents' runs"],
   ['message', 'Messages'],
   ['token', 'Tokens'],
   ['business', 'The business file'],
@@ -36,6 +38,11 @@ const DEEDS: Record<string, [string, Tone?]> = {
   'gate.started': ['started the gate run'],
   'landing.landed': ['landed', 'good'],
   'landing.refused': ['refused the landing of', 'bad'],
+  'mirror.diverged': ['found commits upstream that never landed on', 'warn'],
+  'mirror.failed': ['could not mirror', 'bad'],
+  'mirror.pushed': ['mirrored'],
+  'mirror.recovered': ['reached the mirror again for', 'good'],
+  'mirror.tagged': ['mirrored tags of'],
   'notify.failed': ['could not notify', 'bad'],
   'review.requested': ['asked for a review of'],
   'task.held': ['held', 'warn'],
@@ -55,7 +62,7 @@ export interface Description {
   detail?: string;
 }
 
-function deedOf(kind: string, field: (name: string) => string | undefined): [string, Tone?] {
+function deedOf({ kind, subject }: TrailEvent, field: (name: string) => string | undefined): [string, Tone?] {
   const state = field('state') ?? '';
   switch (kind) {
     case 'action.allowed':
@@ -68,6 +75,13 @@ function deedOf(kind: string, field: (name: string) => string | undefined): [str
       return [state || 'resolved', toneOf(state)];
     case 'gate.ended':
       return [`recorded ${state} for the gate run`, toneOf(state)];
+    case 'run.started':
+      return [`launched ${field('instance')} as`];
+    case 'run.ended':
+      return [`recorded ${state} for the run`, toneOf(state)];
+    case 'launching.on':
+    case 'launching.off':
+      return [`switched ${kind.replace('.', ' ')}${subject ? ' for' : ''}`];
     case 'message.sent':
       return [`sent ${field('instance')} the message`];
     default:
@@ -76,13 +90,14 @@ function deedOf(kind: string, field: (name: string) => string | undefined): [str
   }
 }
 
-export function describeEvent({ kind, subject, body }: TrailEvent): Description {
+export function describeEvent(event: TrailEvent): Description {
+  const { kind, subject, body } = event;
   const field = (name: string): string | undefined => {
     const value = body[name];
     if (Array.isArray(value)) return value.join(', ');
     return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
   };
-  const [did, tone = 'plain'] = deedOf(kind, field);
+  const [did, tone = 'plain'] = deedOf(event, field);
   const words = ['message', 'reason', 'waiveGate', 'question', 'title', 'note', 'reviewers'].map(field).find(Boolean);
   const move = field('to') && `From ${field('from') ?? 'nobody'} to ${field('to')}`;
   const commit = ['landing.landed', 'candidate.submitted'].includes(kind) ? field('commit') : undefined;

@@ -88,7 +88,7 @@ export function Figures({ project, days }: { project?: string; days: number }): 
   const median = (seconds: number | null): string => (seconds === null ? '–' : duration(seconds));
   const tiles = {
     Landed: total('landed'),
-    'Refused in the queue': total('refused'),
+    'Refused landings': total('refused'),
     'Median time to land': median(activity.medianSecondsToLand),
     'Median gate time': median(activity.medianGateSeconds),
   };

@@ -12,7 +12,7 @@ import type { PatchedFile } from './attach-patches.js';
 import type { ShownComment } from './comments.js';
 import { type Place, samePlace, useDrafts, writeDraft } from './drafts.js';
 import { FileList } from './file-list.js';
-import { FileView, LINE_PIXELS, LineCounts } from './file-view.js';
+import { expectedHeight, FileView, LINE_PIXELS, LineCounts } from './file-view.js';
 import { type Diff, type DiffSource, loadAsText, loadDiff } from './load-diff.js';
 import { NearView } from './near-view.js';
 import type { Highlight } from './tokens.js';
@@ -21,7 +21,6 @@ const sideBySide = new SavedStore('side-by-side', false);
 
 /** A diff up to this size is drawn whole, so that the browser's own search finds every line. */
 const EAGER_LINES = 1500;
-const FRAME_LINES = 7;
 
 interface DiffViewProps {
   source: DiffSource;
@@ -31,14 +30,11 @@ interface DiffViewProps {
   controls?: ComponentChildren;
 }
 
-function heightInLines(file: PatchedFile): number {
-  return FRAME_LINES + file.added + file.removed;
-}
-
 function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: PatchedFile[] }): VNode {
   const { candidate, since } = source;
   const [asText, setAsText] = useState<Map<string, PatchedFile>>(new Map());
   const files = useMemo(() => loaded.map((file) => asText.get(file.path) ?? file), [loaded, asText]);
+  const heights = useMemo(() => files.map(expectedHeight), [files]);
   const [folded, setFolded] = useState<string[]>([]);
   const [filter, setFilter] = useState('');
   const [highlight, setHighlight] = useState<Highlight>();
@@ -66,7 +62,7 @@ function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: Pat
   const comments = [...given, ...drafts].filter((comment) => !since || comment.side === 'new');
 
   const sections = useMemo(() => {
-    const eager = files.reduce((sum, file) => sum + heightInLines(file), 0) <= EAGER_LINES;
+    const eager = heights.reduce((sum, height) => sum + height, 0) <= EAGER_LINES * LINE_PIXELS;
     const startComment = (place: Place): void => {
       if (!latestDrafts.current.some((draft) => samePlace(draft, place))) writeDraft(candidate, place, '');
     };
@@ -90,13 +86,8 @@ function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: Pat
     };
     return (
       <div class="files" ref={column}>
-        {files.map((file) => (
-          <NearView
-            key={file.path}
-            always={eager}
-            estimate={heightInLines(file) * LINE_PIXELS}
-            draw={() => drawFile(file)}
-          />
+        {files.map((file, index) => (
+          <NearView key={file.path} always={eager} estimate={heights[index] ?? 0} draw={() => drawFile(file)} />
         ))}
       </div>
     );

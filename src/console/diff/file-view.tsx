@@ -12,6 +12,16 @@ import { NearView } from './near-view.js';
 
 /** As in diff.css. */
 export const LINE_PIXELS = 20;
+const HUNK_PIXELS = 26;
+const NOTE_PIXELS = 53;
+const FRAME_PIXELS = 40;
+
+/** Exact unless lines wrap, so that the page keeps its length as files are drawn. */
+export function expectedHeight({ patch }: PatchedFile): number {
+  const hunks = patch.split('\n@@ ').slice(1);
+  const lines = hunks.reduce((sum, hunk) => sum + (hunk.match(/\n[-+ ]/g)?.length ?? 0), 0);
+  return FRAME_PIXELS + (hunks.length * HUNK_PIXELS + lines * LINE_PIXELS || NOTE_PIXELS);
+}
 
 export function shownPath(path: string): string {
   return printable(path).replaceAll('\n', '\\n');

@@ -62,19 +62,17 @@ function standing({ id, state, raisedBy, resolvedBy, revokedBy, action }: Decisi
 function OtherDecision({ decision }: { decision: DecisionView }): VNode {
   const { id, action, target, state } = decision;
   return (
-    <>
+    <div class="narrow">
       <PageHead title={`${ACTIONS[action].does}: ${oneLine(target)}`}>
         {isAmong(GATED_ONLY, action) && <Badge tone="warn">only a person may allow this</Badge>}
         {/^T-\d+(\/\d+)?$/.test(target) && <IdLink id={target} />}
       </PageHead>
-      <div class="narrow">
-        <DecisionCard decision={decision} />
-        {action === 'prd.approve' && (
-          <Card title="The spec as it stands">
-            <Spec project={target} open />
-          </Card>
-        )}
-      </div>
+      <DecisionCard decision={decision} />
+      {action === 'prd.approve' && (
+        <Card title="The spec as it stands">
+          <Spec project={target} open />
+        </Card>
+      )}
       <ActionBar tone={state === 'open' ? 'plain' : toneOf(state)} says={standing(decision)} about={[id]}>
         {state === 'approved' && <FormButton form={revokeForm(decision)}>Revoke</FormButton>}
         {state === 'open' && (
@@ -88,7 +86,7 @@ function OtherDecision({ decision }: { decision: DecisionView }): VNode {
           </>
         )}
       </ActionBar>
-    </>
+    </div>
   );
 }
 

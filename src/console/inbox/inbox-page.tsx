@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import type { InboxItem, MessageView } from '../../protocol/operations/messages.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import type { TaskSummary } from '../../protocol/views.js';
 import { stepFocus, useKeys } from '../keys.js';
 import { ActButton } from '../parts/act.js';
-import { Mark, type Tone } from '../parts/badge.js';
+import { Mark, TaskBadge, type Tone } from '../parts/badge.js';
 import { FormButton } from '../parts/dialog.js';
 import type { IconName } from '../parts/icon.js';
 import { Ago, Prose } from '../parts/inline.js';
 import { Empty, PageHead } from '../parts/layout.js';
+import { BringInButton, SyncButton } from '../queue/mirror.js';
 import { pageOf } from '../review/action-bar.js';
 import { go, href, hrefOf } from '../route.js';
 import { call } from '../service/call.js';
@@ -30,13 +32,28 @@ const KINDS: Record<InboxItem['kind'], { group: string; tone: Tone; icon: IconNa
 
 const GROUPS = [...new Set(Object.values(KINDS).map(({ group }) => group))];
 
+function RedTipActions({ project, branch }: { project: string; branch: string }): VNode {
+  const marking = { subject: `${project}:${branch}`, kind: 'branch.red', newestFirst: true, limit: 1 };
+  const run = useQuery('read_trail', marking).data?.events[0]?.body.run;
+  const tryTip = async (): Promise<void> => go(hrefOf((await call('try_gate', { project, branch })).run));
+  return (
+    <>
+      {typeof run === 'string' && (
+        <a class="button" href={hrefOf(run)}>
+          Read the log
+        </a>
+      )}
+      <ActButton act={tryTip}>Run the gate again</ActButton>
+    </>
+  );
+}
+
 function Actions({ item, message }: { item: InboxItem; message?: MessageView }): VNode | null {
   const [project = '', branch = ''] = item.subject.split(':');
   if (item.kind === 'drift') return <ReconcileButton project={project} branch={branch} />;
-  if (item.kind === 'red-tip') {
-    const tryTip = async (): Promise<void> => go(hrefOf((await call('try_gate', { project, branch })).run));
-    return <ActButton act={tryTip}>Run the gate again</ActButton>;
-  }
+  if (item.kind === 'mirror')
+    return branch ? <BringInButton project={project} branch={branch} /> : <SyncButton project={project} />;
+  if (item.kind === 'red-tip') return <RedTipActions project={project} branch={branch} />;
   if (item.kind !== 'message') return null;
   return (
     <>
@@ -46,7 +63,7 @@ function Actions({ item, message }: { item: InboxItem; message?: MessageView }):
   );
 }
 
-function Item({ item, message }: { item: InboxItem; message?: MessageView }): VNode {
+function Item({ item, message, task }: { item: InboxItem; message?: MessageView; task?: TaskSummary }): VNode {
   const page = pageOf(item);
   const { tone, icon } = KINDS[item.kind];
   return (
@@ -58,10 +75,12 @@ function Item({ item, message }: { item: InboxItem; message?: MessageView }): VN
             {oneLine(item.summary)}
           </a>
         ) : (
-          <Prose text={message?.body ?? item.summary} />
+          <Prose text={message?.body ?? item.summary.replace(/^branch-drifted: /, '')} />
         )}
         <div class="meta">
           <span>{oneLine(item.subject)}</span>
+          {task && <span>{task.project}</span>}
+          {task && item.kind === 'task' && <TaskBadge task={task} />}
           {message && (
             <span>
               {message.class} from {message.from}
@@ -107,6 +126,10 @@ export function InboxPage(): VNode {
   const { inbox } = useViewer();
   const hasMessages = inbox.some((item) => item.kind === 'message');
   const messages = useQuery('receive_messages', hasMessages ? { limit: 1000 } : null).data?.messages;
+  const tasks = useQuery(
+    'list_tasks',
+    inbox.some(({ kind }) => kind === 'task' || kind === 'review') ? { limit: 500 } : null,
+  ).data?.tasks;
   const stops = (): NodeListOf<HTMLElement> =>
     document.querySelectorAll('.rows .row-link, .rows .actions > :first-child');
   useKeys({ j: () => stepFocus(stops(), 1), k: () => stepFocus(stops(), -1) });
@@ -128,6 +151,7 @@ export function InboxPage(): VNode {
                   key={item.kind + item.subject}
                   item={item}
                   message={messages?.find(({ id }) => id === item.subject)}
+                  task={tasks?.find(({ task, candidate }) => item.subject === task || item.subject === candidate)}
                 />
               ))}
             </ul>

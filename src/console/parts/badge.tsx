@@ -5,9 +5,9 @@ import { Icon, type IconName } from './icon.js';
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
-  good: ['landed', 'approved', 'approve', 'green', 'passed', 'consumed'],
+  good: ['landed', 'approved', 'approve', 'green', 'passed', 'consumed', 'done'],
   bad: ['refused', 'red', 'failed', 'timeout', 'unavailable', 'revoked'],
-  warn: ['changes', 'flaky', 'held', 'waived', 'parked', 'paused', 'open'],
+  warn: ['changes', 'flaky', 'held', 'waived', 'parked', 'paused', 'open', 'interrupted'],
   busy: ['running', 'gating'],
 };
 

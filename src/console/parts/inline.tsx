@@ -27,7 +27,7 @@ export function Ago({ at }: { at: string }): VNode {
   );
 }
 
-const ID = /\b([TDG]-\d+(?:\/\d+)?)\b/;
+const ID = /\b([TDGR]-\d+(?:\/\d+)?)\b/;
 
 /** Someone's text with its line breaks. Ids in it become links; nothing else in it has any effect. */
 export function Prose({ text }: { text: string }): VNode {

@@ -4,9 +4,9 @@ import type { GateRunView } from '../../protocol/views.js';
 import { Mark, StateBadge, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink } from '../parts/inline.js';
 import { PageHead, Pending } from '../parts/layout.js';
+import { LiveLog } from '../parts/log.js';
 import { useQuery } from '../service/use-query.js';
 import { count, duration, secondsBetween } from '../wording.js';
-import { GateLog } from './gate-log.js';
 
 const PURPOSES: Record<GateRunView['purpose'], string> = {
   landing: 'for a landing',
@@ -51,7 +51,7 @@ export function GateRunPage({ id }: { id: string }): VNode {
           </li>
         ))}
       </ol>
-      <GateLog run={run.run} size="tall" />
+      <LiveLog of="gate" run={run.run} size="tall" />
     </>
   );
 }

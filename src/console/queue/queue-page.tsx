@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Output } from '../../protocol/operations.js';
+import type { MirrorView } from '../../protocol/operations/forge.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { TaskSummary } from '../../protocol/views.js';
 import { FirstSteps } from '../inbox/inbox-page.js';
@@ -10,12 +11,13 @@ import { FormButton, reasonForm } from '../parts/dialog.js';
 import { ProjectFilter } from '../parts/filters.js';
 import { IdLink } from '../parts/inline.js';
 import { PageHead, Pending } from '../parts/layout.js';
+import { LiveLog } from '../parts/log.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
 import { count, duration } from '../wording.js';
 import { Chain, type QueuedBranch } from './chain.js';
-import { GateLog } from './gate-log.js';
 import { RunMeta } from './gate-run-page.js';
+import { Mirror } from './mirror.js';
 
 function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] }): VNode {
   const { project, branch } = queued;
@@ -62,7 +64,13 @@ function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] })
   );
 }
 
-function Project({ queue, held }: { queue: Output<'show_queue'>['projects'][number]; held: TaskSummary[] }): VNode {
+interface ProjectProps {
+  queue: Output<'show_queue'>['projects'][number];
+  held: TaskSummary[];
+  mirror?: MirrorView;
+}
+
+function Project({ queue, held, mirror }: ProjectProps): VNode {
   const busy = queue.running.filter((run) => run.state === 'running');
   return (
     <section class="project">
@@ -79,6 +87,7 @@ function Project({ queue, held }: { queue: Output<'show_queue'>['projects'][numb
       {queue.branches.map((queued) => (
         <Branch key={queued.branch} queued={queued} held={held.filter((task) => task.into === queued.branch)} />
       ))}
+      {mirror && <Mirror mirror={mirror} />}
       <div class="columns even">
         {busy.map((run) => (
           <section key={run.run} class="card">
@@ -90,7 +99,7 @@ function Project({ queue, held }: { queue: Output<'show_queue'>['projects'][numb
                 <RunMeta run={run} />
               </div>
             </header>
-            <GateLog run={run.run} size="short" />
+            <LiveLog of="gate" run={run.run} size="short" />
           </section>
         ))}
       </div>
@@ -101,6 +110,7 @@ function Project({ queue, held }: { queue: Output<'show_queue'>['projects'][numb
 export function QueuePage({ query }: { query: URLSearchParams }): VNode {
   const project = query.get('project') ?? undefined;
   const queues = useQuery('show_queue', { project });
+  const mirrors = useQuery('show_mirror', { project }).data?.mirrors;
   const held = useQuery('list_tasks', { project, limit: 500 }).data?.tasks.filter((task) => task.held) ?? [];
   return (
     <>
@@ -108,7 +118,12 @@ export function QueuePage({ query }: { query: URLSearchParams }): VNode {
       {!queues.data && <Pending query={queues} />}
       {queues.data?.projects.length === 0 && <FirstSteps />}
       {queues.data?.projects.map((queue) => (
-        <Project key={queue.project} queue={queue} held={held.filter((task) => task.project === queue.project)} />
+        <Project
+          key={queue.project}
+          queue={queue}
+          held={held.filter((task) => task.project === queue.project)}
+          mirror={mirrors?.find((mirror) => mirror.project === queue.project)}
+        />
       ))}
     </>
   );

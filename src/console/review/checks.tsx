@@ -3,7 +3,7 @@ import { printable } from '../../protocol/plain-text.js';
 import type { DecisionView, GateRunView, LandingView, TaskView } from '../../protocol/views.js';
 import { Mark, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink, Prose } from '../parts/inline.js';
-import { LogTail } from '../queue/gate-log.js';
+import { LogTail } from '../parts/log.js';
 import { href } from '../route.js';
 import { count, duration, secondsBetween } from '../wording.js';
 import { Verdict } from './verdicts.js';

@@ -55,9 +55,11 @@ export function DecisionCard({ decision }: { decision: DecisionView }): VNode {
           <li class={authorizes ? 'authorizes' : undefined}>
             <code>{oneLine(key)}</code>
             <span class="grow">{oneLine(label)}</span>
-            {key === decision.recommendation && <Badge tone="busy">recommended</Badge>}
-            {authorizes && <Badge tone="good">authorizes</Badge>}
-            {key === decision.choice && <Badge>chosen by {decision.resolvedBy}</Badge>}
+            <span class="badges">
+              {key === decision.recommendation && <Badge tone="busy">recommended</Badge>}
+              {authorizes && <Badge tone="good">authorizes</Badge>}
+              {key === decision.choice && <Badge>chosen by {decision.resolvedBy}</Badge>}
+            </span>
           </li>
         ))}
       </ul>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { sendDrafts, useDrafts } from '../diff/drafts.js';
+import { ActButton } from '../parts/act.js';
 import { Mark, type Tone } from '../parts/badge.js';
 import { type Form, FormButton, reasonForm } from '../parts/dialog.js';
 import { Commit } from '../parts/inline.js';
@@ -42,6 +43,8 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
   if (task.stage === 'held') return ['warn', `${task.task} is on hold.`];
   if (task.stage === 'refused') return ['bad', `The landing was refused: ${task.lastRefusal?.code}.`];
   if (mine?.verdict === 'changes') return ['warn', `You asked for changes. It waits on ${waits}.`];
+  const objectors = task.verdicts.filter(({ verdict }) => verdict === 'changes').map(({ instance }) => instance);
+  if (task.stage === 'changes') return ['warn', `${objectors.join(', ')} asked for changes. It waits on ${waits}.`];
   if (decision?.state === 'open' || !mine) return ['plain', `Land ${candidate} on ${printable(task.into)}?`];
   return ['good', `You approved ${candidate}. It waits on ${waits}.`];
 }
@@ -53,6 +56,9 @@ export function MergeBar(props: MergeBarProps): VNode {
   const [tone, says] = standing(props, viewer);
   const current = task.state === 'open' && candidate === task.candidate;
   const undecided = decision?.state === 'open';
+  const refused = current && task.stage === 'refused';
+  const canWaive =
+    undecided || (refused && decision?.state === 'approved' && task.lastRefusal?.code.startsWith('gate-'));
   const approved = task.verdicts.some((verdict) => verdict.instance === viewer && verdict.verdict === 'approve');
   const needsNothing = decision?.state === 'approved' && !['review', 'changes'].includes(task.stage);
   const canApprove =
@@ -89,16 +95,17 @@ export function MergeBar(props: MergeBarProps): VNode {
           {count(drafts, 'unsent comment')}
         </span>
       )}
-      {current && undecided && (
-        <>
-          <FormButton class="quiet" form={waiveForm}>
-            Waive the gate…
-          </FormButton>
-          <FormButton shortcut="r" form={refuseForm(decision)}>
-            Refuse
-          </FormButton>
-        </>
+      {current && canWaive && (
+        <FormButton class="quiet" form={waiveForm}>
+          Waive the gate…
+        </FormButton>
       )}
+      {current && undecided && (
+        <FormButton shortcut="r" form={refuseForm(decision)}>
+          Refuse
+        </FormButton>
+      )}
+      {refused && <ActButton act={() => call('retry_landing', { task: task.task })}>Retry</ActButton>}
       {current && decision?.state === 'approved' && <FormButton form={revokeForm(decision)}>Revoke</FormButton>}
       {current && (
         <FormButton shortcut="c" form={changesForm}>

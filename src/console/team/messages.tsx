@@ -27,7 +27,7 @@ export function Messages({ query }: { query: URLSearchParams }): VNode {
           options={[['', 'Anyone'], ...names]}
           onPick={(name) => setFilter('instance', name)}
         />
-        <label class="select grow">
+        <label class="select last">
           <input type="checkbox" checked={notices} onChange={() => setFilter('notices', notices ? '' : '1')} />
           With the service's notices
         </label>

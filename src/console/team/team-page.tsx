@@ -4,10 +4,12 @@ import { href } from '../route.js';
 import { Instances } from './instances.js';
 import { Messages } from './messages.js';
 import { RoleGrid } from './role-grid.js';
+import { Runs } from './runs.js';
 
 const VIEWS = [
   { tab: 'roles', name: 'Roles', View: RoleGrid },
   { tab: 'instances', name: 'Instances', View: Instances },
+  { tab: 'runs', name: 'Runs', View: Runs },
   { tab: 'messages', name: 'Messages', View: Messages },
 ] as const;
 

@@ -1,13 +1,24 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Refusal } from '../../protocol/refusal.js';
-import { Problem } from '../parts/layout.js';
+import { Problem } from './layout.js';
 import { call } from '../service/call.js';
 import { pause } from '../service/live.js';
 import { logText } from './log-text.js';
 
 const PAGE_BYTES = 1_000_000;
 const POLL_MS = 1000;
+
+const SOURCES = {
+  gate: { operation: 'read_gate_log', command: 'landgate gate log' },
+  agent: { operation: 'read_run_log', command: 'landgate runs log' },
+} as const;
+
+interface LiveLogProps {
+  of: keyof typeof SOURCES;
+  run: string;
+  size: 'short' | 'tall';
+}
 
 interface Log {
   text: string;
@@ -18,12 +29,13 @@ interface Log {
 }
 
 /** Polls, where the trail waits: a browser has only six connections for all the logs on a page. */
-async function follow(run: string, keep: number, show: (log: Log) => void, signal: AbortSignal): Promise<void> {
+async function follow({ of, run, size }: LiveLogProps, show: (log: Log) => void, signal: AbortSignal): Promise<void> {
+  const keep = size === 'tall' ? 400_000 : 20_000;
   let log: Log = { text: '', cut: false, ended: false };
   let cursor: string | null = null;
   while (!log.ended && !signal.aborted) {
     const page: { text: string; cursor: string | null } | Error = await call(
-      'read_gate_log',
+      SOURCES[of].operation,
       { run, cursor, pageBytes: PAGE_BYTES },
       signal,
     ).catch((error: Error) => error);
@@ -63,11 +75,12 @@ export function LogTail({ text }: { text: string }): VNode {
   return <LogBox text={text} size="short" />;
 }
 
-export function GateLog({ run, size }: { run: string; size: 'short' | 'tall' }): VNode {
+export function LiveLog(props: LiveLogProps): VNode {
+  const { of, run, size } = props;
   const [log, setLog] = useState<Log>();
   useEffect(() => {
     const stop = new AbortController();
-    void follow(run, size === 'tall' ? 400_000 : 20_000, setLog, stop.signal);
+    void follow(props, setLog, stop.signal);
     return () => stop.abort();
   }, [run]);
   return (
@@ -75,7 +88,7 @@ export function GateLog({ run, size }: { run: string; size: 'short' | 'tall' }):
       {log?.error && <Problem error={log.error} />}
       {log?.cut && size === 'tall' && (
         <p class="soft">
-          This is the end of a long log. For all of it: <code>landgate gate log {run}</code>
+          This is the end of a long log. For all of it: <code>{`${SOURCES[of].command} ${run}`}</code>
         </p>
       )}
       <LogBox text={log?.text || (log?.ended ? 'The run printed nothing.' : 'No output yet.')} size={size} />
