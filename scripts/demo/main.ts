@@ -5,13 +5,19 @@ import { stageBusyDay } from './busy-day.js';
 import { playStory } from './story.js';
 import { styled } from './terminal.js';
 
-function invite({ url, person }: LocalService): void {
+async function invite({ url, person }: LocalService): Promise<void> {
+  const link = await person.call('create_console_link', {});
   console.log(`
-${styled('bold', 'The service is still running, with work in every state. To be its person, in another terminal:')}
+${styled('bold', 'The service is still running, with work in every state. Open its console, within five minutes:')}
+
+  ${link.url}
+
+Or be its person in another terminal:
 
   export LANDGATE_URL=${url} LANDGATE_TOKEN=${person.token}
   alias landgate='"${LANDGATE}"'
   landgate inbox
+  landgate console
 
 Ctrl-C stops the service and removes its files.`);
 }
@@ -25,8 +31,9 @@ try {
   const coder = await playStory(service, team);
   console.log('\nEvery step went as told.');
   if (values.keep) {
+    console.log('Staging more work to look at…');
     await stageBusyDay(service, team, coder);
-    invite(service);
+    await invite(service);
   } else {
     console.log('To look around a running service: npm run demo -- --keep');
     await service.stop();

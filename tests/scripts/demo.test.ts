@@ -36,13 +36,15 @@ test('the demo tells its story, keeps work in every state, and leaves nothing be
   const person = connect({ url, token });
   const { tasks } = await person('list_tasks', { state: 'all' });
   expect(new Set(tasks.map((task) => task.stage))).toEqual(
-    new Set(['done', 'review', 'changes', 'refused', 'held', 'queue', 'decision']),
+    new Set(['work', 'review', 'changes', 'raise', 'decision', 'land', 'queue', 'refused', 'held', 'done']),
   );
   const { projects } = await person('show_queue', { project: 'warehouse' });
-  expect(projects[0]?.branches[0]?.chain.map((landing) => landing.state)).toEqual(['gating', 'queued']);
+  expect(projects[0]?.branches[0]?.chain.map((landing) => landing.state)).toEqual(['gating', 'queued', 'queued']);
   const { items } = await person('show_inbox', {});
-  expect(items.filter((item) => item.kind === 'decision')).toHaveLength(2);
-  expect(items.map((item) => item.kind)).toContain('message');
+  expect(items.map((item) => item.kind).join(' ')).toBe('drift red-tip decision decision task message message');
+  expect((await person('list_runs', {})).runs).toMatchObject([{ state: 'done' }]);
+  expect((await person('show_activity', {})).flakySteps).toMatchObject([{ project: 'handbook' }]);
+  expect(output).toContain(`${url}/#/sign-in/`);
   expect(leftovers()).toHaveLength(1);
 
   demo.kill('SIGINT');
