@@ -14,7 +14,7 @@ const numberOf = (id: string) => Number(/\d+$/.exec(id));
 
 test('a decision that was revoked after the backup lands nothing, and ids go on where they were', async () => {
   const user = newUser();
-  onTestFinished(user.remove);
+  onTestFinished(() => user.remove());
   const team = await startTeam({ gate: 'true' });
   const landed = await team.land(await team.approved({ a: 'a' }));
   const work = await team.approved({ b: 'b' });

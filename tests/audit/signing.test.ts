@@ -18,7 +18,7 @@ function newKey(file: string, passphrase = '') {
 
 test('any clone can be checked with the public key alone', async () => {
   const user = newUser();
-  onTestFinished(user.remove);
+  onTestFinished(() => user.remove());
   const team = await startTeam({
     // The gate fails if the candidate's code could get at a signed commit.
     gate: { steps: [{ name: 'test', run: '! git cat-file commit HEAD | grep ^gpgsig && git log -1' }], batch: 4 },
