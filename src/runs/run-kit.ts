@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stringify as stringifyToml } from 'smol-toml';
 import { shipped } from '../protocol/home.js';
+import { clientSettings } from './client-settings.js';
 import type { RunJob } from './run-job.js';
 
 /** A run's own folders. */
@@ -11,7 +11,7 @@ export interface Kit {
   home: string;
 }
 
-export const LANDGATE = [process.execPath, shipped('bin', 'landgate.js')];
+export const LANDGATE = [process.execPath, shipped('bin', 'landgate.js')] as const;
 
 function prompt({ instance, run }: RunJob): string {
   return [
@@ -36,14 +36,12 @@ export function packKit(job: RunJob, kit: Kit, seen: Kit, url: string, workspace
   const [command, ...args] = [...LANDGATE, 'mcp'];
   // Codex gives an MCP server none of its own environment.
   const identity = { LANDGATE_URL: url, LANDGATE_TOKEN: token, LANDGATE_WORKSPACES: workspaces };
-  const servers = { landgate: { command, args, env: identity } };
-  // With nobody to ask, Codex would cancel each call of a tool that is not read-only.
-  const forCodex = { landgate: { ...servers.landgate, default_tools_approval_mode: 'approve' } };
+  const server = { command, args, env: identity };
   const words = LANDGATE.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   write(join(kit.files, 'bin', 'landgate'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700);
   write(join(kit.files, 'contract.md'), instance.role.contract);
-  write(join(kit.files, 'mcp.json'), JSON.stringify({ mcpServers: servers }));
-  write(join(kit.home, '.codex', 'config.toml'), stringifyToml({ mcp_servers: forCodex }));
+  write(join(kit.files, 'mcp.json'), JSON.stringify({ mcpServers: { landgate: server } }));
+  for (const [path, text] of Object.entries(clientSettings(job, server))) write(join(kit.home, path), text);
   return {
     ...identity,
     HOME: seen.home,
