@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
 import { expect, test, vi } from 'vitest';
 import { shipped } from '../../src/protocol/home.js';
 import { YES_OR_NO } from '../support/team.js';
@@ -13,11 +14,14 @@ test('a run starts in its workspace, with its contract, its model and only its o
   const team = await startLaunchingTeam();
   const role = JSON.parse(readFileSync(shipped('roles', 'coder.json'), 'utf8'));
   mkdirSync(team.home.roles, { recursive: true });
-  writeFileSync(join(team.home.roles, 'coder.json'), JSON.stringify({ ...role, credentials: ['NPM_TOKEN'] }));
+  writeFileSync(
+    join(team.home.roles, 'coder.json'),
+    JSON.stringify({ ...role, tools: ['read', 'bash'], credentials: ['NPM_TOKEN'] }),
+  );
   writeFileSync(join(team.root, 'key'), '\uFEFFmodel-key\r\n');
   vi.stubEnv('REGISTRY', 'registry-key');
   const script = `pwd; landgate whoami; head -1 "$LANDGATE_CONTRACT"; echo "$0 $LANDGATE_MODEL $LANDGATE_TOKEN $KEY $NPM_TOKEN"
-    echo "$KEY,$NPM_TOKEN,$DEPLOY,$REGISTRY,$COLOUR" > seen`;
+    echo "$KEY,$NPM_TOKEN,$DEPLOY,$REGISTRY,$COLOUR" > seen; cp ~/.claude/settings.json ~/.codex/config.toml .`;
   team.program(
     { coder: { command: ['sh', '-c', script, '$(one word)'], env: { COLOUR: 'own' } } },
     {
@@ -35,6 +39,17 @@ test('a run starts in its workspace, with its contract, its model and only its o
   expect(run.log).toContain(`${workspace}\ncoder (coder)`);
   expect(run.log).toContain('# coder\n$(one word) small *** *** ***\n');
   expect(readFileSync(join(workspace, 'seen'), 'utf8')).toBe('model-key,registry-key,,,own\n');
+  expect(JSON.parse(readFileSync(join(workspace, 'settings.json'), 'utf8'))).toMatchObject({
+    model: 'small',
+    permissions: { allow: ['mcp__landgate', 'Read', 'Bash'], deny: expect.arrayContaining(['Write', 'WebFetch']) },
+  });
+  expect(parseToml(readFileSync(join(workspace, 'config.toml'), 'utf8'))).toMatchObject({
+    model: 'small',
+    developer_instructions: expect.stringMatching(/^# coder/),
+    web_search: 'disabled',
+    project_doc_max_bytes: 0,
+    features: { shell_tool: true },
+  });
   expect(readdirSync(team.home.scratch)).toEqual([]);
   await refusedWith(team.pm.read_run_log({ run: 'R-1' }), 'people-only');
 });
