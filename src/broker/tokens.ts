@@ -3,7 +3,7 @@ import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../protocol/ids.js';
 import type { Output } from '../protocol/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
-import { type Instance, peopleOf } from './business.js';
+import type { Instance } from './business.js';
 import { mailboxOf } from './changes.js';
 import { canLaunch } from './launch-switches.js';
 import { endedRunRefusal } from './runs.js';
@@ -25,8 +25,8 @@ export function tokenById(broker: Broker, id: TokenId): Token {
 export function createToken(broker: Broker, actor: string, holder: Instance, label?: string): Output<'create_token'> {
   const token = TOKEN_PREFIX[holder.person ? 'person' : 'agent'] + randomBytes(32).toString('base64url');
   return broker.atomically(() => {
-    const fields = { instance: holder.name, hash: hashOf(token), label, createdAt: now() };
-    const { id } = broker.insert<Token & { hash: string }>('tokens', fields);
+    const fields = { instance: holder.name, forPerson: holder.person, hash: hashOf(token), label, createdAt: now() };
+    const { id } = broker.insert<Token & { hash: string; forPerson: boolean }>('tokens', fields);
     appendEvent(broker, 'token.created', actor, id, { instance: holder.name });
     return { ...tokenById(broker, id), token };
   });
@@ -52,9 +52,15 @@ export function liveTokensOf(broker: Broker, instance: string): TokenId[] {
   return broker.column('SELECT id FROM tokens WHERE instance = ? AND revokedAt IS NULL', instance);
 }
 
+/** A token that was made for an agent does not work for a person of the same name, nor the other way round. */
+function hasWorkingToken(broker: Broker, { name, person }: Instance): boolean {
+  return !!broker.one('SELECT 1 FROM tokens WHERE instance = ? AND forPerson = ? AND revokedAt IS NULL', name, person);
+}
+
 /** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
 export function requirePersonRemains(broker: Broker): void {
-  if (peopleOf(broker.business).some((person) => liveTokensOf(broker, person).length > 0)) return;
+  const people = [...broker.business.instances.values()].filter(({ person }) => person);
+  if (people.some((person) => hasWorkingToken(broker, person))) return;
   throw new Refusal('invalid-request', 'That would end the last token that any person holds.', {
     next: 'Make its successor first: landgate token create PERSON',
   });
@@ -63,7 +69,7 @@ export function requirePersonRemains(broker: Broker): void {
 /** Whether anyone could act as the instance. */
 export function isInUse(broker: Broker, instance: Instance): boolean {
   return (
-    instance.settings.builtin || liveTokensOf(broker, instance.name).length > 0 || canLaunch(broker, instance.name)
+    instance.settings.builtin || hasWorkingToken(broker, instance) || canLaunch(broker, instance.name)
   );
 }
 
