@@ -16,13 +16,14 @@ const RETRY_MS = 1000;
 
 /** A project's queue: one repeatable step over stored rows, run whenever the record says that something happened. */
 export class Queue {
-  /** Least recently served first, which breaks ties for a slot. */
   readonly branches = new Map<string, BranchQueue>();
   readonly #repository: Repository;
   readonly #refresh: () => Promise<void>;
   readonly #slots: Slots;
   readonly #earlyRuns: EarlyRuns;
   readonly #stopListening: () => void;
+  /** The branches that have had a slot, least recently first. That breaks ties for the next one. */
+  #served: string[] = [];
   #tries: Want[] = [];
   #due = false;
   #closed = false;
@@ -85,7 +86,8 @@ export class Queue {
         else wants.set(name, trials.map((trial) => ({ trial })));
       }
     }
-    if (!this.#closed) await this.#fillSlots([...this.branches.keys()].map((name) => wants.get(name) ?? []));
+    const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
+    if (!this.#closed) await this.#fillSlots(inTurn.map((name) => wants.get(name) ?? []));
   }
 
   async #fillSlots(wants: Want[][]): Promise<void> {
@@ -98,11 +100,8 @@ export class Queue {
     this.#tries = dropStaleTries(broker, project, this.#tries);
     const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...wants]);
     this.#tries = this.#tries.filter((want) => !started.includes(want));
-    for (const [branch, queue] of [...this.branches]) {
-      queue.showProgress();
-      if (started.some(({ trial }) => trial.branch === branch) && this.branches.delete(branch))
-        this.branches.set(branch, queue);
-    }
+    for (const { trial } of started) this.#served = [...this.#served.filter((name) => name !== trial.branch), trial.branch];
+    for (const queue of this.branches.values()) queue.showProgress();
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
     const early = spare > 0 && !this.#due ? await this.#earlyRuns.next() : undefined;
     if (early && isCurrent(early) && !this.#closed) this.#slots.start(early);
