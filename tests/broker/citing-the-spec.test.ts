@@ -66,7 +66,7 @@ test('the spec moves with the landing that changes it, and is confirmed if a per
   const { commit } = await team.land(await team.approved({ [SPEC]: 'three\n' }));
 
   expect(await team.pm.read_spec({ project: 'app' })).toMatchObject({ spec_commit: commit, confirmed: true });
-  await expect(raiseTag(team, first)).rejects.toMatchObject({ code: 'stale-spec', spec_commit: commit });
+  await expect(raiseTag(team, first)).rejects.toMatchObject({ code: 'stale-spec', fields: { spec_commit: commit } });
   const withOldLeave = team.pm.confirm_spec({ project: 'app', spec_commit: String(commit), decision: confirming.id });
   expect(await outcome(withOldLeave)).toBe('decision-mismatch');
   expect(await team.pm.show_decision({ decision: confirming.id })).toMatchObject({ state: 'approved' });

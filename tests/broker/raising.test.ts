@@ -40,7 +40,7 @@ test("merge-gate's technical raise goes to cto, and only merge-gate lands with i
   const { commit } = await team.land({ task, decision });
 
   expect(await team.tip()).toBe(commit);
-  await expect(team.land({ task, decision })).rejects.toMatchObject({ code: 'decision-consumed', commit });
+  await expect(team.land({ task, decision })).rejects.toMatchObject({ code: 'decision-consumed', fields: { commit } });
   expect(await outcome(team.cto.revoke_decision({ decision, reason: 'Too late' }))).toBe('decision-consumed');
   expect(await landHeld()).toEqual([false, false]);
 });
@@ -146,7 +146,7 @@ test('a candidate has one live merge decision, which a new round or a closed tas
   const work = await team.approved({ 'a.txt': 'a' });
 
   expect(await team.raise(work)).toMatchObject({ id: work.decision, state: 'approved' });
-  await expect(team.raise(work, {}, 'gate-2')).rejects.toMatchObject({ code: 'decision-exists', decision: 'D-1' });
+  await expect(team.raise(work, {}, 'gate-2')).rejects.toMatchObject({ code: 'decision-exists', fields: { decision: 'D-1' } });
 
   await team.submit({ 'a.txt': 'amended' }, { branch: work.branch });
 

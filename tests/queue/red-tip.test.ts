@@ -19,8 +19,8 @@ test('when two tasks fail, the tip is tested; if it is red neither is blamed, a 
 
   expect(await runLines(team)).toEqual(['landing T-1/1 red', 'landing T-2/1 red', 'tip - red']);
   for (const { task } of works)
-    expect(await team.coder.show_task({ task })).toMatchObject({ waitingOn: ['human'], refusal: { tipRed: true } });
-  expect((await team.human.inbox()).items).toContainEqual(expect.objectContaining({ kind: 'red-tip' }));
+    expect(await team.coder.show_task({ task })).toMatchObject({ waitingOn: ['human'], lastRefusal: { tipRed: true } });
+  expect((await team.human.show_inbox()).items).toContainEqual(expect.objectContaining({ kind: 'red-tip' }));
 
   await team.land(await team.approved({ 'bad-tip': null }));
   expect(await isRed(team)).toBe(false);

@@ -8,7 +8,7 @@ test("priority comes first and then arrival, across a pause, a restart and the l
   const [a, b, c, d] = await approvedFiles(team, 'a', 'b', 'c', 'd');
   await team.human.pause_branch(MAIN);
   const landings = await enqueue(team, [b, a, c, d]);
-  await team.pm.task_priority({ task: d.task, priority: 5 });
+  await team.human.task_priority({ task: d.task, priority: 5 });
   const checkout = await team.clone();
   await checkout.git('push', 'origin', '--delete', a.branch);
   rmSync(checkout.folder, { recursive: true });
@@ -26,7 +26,7 @@ test('a raised priority takes the slot; a pause and a stop each end the run and 
   const landings = await enqueue(team, await approvedFiles(team, 'a', 'b'));
   await untilRuns(team, ['landing T-1/1 running']);
 
-  await team.pm.task_priority({ task: 'T-2', priority: 1 });
+  await team.human.task_priority({ task: 'T-2', priority: 1 });
   await untilRuns(team, ['landing T-1/1 cancelled', 'landing T-2/1 running']);
   await team.human.pause_branch(MAIN);
   await untilRuns(team, ['landing T-1/1 cancelled', 'landing T-2/1 cancelled']);
@@ -48,7 +48,7 @@ test('whatever ends the right to land takes a landing out at once, wherever it s
   const changes = {
     'task-closed': ({ task }) => team.pm.task_close({ task, reason: 'Not needed' }),
     'candidate-changed': ({ branch }) => team.submit({ other: 'x' }, { branch }),
-    'task-held': ({ task }) => team.pm.task_hold({ task, reason: 'After the release' }),
+    'task-held': ({ task }) => team.human.task_hold({ task, reason: 'After the release' }),
     'landing-cancelled': () => team.coder.cancel_landing({ landing: 'L-3' }),
     'review-changes': ({ candidate }) => team.reviewer.give_verdict({ candidate, verdict: 'changes', reason: 'No' }),
     'decision-revoked': ({ decision }) => team.cto.revoke_decision({ decision, reason: 'No' }),
@@ -72,11 +72,11 @@ test('a release and a retry each ask the lander, whose decision is still good', 
     (await team.mergeGate.receive_messages()).messages.filter(({ body }) => body.includes('Land T-1 with D-1'));
   await team.land(work, false);
   await expect(team.coder.retry_landing({ task: 'T-1' })).rejects.toMatchObject({ code: 'invalid-request' });
-  await team.pm.task_hold({ task: 'T-1', reason: 'Wait' });
+  await team.human.task_hold({ task: 'T-1', reason: 'Wait' });
   await endsOf(team, ['L-1']);
   await expect(team.land(work)).rejects.toMatchObject({ code: 'task-held' });
 
-  await team.pm.task_release({ task: 'T-1' });
+  await team.human.task_release({ task: 'T-1' });
   expect(await requests()).toHaveLength(1);
   await team.land(work, false);
   await expect(team.reviewer.cancel_landing({ landing: 'L-2' })).rejects.toMatchObject({ code: 'not-owner' });
@@ -94,7 +94,7 @@ test.each(['merge', 'squash'])('under %s a stack lands in order whatever its pri
   const team = await startTeam({ project: { strategy } });
   const base = await team.approved({ line: 'one\n' });
   const top = await team.approved({ line: 'two\n' }, { from: base.commit });
-  await team.pm.task_priority({ task: top.task, priority: 9 });
+  await team.human.task_priority({ task: top.task, priority: 9 });
   await team.human.pause_branch(MAIN);
   const first = await enqueue(team, [base, top]);
 
