@@ -26,7 +26,11 @@ export async function fetchLfs(
   await runGit(own, ['init', '--quiet', '--bare', '--template=']);
   return reachForge(own, forge, ['lfs', 'fetch', 'forge', commit], {
     cwd: own,
-    env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')) },
+    env: {
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
+      // Git LFS asks a store again for as long as it is offered a credential.
+      LANDGATE_REFUSED: join(own, 'credential-refused'),
+    },
     config: {
       'remote.forge.url': forge.url,
       'lfs.url': forge.url,

@@ -25,8 +25,14 @@ const SAID_LENGTH = 1000;
 /** What the service's own environment says about the network. */
 const NETWORK_VARIABLES = /^((https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|SSH_AUTH_SOCK)$/i;
 
-/** It only answers `get`: by itself git-credential-store erases a credential that a server has refused once. */
-const CREDENTIAL_HELPER = '!f() { test "$1" != get || git credential-store --file="$LANDGATE_CREDENTIALS" get; }; f';
+/**
+ * By itself git-credential-store erases a credential that a server has refused once. This keeps it, and notes the refusal
+ * in the file LANDGATE_REFUSED, where that is set, so as not to offer it again.
+ */
+const CREDENTIAL_HELPER = `!f() { case $1 in
+  get) test -e "$LANDGATE_REFUSED" || git credential-store --file="$LANDGATE_CREDENTIALS" get ;;
+  erase) test -z "$LANDGATE_REFUSED" || : >"$LANDGATE_REFUSED" ;;
+esac; }; f`.replaceAll('\n', ' ');
 
 const CONFIG = {
   'credential.helper': CREDENTIAL_HELPER,
@@ -44,7 +50,7 @@ function environment({ credentialFile }: Forge): Record<string, string | undefin
 }
 
 export function forgeFailed({ url }: Forge, cause: string): Refusal {
-  return new Refusal('upstream-failed', `${url}: ${cause}`);
+  return new Refusal('upstream-failed', cause.includes(url) ? cause : `${url}: ${cause}`);
 }
 
 /** Runs a git command that talks to the forge. The credential goes from its file to git, through no argument or variable. */

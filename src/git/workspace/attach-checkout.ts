@@ -4,6 +4,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { writeIdentity } from './checkout-identity.js';
 import { connectRemote, withSharedFiles } from './connect-checkout.js';
 import { forgeWarnings } from './forge-remotes.js';
+import { pointRemoteAtLfsStore } from './lfs-store.js';
 import { type AgentClient, planSettings, writeSettings } from './mcp-settings.js';
 import { findProject, listRemotes, ProjectRemote, projectNamedBy, remoteUrl } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
@@ -73,7 +74,9 @@ export async function attachCheckout(call: Call, folder: string, options: Attach
   const warnings = await forgeWarnings(tree);
   await withSharedFiles(tree, async () => {
     await connectRemote(tree, REMOTE, remoteUrl(identity, project));
-    await new ProjectRemote(tree, identity, project, REMOTE).fetch();
+    const remote = new ProjectRemote(tree, identity, project, REMOTE);
+    await pointRemoteAtLfsStore(tree, remote);
+    await remote.fetch();
     for (const file of settings) {
       if (!(await writeSettings(tree, file))) continue;
       warnings.push(

@@ -4,6 +4,7 @@ import { type CandidateId, type CommitId, shortCommit, type TaskId, taskOf } fro
 import { parseInput } from '../../protocol/parse-input.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { checkoutsAround, readIdentity } from './checkout-identity.js';
+import { downloadLfsFiles } from './lfs-store.js';
 import { openWorkspace } from './open-workspace.js';
 import { ProjectRemote } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
@@ -55,6 +56,7 @@ export async function fetchReview(call: Call, folder: string, options: FetchRevi
   await remote.fetch(`+${ref}:${ref}`);
   await refuseLosingCommits(tree);
   await tree.refuseGitlinks(commit);
+  await downloadLfsFiles(tree, remote, commit);
   await tree.changeFiles(['checkout', '--detach', '--no-overwrite-ignore', commit]);
   return { path: tree.checkout.root, project, task, candidate, base, commit, ref };
 }

@@ -14,7 +14,7 @@ import {
 } from './checkout-identity.js';
 import { authorConfig } from './commit-work.js';
 import { connectRemote, withSharedFiles } from './connect-checkout.js';
-import { pointAtLfsStore } from './lfs-store.js';
+import { downloadLfsFiles, pointAtLfsStore } from './lfs-store.js';
 import { findProject, type Project, ProjectRemote, remoteUrl } from './project-remote.js';
 import { NEVER_RECURSE, WorkTree } from './work-tree.js';
 
@@ -50,10 +50,9 @@ function refuseInsideHome(path: string): void {
   });
 }
 
-async function fetchTip(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<CommitId | undefined> {
-  const remote = new ProjectRemote(tree, identity, project, 'origin');
+async function fetchTip(tree: WorkTree, remote: ProjectRemote): Promise<CommitId | undefined> {
   await remote.fetch();
-  return tree.commitAt(remote.trackingRef(project.defaultBranch));
+  return tree.commitAt(remote.trackingRef(remote.project.defaultBranch));
 }
 
 async function connect(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<void> {
@@ -74,9 +73,11 @@ async function create(path: string, identity: CheckoutIdentity, project: Project
     await connect(tree, identity, project);
     const settings = { ...WORKSPACE_CONFIG, ...(await authorConfig(tree, identity.instance)) };
     for (const setting of Object.entries(settings)) await tree.git(['config', '--local', ...setting]);
-    const tip = await fetchTip(tree, identity, project);
+    const remote = new ProjectRemote(tree, identity, project, 'origin');
+    const tip = await fetchTip(tree, remote);
     if (tip) {
       await tree.refuseGitlinks(tip);
+      await downloadLfsFiles(tree, remote, tip);
       await tree.git(['checkout', '-B', branch, '--track', `refs/remotes/origin/${branch}`]);
     }
     renameSync(tree.checkout.root, path);
@@ -87,7 +88,8 @@ async function create(path: string, identity: CheckoutIdentity, project: Project
 
 /** Files change only where nothing can be lost: a clean default branch moves forward to the tip. */
 async function refresh(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<void> {
-  const tip = await fetchTip(tree, identity, project);
+  const remote = new ProjectRemote(tree, identity, project, 'origin');
+  const tip = await fetchTip(tree, remote);
   const head = await tree.commitAt('HEAD');
   const base = tip && head && (await tree.git(['merge-base', tip, head], { answers: [1] }));
   if (base === '' && readIdentity(tree.checkout)?.url !== identity.url) {
@@ -99,6 +101,7 @@ async function refresh(tree: WorkTree, identity: CheckoutIdentity, project: Proj
   if (!tip || tip === head || base !== head || (await tree.branch()) !== project.defaultBranch) return;
   if ((await tree.changedPaths()).length > 0) return;
   await tree.refuseGitlinks(tip);
+  await downloadLfsFiles(tree, remote, tip);
   await tree.changeFiles(['checkout', '--no-overwrite-ignore', '-B', project.defaultBranch, tip]);
 }
 

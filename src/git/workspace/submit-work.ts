@@ -94,7 +94,7 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
   const committed = await commitWork(tree, instance, options.message);
   const commit = await tree.commitAt('HEAD');
   if (!commit) throw new Refusal('nothing-to-land', 'This checkout has no commit yet.', { next: 'Commit first.' });
-  await uploadLfsFiles(tree, project, remote.name, commit);
+  await uploadLfsFiles(tree, remote, commit);
   await pushBranch(tree, remote, { branch, commit }, options);
   const [candidate, uncommitted] = await Promise.all([
     call('request_review', { ...request, commit }),

@@ -5,6 +5,7 @@ import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { authorConfig, commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { downloadLfsFiles } from './lfs-store.js';
 import { ownBranch } from './own-branch.js';
 import { type Project, ProjectRemote } from './project-remote.js';
 import { listPaths, WorkTree } from './work-tree.js';
@@ -79,6 +80,7 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
   // The recorded tip is merged, never a commit that the ref has drifted to.
   if (!(await tree.commitAt(tip))) throw new Refusal('branch-drifted', `${into} no longer holds its tip, ${tip}.`);
   await tree.refuseGitlinks(tip);
+  await downloadLfsFiles(tree, remote, tip);
 
   await commitWork(tree, instance, options.message);
   await tree.refuseChanges('no', 'Commit them first, or sync with a message, which commits them.');

@@ -13,7 +13,8 @@ export const NEVER_RECURSE = {
 };
 
 /** The user's settings count. Variables such as GIT_DIR, which would aim git at another repository, do not. */
-const KEPT_GIT_VARIABLES = /^GIT_(AUTHOR_|COMMITTER_|SSL_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$|EXEC_PATH$)/;
+const KEPT_GIT_VARIABLES =
+  /^GIT_(AUTHOR_|COMMITTER_|SSL_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$|EXEC_PATH$|LFS_SKIP_SMUDGE$)/;
 const SHOWN_PATHS = 10;
 
 export interface ClientGitOptions {
@@ -58,6 +59,8 @@ export class WorkTree {
       ...Object.fromEntries(inherited),
       ...Object.fromEntries(secrets.map(({ name, value }) => [name, value])),
       GIT_TERMINAL_PROMPT: '0',
+      // Submit uploads by itself. The pre-push hook of git-lfs would aim at the service, which has no store.
+      GIT_LFS_SKIP_PUSH: '1',
       LANGUAGE: 'en',
     };
     const settings = { ...NEVER_RECURSE, ...(!this.runHooks && { 'core.hooksPath': '/dev/null' }), ...config };
