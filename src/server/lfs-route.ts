@@ -1,0 +1,38 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Broker } from '../broker/broker.js';
+import { projectNamed } from '../broker/projects.js';
+import { authenticate } from '../broker/tokens.js';
+import { Refusal } from '../protocol/refusal.js';
+import { tokenOf } from './credentials.js';
+
+type LfsRequest = FastifyRequest<{ Params: { repository: string } }>;
+
+/** Git LFS hides the message of a 404, and tries again after a 5xx. */
+const UNPROCESSABLE = 422;
+
+function whereFilesAre(broker: Broker, request: LfsRequest): string {
+  authenticate(broker, tokenOf(request));
+  const { name, lfsUrl } = projectNamed(broker, request.params.repository.replace(/\.git$/, ''));
+  const next = lfsUrl
+    ? `Run: git config lfs.url ${lfsUrl}`
+    : `A person names the forge's store with: landgate project forge ${name} --lfs-url URL`;
+  return `Landgate keeps no Git LFS files. ${next}`;
+}
+
+/** In a plain clone git-lfs looks for its store beside the remote. It is told where to look instead. */
+export function routeLfs(app: FastifyInstance, broker: Broker): void {
+  void app.register(async (lfs) => {
+    lfs.removeAllContentTypeParsers();
+    lfs.addContentTypeParser('*', (_request, _payload, done) => done(null));
+    lfs.post('/git/:repository/info/lfs/objects/batch', (request: LfsRequest, reply) => {
+      reply.type('application/vnd.git-lfs+json');
+      try {
+        return reply.code(UNPROCESSABLE).send({ message: whereFilesAre(broker, request) });
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        if (error.status === 401) reply.header('lfs-authenticate', 'Basic realm="Landgate"');
+        return reply.code(error.status).send({ message: error.toText() });
+      }
+    });
+  });
+}
