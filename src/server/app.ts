@@ -9,6 +9,7 @@ import { noteRefusal } from './dispatch.js';
 import { limitFailedLogins } from './failed-logins.js';
 import { routeGit } from './git-routes.js';
 import { routeGitSessions } from './git-sessions.js';
+import { routeLfs } from './lfs-route.js';
 import { routeOperations } from './operation-routes.js';
 import type { Certificate } from './tls.js';
 
@@ -70,4 +71,5 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
   routeOperations(app, socket, publicUrl);
   routeGit(app, socket);
   routeGitSessions(app, socket);
+  routeLfs(app, socket.broker);
 }
