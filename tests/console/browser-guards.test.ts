@@ -73,8 +73,9 @@ test('a request from another site, or under a foreign name, is refused and chang
 test('the public URL names the console behind a proxy, where the cookie is Secure', async () => {
   const team = await startTeam();
   await team.stop();
-  const { url, stop } = await startService({ home: team.home.root, port: 0, publicUrl: 'https://gate.example/' });
-  onTestFinished(stop);
+  const service = await startService({ home: team.home.root, port: 0, publicUrl: 'https://gate.example/' });
+  onTestFinished(() => service.stop());
+  const { url } = service;
   const person = connect({ url, token: await team.tokenOf('human') });
   const origin = 'https://gate.example';
 

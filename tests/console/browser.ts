@@ -17,7 +17,9 @@ export function useChromium() {
     const problems: string[] = [];
     page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => problems.push(error.message));
-    page.on('request', (request) => request.url().startsWith(team.url) || problems.push(request.url()));
+    page.on('request', (request) => {
+      if (![team.url, 'file:'].some((own) => request.url().startsWith(own))) problems.push(request.url());
+    });
     page.on('console', (message) => {
       const text = message.text();
       if (message.type() === 'error' && !text.startsWith('Failed to load resource')) problems.push(text);

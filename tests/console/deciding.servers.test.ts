@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { newUser } from '../support/cli.js';
 import { scratchFolder, startTeam, type Team, YES_OR_NO } from '../support/team.js';
 import { answer, button, open, sees, useChromium } from './browser.js';
 
@@ -50,6 +52,28 @@ test('a person signs in, reads a diff, approves by keyboard, and sees it land wi
   await page.getByLabel('token').fill(` ${await team.tokenOf('human')} `);
   await page.keyboard.press('Enter');
   await sees(page, 'Raise the limit');
+});
+
+test('alone with agents, a person follows landgate console to a task, and one click lands it', async () => {
+  const team = await startTeam({ solo: true, gate: 'true' });
+  await team.submit({ 'a.txt': 'from an agent\n' });
+  const user = newUser();
+  onTestFinished(() => user.remove());
+  const page = await openConsole(team, { signedIn: false });
+
+  const env = { LANDGATE_URL: team.url, LANDGATE_TOKEN: await team.tokenOf('human'), XDG_CONFIG_HOME: user.root };
+  const link = await user.shell.with({ ...env, BROWSER: 'true' }).landgate('console', 't-1');
+  await page.goto(pathToFileURL(join(user.root, 'landgate', 'open-console.html')).href, { waitUntil: 'commit' });
+  await sees(page.locator('.code'), 'from an agent');
+  await button(page, 'Approve T-1/1').click();
+
+  await sees(page.getByRole('region', { name: 'Your answer' }), 'Landed on main');
+  expect(await team.fileAt('a.txt')).toBe('from an agent');
+
+  await button(page, 'Sign out').click();
+  await sees(page, 'Sign in to Landgate');
+  await page.goto(link);
+  await sees(page, 'That link has been used');
 });
 
 test('a stale page cannot approve a newer round', async () => {

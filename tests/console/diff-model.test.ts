@@ -76,3 +76,9 @@ test('colours and changed words leave the text of each line as it is', () => {
 test('a log loses its colours and redrawn progress, and shows any other control character', () => {
   expect(logText('\x1b[32mok\x1b[0m\r\n10%\r100%\nbell\x07')).toBe('ok\n100%\nbell\\u{7}');
 });
+
+test('characters that take no room are spelled out in a line', () => {
+  const [block] = blocksOf('--- a/x\n+++ b/x\n@@ -1 +1 @@\n-admin\n+\ufeffad\u200bmin\u{e0041}\n');
+
+  expect(block?.lines.map((line) => line.text)).toEqual(['admin', '\\u{feff}ad\\u{200b}min\\u{e0041}']);
+});

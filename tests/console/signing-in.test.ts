@@ -8,7 +8,8 @@ import { codeOf, signIn, visit } from './visitor.js';
 const whoami = (url: string, headers: Record<string, string>) => visit(`${url}/v1/whoami`, headers, {});
 
 test('a link signs in once, and the session needs both its cookie and its key', async () => {
-  const { url, human, home, restart } = await startTeam();
+  const team = await startTeam();
+  const { url, human, home } = team;
   const link = codeOf(await human.create_console_link());
 
   const { session, setCookie } = await signIn(url, link);
@@ -23,7 +24,7 @@ test('a link signs in once, and the session needs both its cookie and its key', 
   expect((await visit(`${url}/v1/create_console_link`, session, {})).status).toBe(401);
   expect((await human.read_trail({ kind: 'console.signed-in' })).events).toMatchObject([{ actor: 'human' }]);
 
-  await restart();
+  await team.restart();
   expect((await whoami(url, session)).status).toBe(200);
   const record = readFileSync(home.database, 'latin1');
   for (const secret of [session.cookie.split('=')[1], session['landgate-session-key']]) {
@@ -76,7 +77,7 @@ test('only a person signs in, and only for as long as their token is good', asyn
 test('landgate console prints the link, and hands it to the browser in a private file', async () => {
   const team = await startTeam();
   const user = newUser();
-  onTestFinished(user.remove);
+  onTestFinished(() => user.remove());
   const BROWSER = join(user.root, 'browser');
   writeFileSync(BROWSER, '#!/bin/sh\nprintf %s "$*$LANDGATE_TOKEN" > opened.new && mv opened.new opened\n');
   chmodSync(BROWSER, 0o755);
@@ -88,6 +89,10 @@ test('landgate console prints the link, and hands it to the browser in a private
   expect(readFileSync(file, 'utf8')).toContain(`url=${link}"`);
   expect(statSync(file).mode & 0o077).toBe(0);
   expect((await signIn(team.url, codeOf({ url: link }))).status).toBe(200);
+  expect(await shell.run('console', 'main')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('such as T-1'),
+  });
   expect(await shell.with({ BROWSER: 'no-such-browser' }).run('console')).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('/#/sign-in/'),

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { configFolder } from '../../protocol/home.js';
 import { command } from '../command.js';
 import { note, show, wantsJson } from '../output.js';
@@ -20,8 +20,14 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
-async function openConsole(options: { open: boolean }): Promise<void> {
+function pageId(given: string): string {
+  if (/^(T-\d+(\/\d+)?|[DGR]-\d+)$/i.test(given)) return given.toUpperCase();
+  throw new InvalidArgumentError('Give a task, round, decision, gate run or run, such as T-1.');
+}
+
+async function openConsole(id: string | undefined, options: { open: boolean }): Promise<void> {
   const link = await call('create_console_link', {});
+  if (id) link.url += `?open=${id}`;
   note('This link signs a browser in as you. It works once, within five minutes.');
   show(link, ({ url }) => url);
   if (options.open && !wantsJson) openInBrowser(link.url);
@@ -33,8 +39,10 @@ export function register(program: Command): void {
     'console',
     'Open the web console, signed in by a link that works once',
     'console',
+    'console T-1',
     'console --no-open',
   )
+    .argument('[id]', 'a task, round, decision, gate run or run to open (default: the inbox)', pageId)
     .option('--no-open', 'only print the link')
     .action(openConsole);
 }

@@ -18,6 +18,13 @@ export interface Block {
 
 const BLOCK_LINES = 250;
 
+/** These take no room, so a line that gains one would look unchanged. Joiners are left: emoji and many scripts need them. */
+const INVISIBLE = /[\u200b\u2060-\u2064\u3164\ufeff\u{e0000}-\u{e007f}]/gu;
+
+function spelledOut(text: string): string {
+  return printable(text).replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
 function linesOf(hunk: StructuredPatchHunk): Line[] {
   const lines: Line[] = [];
   let { oldStart, newStart } = hunk;
@@ -33,7 +40,7 @@ function linesOf(hunk: StructuredPatchHunk): Line[] {
       kind,
       old: kind === 'added' ? undefined : oldStart++,
       new: kind === 'removed' ? undefined : newStart++,
-      text: printable(raw.slice(1, crlf ? -1 : undefined)),
+      text: spelledOut(raw.slice(1, crlf ? -1 : undefined)),
       ending: crlf ? 'CRLF' : undefined,
     });
   }

@@ -1,4 +1,4 @@
-import { href, replaceRoute, route } from '../route.js';
+import { href, hrefOf, replaceRoute, route } from '../route.js';
 import { Store } from '../store.js';
 import { post, sessionKey } from './call.js';
 
@@ -21,6 +21,7 @@ export async function resumeSession(): Promise<void> {
   const { page, rest: code, query } = route.value;
   if (page !== 'sign-in') return;
   linkState.set('pending');
-  replaceRoute(href(query.get('page') ?? ''));
+  const wanted = query.get('open');
+  replaceRoute(wanted ? hrefOf(wanted) : href(''));
   await signIn({ code }).catch((error) => linkState.set(error));
 }

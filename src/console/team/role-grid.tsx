@@ -10,9 +10,9 @@ import {
 } from '../../protocol/actions.js';
 import { HUMAN } from '../../protocol/ids.js';
 import type { Output } from '../../protocol/operations.js';
+import { printable } from '../../protocol/plain-text.js';
 import { Badge } from '../parts/badge.js';
 import { openForm } from '../parts/dialog.js';
-import { Prose } from '../parts/inline.js';
 import { Pending } from '../parts/layout.js';
 import { useQuery } from '../service/use-query.js';
 
@@ -51,11 +51,7 @@ function Contract({ role }: { role: Role }): VNode {
           </>
         ))}
       </dl>
-      {contract && (
-        <div class="quoted">
-          <Prose text={contract} />
-        </div>
-      )}
+      <p class="quoted prose contract">{printable(contract ?? '')}</p>
     </>
   );
 }
