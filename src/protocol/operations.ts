@@ -9,6 +9,7 @@ import { readingOperations } from './operations/reading.js';
 import { reviewOperations } from './operations/reviews.js';
 import { runnerOperations } from './operations/runners.js';
 import { runOperations } from './operations/runs.js';
+import { statusOperations } from './operations/status.js';
 import { taskOperations } from './operations/tasks.js';
 import { teamOperations } from './operations/team.js';
 import { trailOperations } from './operations/trail.js';
@@ -25,6 +26,7 @@ export const operations = {
   ...runnerOperations,
   ...messageOperations,
   ...runOperations,
+  ...statusOperations,
   ...trailOperations,
   ...consoleOperations,
 };

@@ -10,6 +10,7 @@ import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
 import { runnerHandlers } from './handlers/runners.js';
 import { runHandlers } from './handlers/runs.js';
+import { statusHandlers } from './handlers/status.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
 import { trailHandlers } from './handlers/trail.js';
@@ -27,6 +28,7 @@ export const handlers: Handlers<OperationName> = {
   ...runnerHandlers,
   ...messageHandlers,
   ...runHandlers,
+  ...statusHandlers,
   ...trailHandlers,
   ...consoleHandlers,
 };
