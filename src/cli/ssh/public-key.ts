@@ -30,8 +30,10 @@ export function parsePublicKey(text: string, source: string): PublicKey {
     });
   };
   if (text.includes('PRIVATE KEY')) refuse('is a private key');
-  const lines = text.split('\n').filter((line) => /^\s*[^\s#]/.test(line));
-  if (lines.length !== 1) refuse(`has ${lines.length} lines, and a public key is one`);
+  if (text.includes('BEGIN SSH2 PUBLIC KEY')) refuse("is in PuTTY's format; convert it with ssh-keygen -i -f FILE");
+  const lines = text.split(/[\r\n]/).filter((line) => /^\s*[^\s#]/.test(line));
+  if (lines.length === 0) refuse('is empty');
+  if (lines.length > 1) refuse(`has ${lines.length} lines, and a public key is one`);
   const [, type = '', key = ''] = /^\s*([\w@.-]+)[ \t]+([A-Za-z0-9+/]+={0,2})(\s|$)/.exec(lines[0] ?? '') ?? [];
   const bytes = Buffer.from(key, 'base64');
   if (type.includes('-cert-')) refuse('is a certificate');

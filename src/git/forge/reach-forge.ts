@@ -49,6 +49,17 @@ function environment({ credentialFile }: Forge): Record<string, string | undefin
   };
 }
 
+/** Git speaks of prompts where it only lacks a credential. */
+function complaintIn(stderr: string): string {
+  const plain = stderr
+    .replace(/^hint:.*$/gm, '')
+    .replace(
+      /could not read Username for '(.*)': terminal prompts disabled/,
+      '$1 asks for a token. A person gives one with --forge-token-file, to landgate project forge.',
+    );
+  return oneLine(plain).slice(0, SAID_LENGTH);
+}
+
 export function forgeFailed({ url }: Forge, cause: string): Refusal {
   return new Refusal('upstream-failed', cause.includes(url) ? cause : `${url}: ${cause}`);
 }
@@ -83,7 +94,7 @@ export async function reachForge(
       once(child, 'close'),
     ]);
     const [out = '', err = ''] = [stdout, stderr].map((output) => withoutCredential(forge.credentialFile, output));
-    const said = oneLine(err.replace(/^hint:.*$/gm, '')).slice(0, SAID_LENGTH);
+    const said = complaintIn(err);
     // A short token may occur in a commit id by chance, so the output of a success is left as it is.
     return { ok: status === 0, stdout: status === 0 ? stdout : out, said: said || `git exited with ${status}` };
   } finally {
