@@ -24,7 +24,7 @@ const innerPath = path.refine(
 const envValue = z.union([
   z.string(),
   z.strictObject({ value: z.string(), secret }),
-  z.strictObject({ fromEnv: z.string().min(1).describe("A variable of the service's environment"), secret }),
+  z.strictObject({ fromEnv: z.string().min(1).describe("A variable of the service, or of the worker"), secret }),
   z.strictObject({ fromFile: hostPath, secret }),
 ]);
 

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { branchName, name } from './fields.js';
 
-
-
 const seconds = z.number().positive().max(604_800);
 
 const reporters = z

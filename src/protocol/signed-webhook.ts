@@ -5,10 +5,17 @@ export interface Webhook {
   secret: string | { fromEnv: string };
 }
 
+export function webhookKey({ secret }: Webhook): string {
+  if (typeof secret === 'string') return secret;
+  const key = process.env[secret.fromEnv];
+  if (key) return key;
+  throw new Error(`The webhook's secret needs ${secret.fromEnv}, which is not set in the service's environment.`);
+}
+
 /** Rejects unless the receiver took it. The error's message names no URL, since a URL may hold a token. */
-export async function postSigned({ url, secret }: Webhook, message: object, signal: AbortSignal): Promise<void> {
-  const key = typeof secret === 'string' ? secret : process.env[secret.fromEnv];
-  if (!key) throw new Error("The variable that holds the webhook's secret is not set in the service's environment.");
+export async function postSigned(webhook: Webhook, message: object, signal: AbortSignal): Promise<void> {
+  const { url } = webhook;
+  const key = webhookKey(webhook);
   const body = JSON.stringify(message);
   const timestamp = String(Math.floor(Date.now() / 1000));
   const headers = {

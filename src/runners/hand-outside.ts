@@ -28,7 +28,18 @@ export function byWebhook(runner: WebhookRunner, job: GateJob, url: string): Ann
   const { run, project, branch, base, commit, task, slot, reviewed, gate } = job;
   const steps = job.steps.map(({ name, run }) => ({ name, run }));
   const source = { remote: remoteOf(url, project), ref: gateRef(run), report: `${url}/v1/report_gate` };
-  const facts = { run, project, branch, base, commit, task, slot, reviewed, steps, timeoutSeconds: gate.timeoutSeconds };
+  const facts = {
+    run,
+    project,
+    branch,
+    base,
+    commit,
+    task,
+    slot,
+    reviewed,
+    steps,
+    timeoutSeconds: gate.timeoutSeconds,
+  };
   const post = (event: string, signal: AbortSignal): Promise<void> =>
     postSigned(runner, { version: 1, event, ...facts, ...source }, signal);
   return {

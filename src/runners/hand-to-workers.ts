@@ -70,7 +70,8 @@ export async function handToWorkers(open: WorkersRun, offers: Offers, stopping: 
       lost.push(claim.worker);
     }
     if (open.cancel.aborted) open.giveUp('cancelled', 'The run was cancelled.');
-    if (lost.length === MOST_LOSSES) open.giveUp('unavailable', `Workers fell silent during the run: ${lost.join(', ')}.`);
+    if (lost.length === MOST_LOSSES)
+      open.giveUp('unavailable', `Workers fell silent during the run: ${lost.join(', ')}.`);
   }
   return open.outcome;
 }

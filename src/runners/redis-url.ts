@@ -1,6 +1,6 @@
 import { Refusal } from '../protocol/refusal.js';
 
-export const REDIS_VARIABLE = 'LANDGATE_REDIS_URL';
+const REDIS_VARIABLE = 'LANDGATE_REDIS_URL';
 
 /** The URL may hold a password, so no message repeats it. */
 export function checkedRedisUrl(given: string): string {
@@ -9,4 +9,10 @@ export function checkedRedisUrl(given: string): string {
   throw new Refusal('invalid-request', 'The URL of Redis must start with redis:// or rediss:// and name a host.', {
     next: `Set ${REDIS_VARIABLE} to one such as redis://:PASSWORD@redis.example.com:6379/0`,
   });
+}
+
+export function serviceRedisUrl(): string {
+  const given = process.env[REDIS_VARIABLE];
+  if (given) return checkedRedisUrl(given);
+  throw new Error(`The gate runs on workers, and ${REDIS_VARIABLE} is not set for the service.`);
 }

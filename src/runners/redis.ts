@@ -52,7 +52,8 @@ export class Offers {
   async #use<Result>(pool: string, work: (queue: Queue<Offer>) => Promise<Result>): Promise<Result> {
     if (this.#redis.status !== 'ready') throw new Error(this.#problem);
     const queue =
-      this.#queues.get(pool) ?? new Queue<Offer>(pool, { connection: this.#redis, prefix: PREFIX }).on('error', () => {});
+      this.#queues.get(pool) ??
+      new Queue<Offer>(pool, { connection: this.#redis, prefix: PREFIX }).on('error', () => {});
     this.#queues.set(pool, queue);
     return work(queue).catch((error: unknown) => {
       // A queue whose first command failed stays broken. Closing it leaves the shared connection open.
@@ -72,7 +73,13 @@ export interface Listening {
 }
 
 /** A worker's side. It rejects if Redis does not answer now, and rides out any later loss. Returns the way to stop. */
-export async function listenForOffers({ url, pool, concurrency, onOffer, onProblem }: Listening): Promise<() => Promise<void>> {
+export async function listenForOffers({
+  url,
+  pool,
+  concurrency,
+  onOffer,
+  onProblem,
+}: Listening): Promise<() => Promise<void>> {
   const redis = new Redis(url, { maxRetriesPerRequest: null, retryStrategy });
   const describe = (error: NodeJS.ErrnoException): string => `Redis: ${error.message || error.code}`;
   await new Promise((resolve, reject) => redis.once('ready', resolve).on('error', reject)).catch((error: Error) => {

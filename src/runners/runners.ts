@@ -10,8 +10,9 @@ import { type RunnerSettings, runsOutside } from '../protocol/runner-settings.js
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenRun } from './open-run.js';
+import { requireReady } from './readiness.js';
 import type { Offers } from './redis.js';
-import { checkedRedisUrl, REDIS_VARIABLE } from './redis-url.js';
+import { serviceRedisUrl } from './redis-url.js';
 
 const WITHDRAW_MS = 60_000;
 /** How long a service that is stopping waits for an outside CI to take a withdrawal. */
@@ -48,7 +49,8 @@ export class Runners {
       const { runner } = projectNamed(repository.broker, repository.project).gate;
       for (const run of await pinnedGateRuns(repository)) {
         this.#cleanUp(repository, run, async (signal) => {
-          if (runner?.kind === 'staging') await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
+          if (runner?.kind === 'staging')
+            await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
         });
       }
     }
@@ -67,9 +69,12 @@ export class Runners {
   async #runElsewhere(job: GateJob, runner: RunnerSettings, cancel: AbortSignal): Promise<GateOutcome> {
     const { broker, url } = this.#socket;
     if (runsOutside(job.gate) && !job.reviewed && !job.gate.early) {
-      throw new Error('An outside CI has its own secrets, so it gets code only after review, unless the gate sets early.');
+      throw new Error(
+        'An outside CI has its own secrets, so it gets code only after review, unless the gate sets early.',
+      );
     }
     const repository = this.#socket.repository(job.project);
+    requireReady(repository, runner);
     let withdraw: Withdraw | undefined;
     await pinGateRun(repository, job.run, job.commit);
     try {
@@ -78,7 +83,8 @@ export class Runners {
         return await handToWorkers(new OpenRun(broker, job, runner, cancel), offers, this.#stopping.signal);
       }
       const open = new OpenRun(broker, job, runner, cancel);
-      const announcer = runner.kind === 'webhook' ? byWebhook(runner, job, url) : byStagingBranch(runner, job, repository);
+      const announcer =
+        runner.kind === 'webhook' ? byWebhook(runner, job, url) : byStagingBranch(runner, job, repository);
       withdraw = (signal) => announcer.withdraw(open.reported, signal);
       return await handOutside(open, announcer);
     } finally {
@@ -87,9 +93,7 @@ export class Runners {
   }
 
   #connect(): Promise<Offers> {
-    const given = process.env[REDIS_VARIABLE];
-    if (!given) throw new Error(`The gate runs on workers, and ${REDIS_VARIABLE} is not set for the service.`);
-    const url = checkedRedisUrl(given);
+    const url = serviceRedisUrl();
     this.#offers ??= import('./redis.js').then(({ Offers }) => new Offers(url));
     return this.#offers;
   }

@@ -3,7 +3,6 @@ import { checkAuthority, exercise } from '../broker/authority.js';
 import type { Broker } from '../broker/broker.js';
 import { type Instance, isNamedIn } from '../broker/business.js';
 import { gateRunById } from '../broker/gate-runs.js';
-import { isSecret } from '../gate/definition.js';
 import type { GateJob } from '../gate/gate-job.js';
 import { gateRef } from '../git-socket/gate-refs.js';
 import type { EnvValue } from '../protocol/gate-settings.js';
@@ -29,9 +28,14 @@ function openRunFor(broker: Broker, caller: Instance, run: GateRunId): OpenRun {
 }
 
 /** The open run, if the caller is carrying it out on the right commit. */
-function heldRun(broker: Broker, caller: Instance, { run, commit, claim }: Pick<Report, 'run' | 'commit' | 'claim'>): OpenRun {
+function heldRun(
+  broker: Broker,
+  caller: Instance,
+  { run, commit, claim }: Pick<Report, 'run' | 'commit' | 'claim'>,
+): OpenRun {
   const open = openRunFor(broker, caller, run);
-  if (commit !== open.job.commit) throw new Refusal('report-mismatch', `${run} tests ${open.job.commit}, not ${commit}.`);
+  if (commit !== open.job.commit)
+    throw new Refusal('report-mismatch', `${run} tests ${open.job.commit}, not ${commit}.`);
   if (open.runner.kind !== 'workers') return open;
   if (!open.claim || open.claim.id !== claim || open.claim.instance !== caller.name) {
     throw new Refusal('gate-run-claimed', `You hold no claim on ${run}. One lapses when its worker falls silent.`);
@@ -40,9 +44,10 @@ function heldRun(broker: Broker, caller: Instance, { run, commit, claim }: Pick<
   return open;
 }
 
-/** A secret that is written out in business.json leaves the service only for reviewed code. */
+/** A secret that is written out leaves the service only for reviewed code. Paths stay, for the sandbox to hide. */
 function withoutSecrets<Holder extends { env?: Record<string, EnvValue> }>(holder: Holder): Holder {
-  const blank = (value: EnvValue): EnvValue => (isSecret(value) ? { value: '', secret: true } : value);
+  const blank = (value: EnvValue): EnvValue =>
+    typeof value !== 'string' && 'value' in value && value.secret ? { value: '', secret: true } : value;
   const entries = holder.env && Object.entries(holder.env).map(([name, value]) => [name, blank(value)]);
   return { ...holder, env: entries && Object.fromEntries(entries) };
 }
@@ -53,7 +58,11 @@ function jobForWorker({ gitDir: _gitDir, ...job }: GateJob): Omit<GateJob, 'gitD
   return { ...job, gate, steps: job.steps.map(withoutSecrets) };
 }
 
-export function claimGate(broker: Broker, caller: Instance, { run, pool, worker }: Input<'claim_gate'>): Output<'claim_gate'> {
+export function claimGate(
+  broker: Broker,
+  caller: Instance,
+  { run, pool, worker }: Input<'claim_gate'>,
+): Output<'claim_gate'> {
   const open = openRunFor(broker, caller, run);
   const { runner } = open;
   if (runner.kind !== 'workers' || runner.pool !== pool) {
@@ -67,7 +76,11 @@ export function claimGate(broker: Broker, caller: Instance, { run, pool, worker 
   return { ...jobForWorker(open.job), ref: gateRef(run), claim: claim.id, silenceSeconds: runner.silenceSeconds };
 }
 
-export function appendGateLog(broker: Broker, caller: Instance, input: Input<'append_gate_log'>): Output<'append_gate_log'> {
+export function appendGateLog(
+  broker: Broker,
+  caller: Instance,
+  input: Input<'append_gate_log'>,
+): Output<'append_gate_log'> {
   const open = heldRun(broker, caller, input);
   if (input.part === undefined || input.part > open.part) open.write(input.text);
   open.part = Math.max(open.part, input.part ?? -1);

@@ -8,13 +8,13 @@ import { scratchFolder, type Team } from '../support/team.js';
 
 export const PATIENCE = { timeout: 90_000, interval: 50 };
 
-function start(argv: string[], env: NodeJS.ProcessEnv, cwd: string) {
-  const program = startProgram(argv, { cwd, env });
+/** The program is killed when the test ends, unless it has ended. */
+export function killable(program: ReturnType<typeof startProgram>) {
   const kill = (signal: NodeJS.Signals = 'SIGKILL') => {
     program.child.kill(signal);
     return program.ended;
   };
-  onTestFinished(async () => void (await kill()));
+  onTestFinished(() => kill().then(() => {}));
   return { ...program, kill };
 }
 
@@ -27,7 +27,7 @@ export async function startRedis() {
   const folder = scratchFolder();
   const launch = async () => {
     const flags = ['--bind', '127.0.0.1', '--port', String(port), '--save', '', '--requirepass', 'sesame'];
-    const server = start(['redis-server', ...flags], process.env, folder);
+    const server = killable(startProgram(['redis-server', ...flags], { cwd: folder, env: process.env }));
     await server.printed(/Ready to accept/);
     return server;
   };
@@ -42,7 +42,7 @@ export async function startRedis() {
 export async function startWorker(team: Team, name: string, flags: string[] = [], more: NodeJS.ProcessEnv = {}) {
   const env = { ...process.env, LANDGATE_URL: team.url, LANDGATE_TOKEN: await team.tokenOf('runner'), ...more };
   const argv = [process.execPath, BIN, 'worker', '--name', name, '--folder', join(team.root, name), ...flags];
-  const worker = start(argv, env, team.root);
+  const worker = killable(startProgram(argv, { cwd: team.root, env }));
   await worker.printed(/is taking/);
   return worker;
 }

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { secretFiles } from '../../src/gate/run-inputs.js';
 import { startTeam } from '../support/team.js';
 import { logOf, logShows, PATIENCE, startRedis, startWorker, turnstile } from './worker-rig.js';
 
@@ -12,10 +13,14 @@ test('three workers drain a queue, and every landing ends rightly once when a wo
   const redis = await startRedis();
   const gate = turnstile();
   const team = await startTeam(
-    onWorkers(`${gate.wait}; echo "checked on $WHERE"; ! ls bad`, { silenceSeconds: 6 }, {
-      slots: 3,
-      env: { WHERE: { fromEnv: 'WHERE', secret: false } },
-    }),
+    onWorkers(
+      `${gate.wait}; echo "checked on $WHERE"; ! ls bad`,
+      { silenceSeconds: 6 },
+      {
+        slots: 3,
+        env: { WHERE: { fromEnv: 'WHERE', secret: false } },
+      },
+    ),
   );
   const names = ['ant', 'bee', 'cat'];
   const [ant, bee] = await Promise.all(names.map((name) => startWorker(team, name, [], { WHERE: name })));
@@ -27,7 +32,7 @@ test('three workers drain a queue, and every landing ends rightly once when a wo
 
   await gate.begun(3);
   const logs = await Promise.all(['G-1', 'G-2', 'G-3'].map((run) => logOf(team, run)));
-  expect(logs.map((log) => /taken by the worker (\w+)/.exec(log)?.[1]).sort()).toEqual(names);
+  expect(logs.map((log) => /taken by the worker (\w+)/.exec(log)?.[1] ?? '').sort()).toEqual(names);
   const orphan = `G-${logs.findIndex((log) => log.includes('worker ant')) + 1}`;
   await ant?.kill();
   await redis.kill();
@@ -69,8 +74,10 @@ test('a worker streams its log, stops on a cancel, hands a run back when it is s
   await team.human.cancel_landing({ landing });
   expect(await team.human.show_gate_run({ run: 'G-1', wait: true })).toMatchObject({ state: 'cancelled' });
   expect(await logOf(team, 'G-1')).toContain('\ntorn down\n');
-  expect(readFileSync(join(team.root, 'first/repos/app.git/config'), 'utf8')).not.toContain(await team.tokenOf('runner'));
-  expect(existsSync(join(team.home.scratch))).toBe(false);
+  expect(readFileSync(join(team.root, 'first/repos/app.git/config'), 'utf8')).not.toContain(
+    await team.tokenOf('runner'),
+  );
+  await expect.poll(() => readdirSync(join(team.root, 'first/scratch')), PATIENCE).toEqual([]);
 
   await team.land(work, false);
   await gate.begun(2);
@@ -82,10 +89,13 @@ test('a worker streams its log, stops on a cancel, hands a run back when it is s
   await team.restart();
   await gate.begun(4);
   gate.open();
-  expect(await team.human.show_landing({ landing: 'L-2', wait: true })).toMatchObject({ state: 'landed', gateRun: 'G-3' });
+  expect(await team.human.show_landing({ landing: 'L-2', wait: true })).toMatchObject({
+    state: 'landed',
+    gateRun: 'G-3',
+  });
 
   const { tokens } = await team.human.list_tokens({ instance: 'runner' });
-  await team.human.revoke_token({ token: tokens[0]?.id ?? '' });
+  await team.human.revoke_token({ id: tokens[0]?.id ?? '' });
   await team.human.try_gate({ project: 'app' });
   expect(await second.ended).toMatchObject({ status: 1, stderr: expect.stringContaining('was revoked') });
 });
@@ -124,7 +134,12 @@ test('a claim on unreviewed code carries no secret', async () => {
   await startRedis();
   const steps = [
     { name: 'test', run: 'true' },
-    { name: 'deploy', run: 'true', paths: ['deploy'], env: { KEY: { value: 'hush-hush' } } },
+    {
+      name: 'deploy',
+      run: 'true',
+      paths: ['deploy'],
+      env: { KEY: { value: 'hush-hush' }, LICENCE: { fromFile: '/etc/licence' } },
+    },
   ];
   const team = await startTeam(onWorkers('', {}, { steps }));
   const { run } = await team.human.try_gate({ candidate: (await team.submit({ a: 'a' })).candidate });
@@ -133,6 +148,7 @@ test('a claim on unreviewed code carries no secret', async () => {
   const job = await team.as('runner').claim_gate({ run, pool: 'default', worker: 'one' });
 
   expect(job).toMatchObject({ reviewed: false, steps: [{ name: 'test' }] });
+  expect(secretFiles(job.gate)).toEqual(['/etc/licence']);
   expect(JSON.stringify(job)).not.toContain('hush-hush');
 });
 

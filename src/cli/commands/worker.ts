@@ -32,7 +32,10 @@ async function work({ folder: given, ...flags }: WorkerFlags): Promise<void> {
   });
   const { startWorker } = await import('../../runners/worker/start-worker.js');
   const worker = await startWorker({ ...flags, folder, connection: caller(), tell: printError });
-  show({ worker: flags.name, pool: flags.pool, folder }, () => `${flags.name} is taking the runs of the pool ${flags.pool}.`);
+  show(
+    { worker: flags.name, pool: flags.pool, folder },
+    () => `${flags.name} is taking the runs of the pool ${flags.pool}.`,
+  );
   const dismissal = await Promise.race([signalled, worker.dismissed]);
   await worker.stop();
   if (dismissal) throw dismissal;
@@ -46,8 +49,14 @@ export function register(program: Command): void {
     'worker --redis redis://redis.example.com',
     'worker --pool linux-arm --concurrency 4',
   )
-    .addOption(new Option('--redis <url>', 'the Redis or Valkey that the service uses').env('LANDGATE_REDIS_URL').makeOptionMandatory())
-    .addOption(new Option('--name <name>', 'for logs and the trail').argParser(plainName).default(hostname(), 'the host name'))
+    .addOption(
+      new Option('--redis <url>', 'the Redis or Valkey that the service uses')
+        .env('LANDGATE_REDIS_URL')
+        .makeOptionMandatory(),
+    )
+    .addOption(
+      new Option('--name <name>', 'for logs and the trail').argParser(plainName).default(hostname(), 'the host name'),
+    )
     .option('--pool <name>', 'take the runs of gates that name this pool', plainName, 'default')
     .option('--concurrency <n>', 'how many runs it has at once', runsAtOnce, 1)
     .option('--folder <folder>', 'for its copies and caches (default: workers/NAME under the XDG data folder)')

@@ -6,6 +6,12 @@ import { gateRunView, stepResult } from '../views.js';
 
 const claim = z.string().max(100).optional().describe('From claim_gate. An outside CI has none');
 
+const reportedStep = stepResult.extend({
+  name: gateStep.shape.name,
+  attempts: z.int().min(0).default(1),
+  seconds: z.number().min(0).default(0),
+});
+
 export const runnerOperations = {
   claim_gate: {
     description:
@@ -35,7 +41,8 @@ export const runnerOperations = {
     }),
   },
   append_gate_log: {
-    description: 'Add to the log of a gate run that you are carrying out. With no text it only shows that you are alive.',
+    description:
+      'Add to the log of a gate run that you are carrying out. With no text it only shows that you are alive.',
     access: 'gate.report',
     input: z.strictObject({
       run: gateRunId,
@@ -44,7 +51,10 @@ export const runnerOperations = {
       text: z.string().default(''),
       part: z.int().min(0).optional().describe('Rises with each call. A part that has been seen is not added again'),
     }),
-    output: z.object({ run: gateRunId, stop: z.boolean().describe('The run is no longer wanted: report it cancelled') }),
+    output: z.object({
+      run: gateRunId,
+      stop: z.boolean().describe('The run is no longer wanted: report it cancelled'),
+    }),
   },
   report_gate: {
     description:
@@ -58,7 +68,7 @@ export const runnerOperations = {
         .enum(['green', 'red', 'timeout', 'unavailable', 'cancelled'])
         .describe('unavailable: the steps could not be run. cancelled: you gave the run up'),
       steps: z
-        .array(stepResult.extend({ name: gateStep.shape.name }))
+        .array(reportedStep)
         .max(1000)
         .optional()
         .describe('If given with green, every step of the run must be there and have passed'),

@@ -37,11 +37,14 @@ export interface RunningWorker {
 }
 
 async function requireRunner(connection: Connection): Promise<void> {
-  const next = 'Set LANDGATE_URL to the http(s) URL, and LANDGATE_TOKEN to what this prints: landgate token create runner';
+  const next =
+    'Set LANDGATE_URL to the http(s) URL, and LANDGATE_TOKEN to what this prints: landgate token create runner';
   if (connection.url.startsWith('unix:')) throw new Refusal('invalid-request', 'A worker fetches over HTTP.', { next });
-  if (isPersonToken(connection.token)) throw new Refusal('invalid-token', "A worker must not hold a person's token.", { next });
+  if (isPersonToken(connection.token))
+    throw new Refusal('invalid-token', "A worker must not hold a person's token.", { next });
   const { instance, withinRole } = await connect(connection)('whoami', {});
-  if (!withinRole.includes('gate.report')) throw new Refusal('not-reporter', `${instance} is not granted gate.report.`, { next });
+  if (!withinRole.includes('gate.report'))
+    throw new Refusal('not-reporter', `${instance} is not granted gate.report.`, { next });
 }
 
 /** Returns the way to free it. */
