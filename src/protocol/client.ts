@@ -41,6 +41,27 @@ async function post(url: string, path: string, options: RequestOptions, body: st
   });
 }
 
+interface Answer {
+  error?: RefusalBody;
+}
+
+/** A proxy in front of the service sends pages of its own. */
+function parseAnswer(body: string): Answer | undefined {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+function describeFailure({ code = '', message }: NodeJS.ErrnoException): string {
+  if (code === 'EPROTO') return 'it does not speak TLS there. Try http://.';
+  const isUntrusted = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code);
+  return isUntrusted
+    ? `${message}. To trust a private authority, set NODE_EXTRA_CA_CERTS to its certificate.`
+    : message || code;
+}
+
 /** A typed caller of every operation. It throws `Refusal` for a "no" and `Unreachable` for no answer. */
 export function connect({ url, token }: Connection): Call {
   return async <Name extends OperationName>(operation: Name, input: Request<Name>, options: CallOptions = {}) => {
@@ -49,20 +70,25 @@ export function connect({ url, token }: Connection): Call {
       'content-type': 'application/json',
       ...(options.idempotencyKey && { 'idempotency-key': options.idempotencyKey }),
     };
+    const body = JSON.stringify(input);
     let response: IncomingMessage;
-    let answer: { error?: RefusalBody };
+    let answer: Answer | undefined;
     try {
       const request = { method: 'POST', headers, signal: options.signal, agent: false };
-      response = await post(url, `/v1/${operation}`, request, JSON.stringify(input));
-      answer = JSON.parse(await text(response));
+      response = await post(url, `/v1/${operation}`, request, body);
+      answer = parseAnswer(await text(response));
     } catch (cause) {
       options.signal?.throwIfAborted();
-      throw new Unreachable(`No Landgate service answered at ${url}: ${(cause as Error).message}`, { cause });
+      throw new Unreachable(`No Landgate service answered at ${url}: ${describeFailure(cause as Error)}`, { cause });
     }
     const status = response.statusCode ?? 500;
-    if (status === 200) return answer as Output<Name>;
-    if (status < 500 && answer.error?.code) throw Refusal.from(answer.error);
-    const Failure = status === 500 ? Error : Unreachable;
-    throw new Failure(answer.error?.message ?? `${url} answered with status ${status}.`);
+    const error = answer?.error;
+    if (status === 200 && answer) return answer as Output<Name>;
+    if (!error?.code) {
+      const moved = response.headers.location ? `, and points to ${response.headers.location}` : '';
+      throw new Unreachable(`No Landgate service answered at ${url}: something else gave status ${status}${moved}.`);
+    }
+    if (status < 500) throw Refusal.from(error);
+    throw status === 500 ? new Error(error.message) : new Unreachable(error.message);
   };
 }

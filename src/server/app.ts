@@ -10,6 +10,7 @@ import { limitFailedLogins } from './failed-logins.js';
 import { routeGit } from './git-routes.js';
 import { routeGitSessions } from './git-sessions.js';
 import { routeLfs } from './lfs-route.js';
+import { routeMonitoring } from './monitoring/routes.js';
 import { routeOperations } from './operation-routes.js';
 import type { Certificate } from './tls.js';
 
@@ -69,6 +70,8 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
   limitFailedLogins(app, socket);
   routeConsole(app, socket);
   routeOperations(app, socket, publicUrl);
+  app.get('/v1/openapi.json', async () => (await import('../protocol/openapi.js')).describeApi());
+  routeMonitoring(app, socket);
   routeGit(app, socket);
   routeGitSessions(app, socket);
   routeLfs(app, socket.broker);
