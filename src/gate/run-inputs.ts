@@ -69,7 +69,7 @@ async function valueOf(name: string, source: EnvValue): Promise<string> {
   if ('fromFile' in source) return (await readText(present(`variable ${name}`, source.fromFile))).replace(/\r?\n$/, '');
   const value = process.env[source.fromEnv];
   if (value !== undefined) return value;
-  throw new Error(`The gate's variable ${name} needs ${source.fromEnv}, which is not in the service's environment.`);
+  throw new Error(`The gate's variable ${name} needs ${source.fromEnv}, which is not set where the gate runs.`);
 }
 
 function present(setting: string, path: string): string {

@@ -83,12 +83,13 @@ async function checkProject(socket: GitSocket, repository: Repository): Promise<
   ];
 }
 
-export async function checkHealth(socket: GitSocket): Promise<Output<'check_health'>> {
+/** `further` holds the checks of the layers above this one. */
+export async function checkHealth(socket: GitSocket, further: Check[]): Promise<Output<'check_health'>> {
   const problem = socket.broker.businessProblem;
   const business = problem
     ? check('business', 'failed', problem.message)
     : check('business', 'ok', 'The file on disk is in force.');
-  const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket)];
+  const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket), ...further];
   for (const repository of socket.repositories()) {
     const unreadable = (error: Error): Check[] => [check(`${repository.project}: repository`, 'failed', error.message)];
     checks.push(...(await checkProject(socket, repository).catch(unreadable)));

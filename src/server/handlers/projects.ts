@@ -16,6 +16,7 @@ import type { Input, Output } from '../../protocol/operations.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import type { BranchView } from '../../protocol/views.js';
+import { checkRunners } from '../../runners/readiness.js';
 import type { Context, Handlers } from '../context.js';
 
 function projectView({ broker, url }: Context, name: string): Output<'list_projects'>['projects'][number] {
@@ -79,5 +80,5 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     const spec = await readSpec(socket.repository(input.project));
     return confirmSpec(broker, caller(), input, spec);
   },
-  check_health: ({ socket }) => checkHealth(socket),
+  check_health: ({ socket }) => checkHealth(socket, checkRunners(socket)),
 };
