@@ -48,7 +48,9 @@ test('agents that speak only MCP, woken by the service, take a task to its landi
   expect(pastVerdicts).toMatchObject([{ instance: 'reviewer', verdict: 'changes' }]);
   expect(verdicts.map(({ instance }) => instance).sort()).toEqual(['reviewer', 'security-reviewer']);
   expect(await team.human.show_decision({ decision: 'D-2' })).toMatchObject({
-    ...{ state: 'consumed', raisedBy: 'merge-gate', resolvedBy: 'cto' },
+    state: 'consumed',
+    raisedBy: 'merge-gate',
+    resolvedBy: 'cto',
     spec_commit,
   });
   expect((await team.human.receive_messages()).messages).toEqual([]);

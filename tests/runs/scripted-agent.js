@@ -71,7 +71,9 @@ const ROLES = {
         question: `Land ${candidate}?`,
         options: ['yes', 'no'].map((key) => ({ key, label: key })),
         recommendation: 'yes',
-        ...{ project, spec_path, spec_commit },
+        project,
+        spec_path,
+        spec_commit,
       });
       console.log(`raised ${decision}`);
       await waitFor('show_decision', { decision }, ({ state }) => state !== 'open');
