@@ -5,7 +5,7 @@ import { fetchReview } from '../git/workspace/fetch-review.js';
 import { openWorkspace } from '../git/workspace/open-workspace.js';
 import { submitWork } from '../git/workspace/submit-work.js';
 import { syncWork } from '../git/workspace/sync-work.js';
-import { onlyProject } from '../git/packet/project-checkout.js';
+import { onlyProject, projectAround } from '../git/packet/project-checkout.js';
 import type { Call, Connection } from '../protocol/client.js';
 import { branchName, commitId, decisionId, name, taskOrCandidate, text } from '../protocol/fields.js';
 import { operations } from '../protocol/operations.js';
@@ -17,7 +17,7 @@ import type { Tool } from './tool.js';
 const path = z.string().describe('The checkout that was used');
 const inCheckout = {
   message: text.optional().describe('First commit every change, new files too, with this message'),
-  project: name.optional().describe("Default: the checkout's"),
+  project: name.optional().describe("Default: the checkout's. For another project, your workspace of that one is used"),
 };
 
 const submitInput = operations.request_review.input.omit({ commit: true }).extend({
@@ -83,8 +83,9 @@ export class CheckoutTools {
       }),
     },
     async (input) => {
-      const path = await this.#checkout(input.project);
-      return { path, ...(await submitWork(this.#call, path, { ...input, connection: this.#connection })) };
+      const project = input.project ?? (input.task && (await this.#call('show_task', { task: input.task })).project);
+      const path = await this.#checkout(project);
+      return { path, ...(await submitWork(this.#call, path, { ...input, project, connection: this.#connection })) };
     },
   );
 
@@ -92,7 +93,7 @@ export class CheckoutTools {
     {
       name: 'sync_work',
       description:
-        'Merge the tip of the protected branch into your checkout. Conflicts are left as markers in the files: edit them away, then call submit_work. Nothing is pushed.',
+        'Merge the tip of the protected branch into your checkout. Conflicts are left as markers in the files: edit them away, then call submit_work. Nothing is pushed. To work on another project, name it, and edit the files at the `path` that you get.',
       input: syncInput,
       output: z.object({
         path,
@@ -141,7 +142,8 @@ export class CheckoutTools {
 
   async #checkout(named: string | undefined): Promise<string> {
     const [checkout] = checkoutsAround(this.#folder);
-    if (checkout) return checkout.root;
+    // One project's history must never be pushed to another.
+    if (checkout && (!named || named === ((await projectAround(this.#folder)) ?? named))) return checkout.root;
     const project = named ?? (await onlyProject(this.#call));
     return (await openWorkspace(this.#call, { connection: this.#connection, project })).path;
   }

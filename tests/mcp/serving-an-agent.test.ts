@@ -146,6 +146,19 @@ test('an agent has the tool for a gated action before it raises, and can answer 
   await mergeGate.use('send_message', { to: 'human', class: 'RESULT', body: 'Yes', replyTo });
 });
 
+test("a task of another project is done in the agent's workspace of that one, not in its checkout", async () => {
+  await cli.addProject('site', { files: { 'index.html': 'old\n' } });
+  const { task } = await cli.human.call('task_create', { project: 'site', title: 'Renew', assignee: 'coder-1' });
+
+  const { path } = await coder.use('sync_work', { project: 'site' });
+  cli.shell.in(path).write({ 'index.html': 'new\n' });
+  const submitted = await coder.use('submit_work', { task, message: 'Renew' });
+
+  expect(path).not.toBe(checkout.cwd);
+  expect(submitted).toMatchObject({ path, project: 'site', committed: true });
+  expect((await reviewer.use('read_diff', { candidate: task })).files).toMatchObject([{ path: 'index.html' }]);
+});
+
 describe('pages lose nothing', () => {
   test('of a list or the trail', async () => {
     for (let n = 0; n < 25; n++) await cli.human.call('task_create', { project: 'app', title: 'x'.repeat(500) });

@@ -1,8 +1,8 @@
 import type { Call, Connection } from '../../protocol/client.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { checkoutsAround, readIdentity } from '../workspace/checkout-identity.js';
+import { checkoutsAround } from '../workspace/checkout-identity.js';
 import { openWorkspace } from '../workspace/open-workspace.js';
-import { listRemotes, ProjectRemote, projectNamedBy } from '../workspace/project-remote.js';
+import { listRemotes, ProjectRemote, projectOf } from '../workspace/project-remote.js';
 import { WorkTree } from '../workspace/work-tree.js';
 
 /** The project that is meant where none is named and no checkout tells. */
@@ -14,9 +14,11 @@ export async function onlyProject(call: Call): Promise<string> {
   });
 }
 
-async function projectOf(tree: WorkTree): Promise<string | undefined> {
-  const remotes = await listRemotes(tree, 'fetch');
-  return readIdentity(tree.checkout)?.project ?? remotes.map(({ url }) => projectNamedBy(url)).find(Boolean);
+/** The project of the checkout around a folder, if there is one and it tells. */
+export async function projectAround(folder: string): Promise<string | undefined> {
+  if (checkoutsAround(folder).length === 0) return undefined;
+  const tree = WorkTree.around(folder);
+  return projectOf(tree, await listRemotes(tree, 'fetch'));
 }
 
 /** A clone to keep a packet's objects in: the one around `folder` if it is of the project, else the caller's workspace. */
@@ -26,7 +28,7 @@ export async function projectCheckout(
   connection: Connection,
   named: string | undefined,
 ): Promise<{ tree: WorkTree; remote: ProjectRemote }> {
-  const here = checkoutsAround(folder).length > 0 ? await projectOf(WorkTree.around(folder)) : undefined;
+  const here = await projectAround(folder);
   const project = named ?? here ?? (await onlyProject(call));
   const tree = WorkTree.around(project === here ? folder : (await openWorkspace(call, { connection, project })).path);
   return { tree, remote: await ProjectRemote.of(call, tree, connection, project) };
