@@ -1,13 +1,15 @@
 import type { Business } from './business.js';
 
 /** The key of the business file and its problem, where the launch settings name something that cannot be run. */
-export function launchProblem({ file: { launch }, instances }: Business): [string, string] | undefined {
+export function launchProblem({ file: { launch }, instances, projects }: Business): [string, string] | undefined {
   for (const name of launch?.instances ?? []) {
     const instance = instances.get(name);
     if (!instance) return ['launch.instances', `there is no instance ${name}`];
     if (instance.person) return ['launch.instances', `${name} is a person`];
     if (instance.settings.builtin) return ['launch.instances', `${name} is built in`];
     if (!instance.settings.command) return [`instances.${name}.command`, 'an instance in launch.instances needs one'];
+    const { project } = instance.settings;
+    if (project && !projects.has(project)) return [`instances.${name}.project`, `there is no project ${project}`];
     const missing = instance.role.credentials.find((wanted) => !Object.hasOwn(launch?.credentials ?? {}, wanted));
     if (missing) return ['launch.credentials', `the role ${instance.role.name} names ${missing}, which is not there`];
   }

@@ -18,7 +18,9 @@ function prompt({ instance, run }: RunJob): string {
     `You are ${instance.name}, with the role ${instance.role.name}, and nobody is at the keyboard.`,
     'With your Landgate tools, call receive_messages and show_inbox, and do what waits on you as your contract says.',
     'Acknowledge each message once you have acted on it. Wait for the answer to a decision that you raise.',
-    'When nothing waits on you, end your turn rather than wait for more work.',
+    instance.settings.wake
+      ? 'When nothing waits on you, end your turn rather than wait for more work: a new message starts you again.'
+      : 'No message will start you again, so follow what you begin to its end. Then end your turn.',
     run.project && `The current folder is your workspace of ${run.project}.`,
   ]
     .filter(Boolean)

@@ -29,6 +29,7 @@ const instances = {
   human: { role: 'human', command: 'true' },
   cto: { role: 'cto', builtin: true, command: 'true' },
   pm: { role: 'pm' },
+  tester: { role: 'tester', command: 'true', project: 'ap' },
   releaser: { role: 'releaser', command: 'true' },
 };
 
@@ -37,6 +38,7 @@ test.each([
   [{ instances: ['human'] }, 'human is a person'],
   [{ instances: ['cto'] }, 'cto is built in'],
   [{ instances: ['pm'] }, 'instances.pm.command'],
+  [{ instances: ['tester'] }, 'instances.tester.project: there is no project ap'],
   [{ instances: ['releaser'] }, 'launch.credentials: the role releaser names NPM_TOKEN'],
   [{ instances: [], apiHosts: ['https://models.example.test'] }, 'expected HOST or HOST:PORT'],
   [{ instances: [], env: { KEY: { fromenv: 'KEY' } } }, 'launch.env.KEY'],
