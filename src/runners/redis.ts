@@ -69,7 +69,8 @@ export interface Listening {
   pool: string;
   concurrency: number;
   onOffer: (run: GateRunId) => Promise<void>;
-  onProblem: (problem: string) => void;
+  /** Gets a line when Redis is lost, and one when it is back. */
+  tell: (line: string) => void;
 }
 
 /** A worker's side. It rejects if Redis does not answer now, and rides out any later loss. Returns the way to stop. */
@@ -78,7 +79,7 @@ export async function listenForOffers({
   pool,
   concurrency,
   onOffer,
-  onProblem,
+  tell,
 }: Listening): Promise<() => Promise<void>> {
   const redis = new Redis(url, { maxRetriesPerRequest: null, retryStrategy });
   const describe = (error: NodeJS.ErrnoException): string => `Redis: ${error.message || error.code}`;
@@ -89,7 +90,15 @@ export async function listenForOffers({
   // The service offers a lost run again, so BullMQ only has to forget the job of a dead worker.
   const options = { connection: redis, prefix: PREFIX, concurrency, maxStalledCount: 0 };
   const worker = new Worker<Offer>(pool, ({ data }) => onOffer(data.run), options);
-  worker.on('error', (error) => onProblem(describe(error)));
+  let isLost = false;
+  worker.on('error', (error) => {
+    if (!isLost) tell(describe(error));
+    isLost = redis.status !== 'ready';
+  });
+  redis.on('ready', () => {
+    isLost = false;
+    tell('Redis: connected again');
+  });
   await worker.waitUntilReady();
   return async () => {
     await worker.close(true);

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { freePort } from '../../scripts/free-port.js';
 import { BIN, startProgram } from '../support/cli.js';
 import { scratchFolder, type Team } from '../support/team.js';
 
@@ -20,10 +19,7 @@ export function killable(program: ReturnType<typeof startProgram>) {
 
 /** A real redis-server that keeps nothing on disk. Services in this process use it. */
 export async function startRedis() {
-  const probe = createServer();
-  await once(probe.listen(0, '127.0.0.1'), 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
+  const port = await freePort();
   const folder = scratchFolder();
   const launch = async () => {
     const flags = ['--bind', '127.0.0.1', '--port', String(port), '--save', '', '--requirepass', 'sesame'];

@@ -38,7 +38,10 @@ test('three workers drain a queue, and every landing ends rightly once when a wo
   await redis.kill();
   gate.open();
   await logShows(team, orphan, 'Redis does not answer');
+  let told = '';
+  bee?.child.stderr.on('data', (text) => (told += text));
   await redis.revive();
+  await expect.poll(() => told, PATIENCE).toContain('Redis: connected again');
 
   const ended = await Promise.all(landings.map((landing) => team.human.show_landing({ landing, wait: true })));
   expect(ended.map(({ state, refusal }) => refusal?.code ?? state)).toEqual(

@@ -1,12 +1,14 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import { dataFolder } from '../../protocol/home.js';
 import { command, integer } from '../command.js';
+import { credentialFrom, type ForgeFlags } from '../forge-options.js';
 import { printError, show } from '../output.js';
 import { caller } from '../service.js';
 
-interface WorkerFlags {
+interface WorkerFlags extends Pick<ForgeFlags, 'forgeTokenFile' | 'forgeUser'> {
   redis: string;
   name: string;
   pool: string;
@@ -25,13 +27,21 @@ function runsAtOnce(value: string): number {
   return count;
 }
 
+async function checkedCredential(flags: ForgeFlags): Promise<ForgeCredential | undefined> {
+  const given = await credentialFrom(flags);
+  const { forgeCredential } = await import('../../protocol/forge-settings.js');
+  const { parseInput } = await import('../../protocol/parse-input.js');
+  return given ? parseInput(forgeCredential, given, '--forge-token-file') : undefined;
+}
+
 async function work({ folder: given, ...flags }: WorkerFlags): Promise<void> {
   const folder = given ?? join(dataFolder(), 'workers', flags.name);
+  const credential = await checkedCredential(flags);
   const signalled = new Promise<undefined>((resolve) => {
     process.on('SIGTERM', () => resolve(undefined)).on('SIGINT', () => resolve(undefined));
   });
   const { startWorker } = await import('../../runners/worker/start-worker.js');
-  const worker = await startWorker({ ...flags, folder, connection: caller(), tell: printError });
+  const worker = await startWorker({ ...flags, folder, credential, connection: caller(), tell: printError });
   show(
     { worker: flags.name, pool: flags.pool, folder },
     () => `${flags.name} is taking the runs of the pool ${flags.pool}.`,
@@ -60,5 +70,7 @@ export function register(program: Command): void {
     .option('--pool <name>', 'take the runs of gates that name this pool', plainName, 'default')
     .option('--concurrency <n>', 'how many runs it has at once', runsAtOnce, 1)
     .option('--folder <folder>', 'for its copies and caches (default: workers/NAME under the XDG data folder)')
+    .option('--forge-token-file <file>', 'a file that holds a token for a private Git LFS store; - for standard input')
+    .option('--forge-user <name>', 'the user name that goes with the token, if the forge needs one')
     .action(work);
 }

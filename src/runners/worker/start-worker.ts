@@ -6,10 +6,13 @@ import type { GateOutcome } from '../../gate/gate-job.js';
 import { gateLogPath } from '../../gate/gate-log.js';
 import { clearScratch } from '../../gate/leftovers.js';
 import { localRunner } from '../../gate/local-runner.js';
+import { credentialFileOf, removeCredential, writeCredential } from '../../git/forge/credential-file.js';
 import { type Connection, connect } from '../../protocol/client.js';
+import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import { type GateRunId, isPersonToken } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { sandboxProblem } from '../../sandbox/probe.js';
 import { checkedRedisUrl } from '../redis-url.js';
 import { type ClaimedJob, ClaimedRun } from './claimed-run.js';
 import { ProjectCopies } from './project-copies.js';
@@ -26,6 +29,8 @@ export interface WorkerOptions {
   name: string;
   pool: string;
   concurrency: number;
+  /** For a private Git LFS store. The service never hands out its own. */
+  credential?: ForgeCredential;
   tell: (line: string) => void;
 }
 
@@ -64,12 +69,14 @@ async function takeFolder(home: Home): Promise<() => void> {
 
 /** Takes gate runs that are offered through Redis, and runs them as the service itself would. */
 export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
-  const { connection, name, pool, concurrency, tell } = options;
+  const { connection, name, pool, concurrency, credential, tell } = options;
   const url = checkedRedisUrl(options.redis);
   await requireRunner(connection);
   // The sandbox hides a runner's home, and so everything in this folder.
   const home = homeAt(options.folder);
   const unlock = await takeFolder(home);
+  const unconfined = await sandboxProblem();
+  if (unconfined) tell(`landgate: warning: a gate that needs the sandbox will be unavailable here: ${unconfined}`);
   const call = connect(connection);
   const copies = new ProjectCopies(home, connection);
   const stopping = new AbortController();
@@ -81,6 +88,9 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
 
   async function fetchAndRun(job: ClaimedJob, cancel: AbortSignal): Promise<GateOutcome> {
     try {
+      const file = credentialFileOf(home, job.project);
+      if (credential) writeCredential(file, credential, [job.lfsUrl]);
+      else removeCredential(file);
       return await copies.use(job, cancel, (gitDir) => localRunner(home)({ ...job, gitDir }, cancel));
     } catch (error) {
       const logTail = `The commit could not be fetched: ${(error as Error).message}`;
@@ -113,13 +123,8 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     await taken;
   }
 
-  let lastProblem = '';
-  const onProblem = (problem: string): void => {
-    if (problem !== lastProblem) tell(problem);
-    lastProblem = problem;
-  };
   const { listenForOffers } = await import('../redis.js');
-  const stopListening = await listenForOffers({ url, pool, concurrency, onOffer, onProblem }).catch((error: Error) => {
+  const stopListening = await listenForOffers({ url, pool, concurrency, onOffer, tell }).catch((error: Error) => {
     unlock();
     throw new Refusal('gate-unavailable', error.message, { next: 'Start Redis, or check its URL.' });
   });
