@@ -41,16 +41,17 @@ function lookAt(database: Database.Database) {
 }
 
 test.each(FORMATS)('a stored home of format %i is opened, and the work in it goes on', async (format) => {
+  expect(
+    lookAt(openDatabase(storedHome(format).home.database)),
+    'A migration that has a stored home was edited. Before its release, run scripts/store-home; after, add a new one.',
+  ).toEqual(lookAt(openDatabase(':memory:')));
+
   const { folder, home, tokens } = storedHome(format);
   const { head } = await verifyHome(home.root);
   await backUp(home.root, join(folder, 'backup'));
   expect(await restore(join(folder, 'backup'), join(folder, 'restored'))).toMatchObject({
     voided: ['D-2', 'D-3', 'D-4'],
   });
-  expect(
-    lookAt(openDatabase(home.database)),
-    'A migration that has a stored home was edited. Before its release, run scripts/store-home; after, add a new one.',
-  ).toEqual(lookAt(openDatabase(':memory:')));
 
   const service = await startService({ home: home.root, port: 0 });
   onTestFinished(() => service.stop());
