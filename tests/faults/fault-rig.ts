@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { type ServeOptions, serve } from '../../scripts/killing/serve.js';
@@ -87,7 +87,10 @@ done
   vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
   onTestFinished(() => void vi.unstubAllEnvs());
   return {
-    misbehave: (lines: string) => writeFileSync(join(folder, 'fault'), `rm -f fault go held\n${lines}\n`),
+    misbehave(lines: string) {
+      for (const name of ['go', 'held']) rmSync(join(folder, name), { force: true });
+      writeFileSync(join(folder, 'fault'), `rm fault\n${lines}\n`);
+    },
     misbehaved: () => !existsSync(join(folder, 'fault')),
     held: () => until(() => expect(existsSync(join(folder, 'held'))).toBe(true)),
     letGo: () => writeFileSync(join(folder, 'go'), ''),
