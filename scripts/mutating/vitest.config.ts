@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+/** Only the tests that need no git and no service: each rule must be held by its own table. */
+export default defineConfig({
+  test: {
+    include: [
+      'tests/broker/{who-may-do-what,using-a-decision,routing-rules,review-rules,landing-rules,checking-a-landing}.test.ts',
+      'tests/git-socket/push/push-rules.test.ts',
+      'tests/gate/planning.test.ts',
+    ],
+    testTimeout: 120_000,
+  },
+});
