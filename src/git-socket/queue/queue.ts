@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { type GateRun, insertRun } from '../../broker/gate-runs.js';
 import { openIntent } from '../../broker/intents.js';
 import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landings.js';
@@ -61,9 +62,11 @@ export class Queue {
   async #stepWhileDue(): Promise<void> {
     do {
       this.#due = false;
-      await this.#step().catch((error: unknown) => {
+      await this.#step().catch(async (error: unknown) => {
         this.#repository.log.error({ err: error, project: this.#repository.project }, 'the queue step failed');
-        setTimeout(() => this.wake(), RETRY_MS).unref();
+        // A write that failed has woken the queue too. Without the pause, a full disk would keep all else from running.
+        await setTimeout(RETRY_MS);
+        this.#due = true;
       });
     } while (this.#due && !this.#closed);
     this.#stepping = undefined;
