@@ -33,7 +33,7 @@ test('import from Gitea, land, outlast an outage, and bring in what was merged t
   const repository = await newRepository('story');
   const { gitea, url, path } = repository;
   const cli = await startCli();
-  onTestFinished(cli.remove);
+  onTestFinished(() => cli.remove());
   const [{ human }, coder] = [cli, await cli.as('coder')];
   const mirror = async () => (await human.call('show_mirror', {})).mirrors[0];
   const add = [
@@ -69,7 +69,7 @@ test('import from Gitea, land, outlast an outage, and bring in what was merged t
   await land('two');
   const third = await land('three');
   await expect.poll(mirror, PATIENCE).toMatchObject({ state: 'failing' });
-  const outage = await human.landgate('mirror', 'show');
+  const outage = await human.landgate('status');
   expect(outage).toMatch(/main is 2 landings behind.*FAILING/s);
   await gitea.start();
   await expect.poll(repository.tip, PATIENCE).toBe(third);

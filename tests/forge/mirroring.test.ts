@@ -4,6 +4,8 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { secondsUntilNextAttempt } from '../../src/git-socket/mirror/back-off.js';
+import { pushUpstream as pushRefs } from '../../src/git/forge/upstream-refs.js';
+import { branchRef } from '../../src/protocol/ids.js';
 import { startTeam } from '../support/team.js';
 import { eventsOf, landFiles, mirrorBecomes, mirrorOf, PATIENCE, startMirrored } from './upstream.js';
 
@@ -32,6 +34,30 @@ test('landings and tags go upstream by themselves; nothing else does, and nothin
     `refs/tags/v1 ${theirs}`,
     `refs/tags/v2 ${commit}`,
   ]);
+});
+
+test('every protected branch goes upstream, at its recorded tip and not where its ref has drifted', async () => {
+  const { team, upstream, sync } = await startMirrored({ project: { protect: ['main', 'release/*'] } });
+  const tip = await team.tip();
+  const { commit } = await team.submit({ 'a.txt': 'a' });
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'update-ref', 'refs/heads/main', commit);
+  await team.human.create_branch({ project: 'app', branch: 'release/1', commit: tip });
+
+  await mirrorBecomes(team, { branches: [{ branch: 'main' }, { branch: 'release/1', state: 'current' }] });
+  await sync();
+  expect(await upstream.git('rev-parse', 'main', 'release/1')).toBe(`${tip}\n${tip}`);
+});
+
+test('a commit that reaches upstream after the mirror has looked is not overwritten', async () => {
+  const { team, upstream, pushUpstream } = await startMirrored();
+  const { commit: ours } = await team.submit({ 'a.txt': 'a' });
+  const theirs = await pushUpstream({ 'theirs.txt': 'x' });
+  const forge = { url: upstream.folder, credentialFile: join(team.root, 'none') };
+  const refs = [{ ref: branchRef('main'), object: ours }];
+
+  const outcome = await pushRefs(team.bare.folder, forge, refs, new AbortController().signal);
+  expect(outcome).toEqual({ pushed: [], failure: expect.stringContaining('refs/heads/main [rejected]') });
+  expect(await upstream.git('rev-parse', 'main')).toBe(theirs);
 });
 
 test('an outage is counted and shown once, and the mirror catches up, also across a restart', async () => {
@@ -167,6 +193,14 @@ test('what cannot be submitted from upstream is refused, and opens no task', asy
   await team.source.git('update-index', '--add', '--cacheinfo', `160000,${await team.tip()},vendor`);
   await team.source.git('commit', '--quiet', '-m', 'Add a submodule');
   await team.source.git('push', '--quiet', upstream.folder, 'HEAD:refs/pull/1/head', 'HEAD^{tree}:refs/tags/tree');
+
+  const tree = join(team.root, 'tree');
+  const blob = await upstream.git('rev-parse', 'main:README.md');
+  writeFileSync(tree, Buffer.concat([Buffer.from('100644 .git\0'), Buffer.from(blob, 'hex')]));
+  const malformed = await upstream.git('hash-object', '-w', '--literally', '-t', 'tree', tree);
+  const commit = await upstream.git('commit-tree', '-p', 'main', '-m', 'Add .git', malformed);
+  await upstream.git('update-ref', 'refs/pull/3/head', commit);
+  await expect(submitUpstream('refs/pull/3/head')).rejects.toThrow('hasDotgit');
 
   const codeOf = (attempt: Promise<unknown>) => attempt.catch((error) => error.code);
   expect(await codeOf(submitUpstream('refs/pull/1/head'))).toBe('submodule-refused');

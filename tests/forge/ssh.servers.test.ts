@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi, onTestFinished } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Shell, startProgram } from '../support/cli.js';
 import { Checkout, startTeam } from '../support/team.js';
 import { startSshd } from './sshd.js';
@@ -22,7 +22,7 @@ async function startWithSshd() {
     const line = await person.with({ LANDGATE_URL: url }).landgate('ssh', 'authorize', instance, key.file);
     sshd.allow(line);
     await new Checkout(team.root).git('clone', '--config', `core.sshCommand=${key.ssh.join(' ')}`, remote, instance);
-    const ssh = (...args: string[]) => startProgram([...key.ssh, sshd.host, ...args], shell.options).ended;
+    const ssh = (asked: string) => startProgram([...key.ssh, sshd.host, asked], shell.options);
     return Object.assign(new Checkout(join(team.root, instance)), { line, ssh });
   }
 
@@ -41,7 +41,7 @@ test('over SSH a working branch is accepted and main is refused, under the rules
     stderr: expect.stringContaining('landgate: protected-branch'),
   });
   expect(await team.tip()).toBe(tip);
-  await coder.git('push', 'origin', 'HEAD:fix');
+  expect((await coder.attempt('push', '-o', 'submit', 'origin', 'HEAD:fix')).stderr).toContain('submitted T-1/1');
   expect(await team.tip('fix')).toBe(commit);
 
   await other.commit({ 'b.txt': 'b' });
@@ -71,7 +71,7 @@ test('a key is good for git alone, and only while its token is and the service r
   const { token } = JSON.parse(readFileSync(join(team.root, `Ann's "config" $HOME/landgate/ssh`, tokenFile), 'utf8'));
   expect(coder.line).not.toContain(token);
 
-  expect(await coder.ssh('echo hello')).toMatchObject({
+  expect(await coder.ssh('echo hello').ended).toMatchObject({
     status: 1,
     stdout: '',
     stderr: expect.stringContaining('This key acts as coder (coder), and only for git fetch and push'),
@@ -84,8 +84,11 @@ test('a key is good for git alone, and only while its token is and the service r
   await team.restart();
   await coder.git('fetch');
 
+  const session = coder.ssh("git-upload-pack 'app.git'");
+  await session.printed(/refs\/heads\/main/);
   const { tokens } = await team.human.list_tokens();
   await team.human.revoke_token({ id: tokens.find(({ label }) => label?.startsWith('ssh '))!.id });
+  expect((await session.ended).stderr).toContain('ended the session');
   expect(await failureOf('fetch')).toContain('landgate: invalid-token');
 });
 

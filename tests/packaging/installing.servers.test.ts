@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isolatedEnv } from '../../scripts/isolated-env.js';
 import { shipped } from '../../src/protocol/home.js';
 import { startProgram } from '../support/cli.js';
-import { Checkout, makeSource, scratchFolder } from '../support/team.js';
+import { makeSource, scratchFolder } from '../support/team.js';
 
 const SLOW = { timeout: 1_200_000 };
 
@@ -20,10 +20,8 @@ async function run(argv: string[], cwd: string, env: NodeJS.ProcessEnv) {
 
 /** The checkout as a clone would have it: nothing built, nothing installed. Other tests are using the real one's dist/. */
 async function freshCopy(folder: string) {
-  const listed = await new Checkout(shipped()).git('ls-files', '-z', '--cached', '--others', '--exclude-standard');
-  for (const path of listed.split('\0')) {
-    if (path && existsSync(shipped(path))) cpSync(shipped(path), join(folder, path));
-  }
+  const left = ['.git', 'node_modules', 'dist'].map((name) => shipped(name));
+  cpSync(shipped(), folder, { recursive: true, filter: (path) => !left.includes(path) });
   return (await makeSource(folder, {})).folder;
 }
 
