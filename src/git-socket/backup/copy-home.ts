@@ -18,7 +18,7 @@ type Refs = Map<RefName, CommitId>;
 
 /** What is copied another way, or is of use only to the running service. */
 const NOT_FROM_HOME =
-  /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|scratch|caches|backup\.json|restoring|replaced-.*|lost\+found)$/;
+  /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|scratch|caches|lfs|backup\.json|restoring|replaced-.*|lost\+found)$/;
 const NOT_FROM_REPOSITORY = /^(objects|refs|packed-refs.*|.*\.lock|tmp_.*|landgate-refused.*)$/;
 
 function projectsIn(database: Database.Database, home: Home): string[] {
