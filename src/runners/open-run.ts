@@ -1,9 +1,12 @@
 import type { Broker } from '../broker/broker.js';
 import type { GateJob, GateOutcome } from '../gate/gate-job.js';
 import { gateLogPath } from '../gate/gate-log.js';
-import { LogWriter } from '../gate/log-writer.js';
+import { LOG_END_BYTES, LOG_START_BYTES, LogWriter } from '../gate/log-writer.js';
 import type { GateRunId } from '../protocol/ids.js';
 import type { RunnerSettings } from '../protocol/runner-settings.js';
+
+/** A worker has already cut its log. A second cut would take the line that says how much is missing. */
+const WORKER_LOG_BYTES = LOG_START_BYTES + 2 * LOG_END_BYTES;
 
 /** One worker's hold on a run. Times are from `performance.now()`. */
 export interface Claim {
@@ -45,7 +48,11 @@ export class OpenRun<Runner extends RunnerSettings = RunnerSettings> {
     this.runner = runner;
     this.cancel = cancel;
     this.#broker = broker;
-    this.#log = new LogWriter(gateLogPath(broker.home, job.run), []);
+    this.#log = new LogWriter(
+      gateLogPath(broker.home, job.run),
+      [],
+      runner.kind === 'workers' ? WORKER_LOG_BYTES : undefined,
+    );
     cancel.addEventListener('abort', () => this.wake());
     openRunsOf(broker).set(job.run, this);
   }

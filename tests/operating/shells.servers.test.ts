@@ -7,7 +7,7 @@ import { BIN, startProgram } from '../support/cli.js';
 import { startTeam } from '../support/team.js';
 
 test.each([
-  ['bash', ['--norc'], 'source <(landgate completion bash)'],
+  ['bash', ['--norc'], 'eval "$(landgate completion bash)"'],
   ['zsh', ['-f'], 'bindkey -e; autoload compinit; compinit -u; source <(landgate completion zsh)'],
   ['fish', ['--private'], 'landgate completion fish | source'],
 ])('Tab in %s completes a command, a task, a choice and a file', async (shell, flags, setUp) => {

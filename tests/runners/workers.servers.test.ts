@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { secretFiles } from '../../src/gate/run-inputs.js';
-import { startTeam } from '../support/team.js';
+import { scratchFolder, startTeam } from '../support/team.js';
 import { logOf, logShows, PATIENCE, startRedis, startWorker, turnstile } from './worker-rig.js';
 
 const onWorkers = (run: string, runner = {}, more = {}) => ({
@@ -101,6 +101,26 @@ test('a worker streams its log, stops on a cancel, hands a run back when it is s
   await team.human.revoke_token({ id: tokens[0]?.id ?? '' });
   await team.human.try_gate({ project: 'app' });
   expect(await second.ended).toMatchObject({ status: 1, stderr: expect.stringContaining('was revoked') });
+});
+
+test('after a restart the next run waits for the teardown in its slot, and a long log says how much it lost', async () => {
+  await startRedis();
+  const gate = turnstile();
+  const database = join(scratchFolder(), 'database-$LANDGATE_SLOT');
+  const teardown = `test $LANDGATE_GATE_RUN != G-1 || sleep 3; rmdir ${database}`;
+  const script = `mkdir ${database} || echo taken; ${gate.wait}; yes | head -c 30000000`;
+  const team = await startTeam(onWorkers(script, {}, { teardown }));
+  await startWorker(team, 'one', ['--concurrency', '2']);
+  const { landing } = await team.land(await team.approved({ a: 'a' }), false);
+  await gate.begun(1);
+
+  await team.restart();
+  await gate.begun(2);
+  gate.open();
+
+  expect(await team.human.show_landing({ landing, wait: true })).toMatchObject({ state: 'landed', gateRun: 'G-2' });
+  const log = readFileSync(join(team.home.logs, 'G-2.log'), 'utf8');
+  expect(log.match(/^taken$|\d+(?=\d{6} bytes are left out)/gm)).toEqual(['20']);
 });
 
 test('only the holder of the claim is heard, and a run that loses three workers is given up', async () => {

@@ -81,6 +81,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   const copies = new ProjectCopies(home, connection);
   const stopping = new AbortController();
   const underWay = new Map<GateRunId, Promise<void>>();
+  const lastInSlot = new Map<string, Promise<unknown>>();
   let dismiss = (_reason: Refusal): void => {};
   const dismissed = new Promise<Refusal>((resolve) => {
     dismiss = resolve;
@@ -98,6 +99,14 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     }
   }
 
+  /** A run that the service has written off may still be tearing down, in the slot that the next one is given. */
+  function inSlot(job: ClaimedJob, cancel: AbortSignal): Promise<GateOutcome> {
+    const slot = `${job.project}/${job.slot}`;
+    const outcome = Promise.resolve(lastInSlot.get(slot)).then(() => fetchAndRun(job, cancel));
+    lastInSlot.set(slot, outcome);
+    return outcome;
+  }
+
   async function take(run: GateRunId): Promise<void> {
     try {
       const job = await call('claim_gate', { run, pool, worker: name }, { signal: AbortSignal.timeout(CLAIM_MS) });
@@ -105,7 +114,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
       tell(`${job.run}: running ${job.project} at ${job.commit}`);
       await dropLog();
       const claimed = new ClaimedRun(call, home, job);
-      const { state } = await claimed.carryOut((cancel) => fetchAndRun(job, cancel), stopping.signal).finally(dropLog);
+      const { state } = await claimed.carryOut((cancel) => inSlot(job, cancel), stopping.signal).finally(dropLog);
       tell(`${job.run}: ${state}`);
     } catch (error) {
       tell(`${run}: dropped: ${(error as Error).message}`);
