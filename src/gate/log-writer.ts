@@ -19,9 +19,11 @@ export class LogWriter {
   readonly #file: number;
   readonly #mask: SecretMask;
   readonly #ring = Buffer.allocUnsafe(LOG_END_BYTES);
+  readonly #startBytes: number;
   #total = 0;
 
-  constructor(path: string, secrets: string[]) {
+  constructor(path: string, secrets: string[], startBytes = LOG_START_BYTES) {
+    this.#startBytes = startBytes;
     mkdirSync(dirname(path), { recursive: true });
     this.#file = openSync(path, 'a', 0o600);
     this.#mask = new SecretMask(secrets);
@@ -47,14 +49,14 @@ export class LogWriter {
 
   close(): void {
     this.#keep(this.#mask.flush());
-    const unwritten = this.#total - LOG_START_BYTES;
+    const unwritten = this.#total - this.#startBytes;
     if (unwritten > LOG_END_BYTES) this.#store(`landgate: ${unwritten - LOG_END_BYTES} bytes are left out here\n`);
     if (unwritten > 0) this.#store(this.#last(unwritten));
     closeSync(this.#file);
   }
 
   #keep(bytes: Buffer): void {
-    const room = LOG_START_BYTES - this.#total;
+    const room = this.#startBytes - this.#total;
     if (room >= 0) this.#store(bytes.subarray(0, room));
     if (room >= 0 && bytes.length > room)
       this.#store('\nlandgate: the log is full; its end follows when the run ends\n');
