@@ -55,7 +55,7 @@ function obstacleIsGone(broker: Broker, task: Task, { refusal, stackedOn }: Cand
     case 'branch-drifted':
       return !drifted;
     case 'base-not-landed':
-      return stackedOn !== null && taskById(broker, taskOf(stackedOn)).state === 'landed' && !refusal.baseReplaced;
+      return stackedOn !== null && taskById(broker, taskOf(stackedOn)).state !== 'open' && !refusal.baseReplaced;
     default:
       return refusal?.tipRed === true && !redTip;
   }
@@ -107,7 +107,7 @@ export function advanceOpenTasks(broker: Broker): void {
   });
 }
 
-/** For after a branch has moved or mended: only a task whose landing was refused can be waiting for that. */
+/** For after a branch has moved or mended, or a task has closed: only a task whose landing was refused can be waiting for that. */
 export function advanceRefusedTasks(broker: Broker, project: string): void {
   const sql = `SELECT tasks.id FROM tasks JOIN candidates ON candidates.id = tasks.candidate
     WHERE state = 'open' AND project = ? AND refusal IS NOT NULL AND NOT retryAsked`;

@@ -56,7 +56,8 @@ export function approveTask(held: Held, person: Instance, input: Approval): Appr
     const decision = approveDecision(held, person, input);
 
     const candidate = candidateById(broker, id);
-    const lander = reviewStatus(broker, taskById(broker, candidate.task), id).met && landerFor(broker, candidate);
+    const task = taskById(broker, candidate.task);
+    const lander = !task.held && reviewStatus(broker, task, id).met && landerFor(broker, candidate);
     const stalled = !decision || (before?.state === 'approved' && !landingOf(broker, decision.id));
     if (lander && stalled) askLander(broker, candidate, lander, `${person.name} approved ${id}.`, true);
     const builtin = !!lander && !!broker.business.instances.get(lander)?.settings.builtin;

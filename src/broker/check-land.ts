@@ -9,6 +9,8 @@ import { decisionRequired } from './decision-refusals.js';
 import { type Decision, findDecision, voidDecision } from './decisions.js';
 import type { Held } from './held.js';
 import { judgeDecision, judgeWork, type WorkFacts } from './land-rules.js';
+import { landingOf } from './landings.js';
+import { notify } from './messages.js';
 import { projectNamed } from './projects.js';
 import { authorsOf, type Task, taskById } from './tasks.js';
 import { reviewStatus } from './verdicts.js';
@@ -28,14 +30,19 @@ export interface Permit {
 }
 
 /** Keeps the refusal where the task shows it. A decision that can never become right is voided, so that a new one can be raised. */
-function noteRefusal({ broker }: Held, { candidate, decision }: Permit, refusal: Refusal): void {
+function noteRefusal({ broker }: Held, { task, candidate, decision }: Permit, refusal: Refusal): void {
   broker.atomically(() => {
     updateCandidate(broker, candidate.id, { refusal: refusal.toJSON(), retryAsked: 0 });
     if (refusal.code === 'self-approval' || refusal.code === 'person-required') {
       voidDecision(broker, decision, refusal.code, refusal.message);
       updateCandidate(broker, candidate.id, { askedLander: null });
     }
-    advanceTask(broker, candidate.task);
+    // A queued landing tells its own end. Otherwise this is the one refusal that only an author can mend.
+    if (refusal.fields.baseReplaced && !candidate.refusal?.baseReplaced && !landingOf(broker, decision.id)) {
+      const about = { task: task.id, candidate: candidate.id, code: refusal.code };
+      notify(broker, authorsOf(broker, task), 'RESULT', `${refusal.message}\n${refusal.next}`, about);
+    }
+    advanceTask(broker, task.id);
   });
 }
 

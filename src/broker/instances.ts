@@ -20,9 +20,6 @@ export function addInstance(broker: Broker, caller: Instance, { name, role, deci
   broker.atomically(() => {
     exercise(broker, caller, { action: 'role.add', target: `${name}:${role}`, decision });
     if (!broker.business.roles.has(role)) notFound('role', role, 'List them with: landgate roles');
-    // Tokens go by name, so those of an earlier instance of this name would come back to life.
-    for (const id of broker.business.instances.has(name) ? [] : liveTokensOf(broker, name))
-      revokeToken(broker, caller.name, id);
     appendEvent(broker, 'instance.added', caller.name, name, { role });
     editInstances(broker, (instances) => {
       const taken = [SERVICE, ...Object.keys(instances)].find((other) => other.toLowerCase() === name.toLowerCase());
@@ -51,7 +48,12 @@ export function revokeInstance(
   const { instance, reason, decision } = input;
   return broker.atomically(() => {
     exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
-    const tokens = liveTokensOf(broker, instanceNamed(broker.business, instance).name);
+    if (instanceNamed(broker.business, instance).settings.builtin) {
+      throw new Refusal('invalid-request', `${instance} is built in, and needs no token.`, {
+        next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',
+      });
+    }
+    const tokens = liveTokensOf(broker, instance);
     revokeRuns(broker, caller.name, instance);
     for (const id of tokens) revokeToken(broker, caller.name, id);
     requirePersonRemains(broker);

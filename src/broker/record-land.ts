@@ -12,7 +12,7 @@ import { taskById, updateTask } from './tasks.js';
 import type { EventBody } from './trail.js';
 import { latestVerdicts } from './verdicts.js';
 
-function recordMember(held: Held, { landing: id, commit, gateRun }: LandedMember, note: EventBody): void {
+function recordMember(held: Held, { landing: id, commit, gateRun }: LandedMember, note: EventBody, endsBatch: boolean): void {
   const { broker } = held;
   const queued = landingById(broker, id);
   const decision = decisionById(broker, queued.decision);
@@ -29,13 +29,15 @@ function recordMember(held: Held, { landing: id, commit, gateRun }: LandedMember
   updateCandidate(broker, landing.candidate, { refusal: null, ...(gateRun && { gateRun }) });
   voidDecisionsOn(held, task, `${task.id} has landed.`);
   tellOutcome(broker, landing, `${landing.candidate} landed on ${landing.branch} as ${shortCommit(commit)}.`);
-  moveTip(held, branchOf(broker, held.project, landing.branch), commit, 'landed', endedSeq);
+  // A commit inside a batch has had no run of its own, so it must not count as a tip that a branch may start at.
+  if (endsBatch) moveTip(held, branchOf(broker, held.project, landing.branch), commit, 'landed', endedSeq);
 }
 
 /** The one place that spends a merge decision: once the ref has moved, for the whole batch, in one transaction. */
 export function recordLand(held: Held, { members }: Pick<LandIntent, 'members'>, note: EventBody = {}): void {
   held.broker.atomically(() => {
-    for (const member of members) recordMember(held, member, note);
+    for (const [index, member] of members.entries())
+      recordMember(held, member, note, member.gateRun === null || member.gateRun !== members[index + 1]?.gateRun);
     closeIntent(held);
     advanceRefusedTasks(held.broker, held.project);
   });

@@ -3,6 +3,7 @@ import type { Input } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
 import type { Instance } from './business.js';
+import { updateCandidate } from './candidates.js';
 import { requirePerson } from './classify.js';
 import { type Decision, decisionById, decisionEvent, isLive, tellRaiser, updateDecision } from './decisions.js';
 import { notify } from './messages.js';
@@ -31,9 +32,10 @@ export function alreadySettled({ id, state, reason }: Decision): Refusal {
   });
 }
 
-/** The authors must hear of a "no", since they are the ones who can mend its cause. */
-function tellAuthors(broker: Broker, { id, task, candidate, raisedBy }: Decision, body: string): void {
+/** The authors must hear of a "no", since they can mend its cause. It also answers any retry that they asked for. */
+function sendBack(broker: Broker, { id, task, candidate, raisedBy }: Decision, body: string): void {
   if (!task || !candidate) return;
+  updateCandidate(broker, candidate, { retryAsked: 0 });
   const authors = authorsOf(broker, taskById(broker, task)).filter((author) => author !== raisedBy);
   notify(broker, authors, 'DECISION', body, { task, candidate, decision: id });
 }
@@ -65,7 +67,7 @@ export function resolveDecision(broker: Broker, caller: Instance, input: Input<'
     decisionEvent(broker, 'resolved', caller.name, resolved, answer);
     const news = `${caller.name} ${state} ${id} (${action} on ${target}) with ${choice}${reason ? `: ${reason}` : '.'}`;
     tellRaiser(broker, resolved, news);
-    if (!approves) tellAuthors(broker, resolved, news);
+    if (!approves) sendBack(broker, resolved, news);
     return resolved;
   });
 }
@@ -85,7 +87,7 @@ export function revokeDecision(broker: Broker, caller: Instance, input: Input<'r
     decisionEvent(broker, 'revoked', caller.name, revoked, { reason });
     const news = `${caller.name} revoked ${id}: ${reason}`;
     tellRaiser(broker, revoked, news);
-    tellAuthors(broker, revoked, news);
+    sendBack(broker, revoked, news);
     return revoked;
   });
 }

@@ -3,6 +3,7 @@ import { HUMAN, SERVICE, shortCommit } from '../protocol/ids.js';
 import type { RefusalCode } from '../protocol/refusal-codes.js';
 import type { TaskSummary } from '../protocol/views.js';
 import { landerFor } from './advance-task.js';
+import { branchOf } from './branches.js';
 import type { Broker } from './broker.js';
 import { type Instance, isNamedIn } from './business.js';
 import { type Candidate, candidateById } from './candidates.js';
@@ -45,6 +46,17 @@ const NOT_THE_AUTHORS: RefusalCode[] = [
   'person-required',
 ];
 
+/** Refusals whose cause lies in the machine or its settings. */
+const THE_OPERATORS: RefusalCode[] = ['gate-unavailable', 'signing-failed', 'disk-full', 'ref-update-failed', 'merge-failed'];
+
+/** A stage that waits on the assignee, and also on people when nobody can act as that instance. */
+function atAssignee(broker: Broker, { id, assignee }: Task, stage: Stage['stage'], step: string): Stage {
+  if (!assignee) return at(stage, [HUMAN], step);
+  const instance = broker.business.instances.get(assignee);
+  if (instance && isInUse(broker, instance)) return at(stage, [assignee], step);
+  return at(stage, [assignee, HUMAN], step, `${assignee} has no token. Make one, or: landgate task reassign ${id} INSTANCE`);
+}
+
 function isPerson(broker: Broker, name: string): boolean {
   return broker.business.instances.get(name)?.person === true;
 }
@@ -60,7 +72,7 @@ function reviewStage(broker: Broker, task: Task, { id }: Candidate, status: Revi
   const objection = objections.find(({ candidate }) => candidate === id);
   if (objection) {
     const step = `Make the changes that ${objection.instance} asked for (landgate task show ${task.id}), then: landgate submit`;
-    return at('changes', [task.assignee ?? HUMAN], step);
+    return atAssignee(broker, task, 'changes', step);
   }
   const awaited = awaitedReviewers(broker, task);
   const isAwaited = (name: string): boolean => awaited.some((instance) => instance.name === name);
@@ -80,17 +92,17 @@ function reviewStage(broker: Broker, task: Task, { id }: Candidate, status: Revi
   return { ...at('review', [...new Set(waitingOn)], step, personStep), excused: [...done, ...barred(broker, task)] };
 }
 
-function refusalStage({ id, assignee }: Task, { refusal, retryAsked }: Candidate): Stage | undefined {
+function refusalStage(broker: Broker, task: Task, { refusal, retryAsked }: Candidate): Stage | undefined {
   if (!refusal || retryAsked || NOT_THE_AUTHORS.includes(refusal.code)) return undefined;
   const step = `${refusal.code}: ${refusal.message} ${refusal.next}`;
   if (refusal.code === 'base-not-landed' && !refusal.baseReplaced) return at('land', [SERVICE], step);
   if (refusal.tipRed || refusal.code === 'branch-drifted') return at('refused', [HUMAN], step);
-  return at('refused', [assignee ?? HUMAN], `${step} To try the same round again: landgate retry ${id}`);
+  const orRetry = `${step} To try the same round again: landgate retry ${task.id}`;
+  return THE_OPERATORS.includes(refusal.code) ? at('refused', [HUMAN], orRetry) : atAssignee(broker, task, 'refused', orRetry);
 }
 
 function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
   const { id } = task;
-  const author = [task.assignee ?? HUMAN];
   const decision = latestMergeDecision(broker, id, candidate.id);
   if (decision?.state === 'open') {
     const step = `Read it with landgate decision show ${decision.id}, then: landgate decision resolve ${decision.id} yes (or no)`;
@@ -104,18 +116,19 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
       return at('refused', [HUMAN], step);
     }
     return (
-      refusalStage(task, candidate) ?? at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
+      refusalStage(broker, task, candidate) ?? at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
     );
   }
   if (decision && decision.state !== 'void' && !candidate.retryAsked) {
     const why = `${decision.revokedBy ?? decision.resolvedBy} ${decision.state} ${decision.id}${decision.reason ? `: ${decision.reason}` : '.'}`;
-    return at('refused', author, `${why} Submit a new round, close the task, or ask again: landgate retry ${id}`);
+    return atAssignee(broker, task, 'refused', `${why} Submit a new round, close the task, or ask again: landgate retry ${id}`);
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
-  if (run && hasFailed(run) && !candidate.retryAsked) {
+  const isExcused = !!run && run.tipRed && !branchOf(broker, task.project, task.into).redTip;
+  if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
     if (run.tipRed) return at('refused', [HUMAN], `The tip of ${task.into} fails ${run.failedStep} by itself. Land a fix for it.`);
     const step = `The gate failed at ${run.failedStep} (landgate gate log ${run.id}). Mend it and submit again, or: landgate retry ${id}`;
-    return at('refused', author, step);
+    return atAssignee(broker, task, 'refused', step);
   }
   const lander = landerFor(broker, candidate);
   const raise = raiseCommand({ action: MERGE, target: id });
@@ -133,7 +146,7 @@ export function stageOf(broker: Broker, task: Task): Stage {
     const hasPm = [...broker.business.instances.values()].some((one) => one.role.name === 'pm' && isInUse(broker, one));
     return at('work', hasPm ? ['pm'] : ['pm', HUMAN], `landgate task reassign ${id} INSTANCE`);
   }
-  if (!task.candidate) return at('work', [task.assignee ?? HUMAN], `Do the work, then: landgate submit --task ${id}`);
+  if (!task.candidate) return atAssignee(broker, task, 'work', `Do the work, then: landgate submit --task ${id}`);
   const landing = latestLanding(broker, id);
   if (landing?.candidate === task.candidate && !hasEnded(landing))
     return at('queue', [SERVICE], `It is in the queue as ${landing.id}.`);

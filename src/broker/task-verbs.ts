@@ -2,7 +2,7 @@ import type { Action } from '../protocol/actions.js';
 import type { DecisionId, TaskId } from '../protocol/ids.js';
 import type { Input } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
-import { advanceTask } from './advance-task.js';
+import { advanceRefusedTasks, advanceTask } from './advance-task.js';
 import { exercise } from './authority.js';
 import { protectedBranch } from './branches.js';
 import { type Broker, now } from './broker.js';
@@ -57,6 +57,15 @@ export function voidDecisionsOn({ broker }: Held, task: Task, reason: string): v
     voidDecision(broker, decision, 'task-closed', reason);
 }
 
+function tellThoseStackedOn(broker: Broker, { id, into }: Task): void {
+  const sql = `SELECT tasks.* FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate
+    WHERE state = 'open' AND stackedOn GLOB ? || '/*'`;
+  for (const above of broker.all<Task>(sql, id)) {
+    const body = `${above.candidate} is built on ${id}, which was closed. Submit it again: as it is to bring that change too, or rebased onto ${into} without it.`;
+    notify(broker, authorsOf(broker, above), 'RESULT', body, { task: above.id });
+  }
+}
+
 export function closeTask(held: Held, caller: Instance, input: Input<'task_close'>): Task {
   const { broker } = held;
   const { reason } = input;
@@ -70,6 +79,8 @@ export function closeTask(held: Held, caller: Instance, input: Input<'task_close
     voidDecisionsOn(held, task, `${id} was closed.`);
     const told = [...authors, task.assignee ?? caller.name].filter((name) => name !== caller.name);
     notify(broker, told, 'RESULT', `${caller.name} closed ${id}: ${reason}`, { task: id });
+    tellThoseStackedOn(broker, task);
+    advanceRefusedTasks(broker, task.project);
     return task;
   });
 }

@@ -57,10 +57,23 @@ function hasWorkingToken(broker: Broker, { name, person }: Instance): boolean {
   return !!broker.one('SELECT 1 FROM tokens WHERE instance = ? AND forPerson = ? AND revokedAt IS NULL', name, person);
 }
 
+function personRemains(broker: Broker): boolean {
+  return [...broker.business.instances.values()].some((one) => one.person && hasWorkingToken(broker, one));
+}
+
+/**
+ * Tokens go by name, so those of a removed instance would come back with the next one of that name. An edit that locks
+ * every person out revokes nothing, so that it can be undone.
+ */
+export function revokeOrphanedTokens(broker: Broker, actor: string): void {
+  if (!personRemains(broker)) return;
+  for (const { id, instance } of broker.all<Token>(`SELECT ${COLUMNS} FROM tokens WHERE revokedAt IS NULL`))
+    if (!broker.business.instances.has(instance)) revokeToken(broker, actor, id);
+}
+
 /** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
 export function requirePersonRemains(broker: Broker): void {
-  const people = [...broker.business.instances.values()].filter(({ person }) => person);
-  if (people.some((person) => hasWorkingToken(broker, person))) return;
+  if (personRemains(broker)) return;
   throw new Refusal('invalid-request', 'That would end the last token that any person holds.', {
     next: 'Make its successor first: landgate token create PERSON',
   });

@@ -36,7 +36,7 @@ async function roundsUnder(
   submitted: Submitted,
   unlanded: CommitId[],
 ): Promise<LatestRound[]> {
-  const { commit, into, task } = submitted;
+  const { commit, into, tip, task } = submitted;
   const rounds: LatestRound[] = [];
   for (const round of latestRoundsAt(broker, project, into, unlanded)) {
     if (round.task === task?.id) continue;
@@ -45,6 +45,8 @@ async function roundsUnder(
     }
     // Two tasks that each stood on the other could never land.
     if (!round.landedAs && standsOn(broker, round, task?.id)) continue;
+    // A person may have accepted a rewind of the branch past that landing.
+    if (round.landedAs && !(await isAncestor(gitDir, round.landedAs, tip))) continue;
     if (!round.landedAs || !(await isAncestor(gitDir, round.landedAs, commit))) rounds.push(round);
   }
   return rounds;

@@ -5,6 +5,7 @@ import { recordBusinessProblem } from '../broker/business-record.js';
 import { cancelLeftoverRuns } from '../broker/gate-runs.js';
 import { projectNamed } from '../broker/projects.js';
 import type { GateRunner } from '../gate/gate-job.js';
+import { GitFailure } from '../git/start-git.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -116,9 +117,15 @@ export class GitSocket {
   async patrol(): Promise<void> {
     await this.refresh();
     for (const repository of this.repositories()) {
-      recordDirectPushes(repository);
-      await pinLeftovers(repository);
-      await lookForDrift(repository);
+      try {
+        recordDirectPushes(repository);
+        await pinLeftovers(repository);
+        await lookForDrift(repository);
+      } catch (error) {
+        // One damaged repository must not hide the others, nor the inbox.
+        if (!(error instanceof GitFailure)) throw error;
+        this.log.error({ err: error, project: repository.project }, 'the repository cannot be read');
+      }
     }
   }
 

@@ -49,6 +49,7 @@ export async function planProtection(
     if (before)
       throw new Refusal('invalid-business', `business.json: projects.${project}: ${gitDir} is missing.`, {
         next: 'Put the repository back, or take the project out of the file.',
+        unreadable: true,
       });
     await createRepository(gitDir, FIRST_BRANCH);
   }

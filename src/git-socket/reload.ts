@@ -3,6 +3,7 @@ import type { Broker } from '../broker/broker.js';
 import type { Business } from '../broker/business.js';
 import { recordBusiness } from '../broker/business-record.js';
 import type { Held } from '../broker/held.js';
+import { revokeOrphanedTokens } from '../broker/tokens.js';
 import { planProtection } from './protection.js';
 import type { Repository } from './repository.js';
 
@@ -34,6 +35,7 @@ export function applyBusiness(
       broker.atomically(() => {
         broker.business = business;
         recordBusiness(broker, business, actor);
+        revokeOrphanedTokens(broker, actor);
         for (const step of steps) step(actor);
         advanceOpenTasks(broker);
       });

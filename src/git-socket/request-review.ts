@@ -8,10 +8,11 @@ import { changedPaths } from '../git/changed-paths.js';
 import { mergeChange } from '../git/merge.js';
 import { readRef } from '../git/refs.js';
 import { gitText } from '../git/start-git.js';
-import { branchRef, type CommitId, shortCommit } from '../protocol/ids.js';
+import { branchRef, type CommitId, shortCommit, taskOf } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Input, Output } from '../protocol/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
+import { baseState } from './base-state.js';
 import { type Base, findBase } from './find-base.js';
 import { pinCandidates } from './pin-candidates.js';
 import type { Repository } from './repository.js';
@@ -26,6 +27,13 @@ async function submittedCommit({ gitDir }: Repository, { project, branch, commit
   throw new Refusal('candidate-changed', `${branch} is at ${shortCommit(found)}, not at ${shortCommit(commit)}.`, {
     next: 'Push, and submit again.',
   });
+}
+
+/** The same commit is then a new round, which shows and brings what its base would have. */
+async function hasLostItsBase(repository: Repository, { task, stackedOn }: Candidate): Promise<boolean> {
+  const { broker } = repository;
+  if (stackedOn && taskById(broker, taskOf(stackedOn)).state === 'open') return false;
+  return (await baseState(repository, taskById(broker, task), [])) === 'replaced';
 }
 
 async function describeRound(
@@ -56,7 +64,7 @@ export function requestReview(
     const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
     const { branch } = to.into;
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
-    const repeated = previous?.commit === commit ? previous : undefined;
+    const repeated = previous?.commit === commit && !(await hasLostItsBase(repository, previous)) ? previous : undefined;
     const base = repeated
       ? { ...repeated, commits: [] }
       : await findBase(repository, { commit, into: branch, tip, task: to.task });

@@ -156,3 +156,17 @@ test("a token ends with its instance, never becomes a person's, and the last per
   expect(await outcome(team.human.revoke_instance({ instance: 'human' }))).toBe('invalid-request');
   expect(await team.human.whoami()).toMatchObject({ instance: 'human' });
 });
+
+test('a name that is removed and written again by hand has no token, but locking every person out can be undone', async () => {
+  const team = await startTeam({ instances: { bot: 'coder' } });
+  await team.tokenOf('bot');
+  team.editBusiness(({ instances }) => delete instances.bot);
+  await team.human.whoami();
+  team.editBusiness(({ instances }) => (instances.bot = { role: 'maintainer' }));
+  expect(await outcome(team.as('bot').whoami())).toBe('invalid-token');
+
+  team.editBusiness((business) => (business.instances = { ...business.instances, human: undefined, ada: { role: 'human' } }));
+  expect(await outcome(team.human.whoami())).toBe('invalid-token');
+  team.editBusiness(({ instances }) => (instances.human = { role: 'human' }));
+  expect(await outcome(team.human.whoami())).toBe('done');
+});

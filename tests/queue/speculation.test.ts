@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startTeam } from '../support/team.js';
+import { scratchFolder, startTeam } from '../support/team.js';
 import { approvedFiles, endsOf, enqueue, enqueueTogether, landedTasks, MAIN, NOTHING_BAD, runLines, steeredTeam, until, untilRuns } from './steered-gate.js';
 
 test('slots test prefixes at once; a red one cancels those behind it, and is blamed only when all ahead have landed', async () => {
@@ -100,4 +102,31 @@ test("a waiver lands its own change past a red gate, and not the next one's", as
   const landings = await enqueueTogether(team, [{ ...waived, decision }, ...(await approvedFiles(team, 'b'))]);
 
   expect(await endsOf(team, landings)).toEqual(['landed', 'gate-failed']);
+});
+
+test('a protected branch cannot start at a commit inside a batch, which no run tested', async () => {
+  const steps = [{ name: 'test', run: 'test ! -e a -o -e b' }];
+  const team = await startTeam({ gate: { steps, batch: 2 }, project: { protect: ['main', 'release/*'] } });
+  await endsOf(team, await enqueueTogether(team, await approvedFiles(team, 'a', 'b')));
+  const start = async (commit) => team.human.create_branch({ ...MAIN, branch: 'release/1', commit });
+
+  await expect(start(await team.bare.git('rev-parse', 'main^'))).rejects.toMatchObject({ code: 'protected-branch' });
+  expect(await start('main')).toMatchObject({ tip: await team.tip() });
+});
+
+test('a change is not blamed for a step that only a waived landing ahead of it called for', async () => {
+  const steps = [
+    { name: 'wait', run: 'until test -e "$DOOR" -o -e code; do sleep 0.1; done' },
+    { name: 'code', run: 'false', paths: ['code'] },
+  ];
+  const door = join(scratchFolder(), 'door');
+  const team = await startTeam({ gate: { steps, slots: 3, env: { DOOR: door } } });
+  const works = await approvedFiles(team, 'slow', 'code', 'docs');
+  await team.human.approve_task({ candidate: 'T-2/1', waiveGate: 'Urgent' });
+  const landings = await enqueueTogether(team, works);
+  await until(async () => expect(await runLines(team)).toContain('landing T-3/1 red'));
+
+  writeFileSync(door, '');
+
+  expect(await endsOf(team, landings)).toEqual(['landed', 'landed', 'landed']);
 });

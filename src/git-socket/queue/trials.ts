@@ -45,7 +45,10 @@ export function trialsOf(project: Project, links: Link[]): PlannedTrial[] {
 /** What the record knows of a trial. A failure counts only if it came after `since` in the trail: a new landing gets a new try. */
 export function findingOf(broker: Broker, trial: Trial, since: number, greenSince = 0): Finding {
   if (trial.stepNames.length === 0) return { state: 'green' };
-  const runs = runsFor(broker, trial, projectNamed(broker, trial.project).gate.reuse);
+  // A run may have had further steps, for landings ahead that have gone since. A failure in one of those says nothing.
+  const isBeside = ({ failedStep, stepNames }: GateRun): boolean =>
+    failedStep !== null && stepNames.includes(failedStep) && !trial.stepNames.includes(failedStep);
+  const runs = runsFor(broker, trial, projectNamed(broker, trial.project).gate.reuse).filter((run) => !isBeside(run));
   const endedAfter = (seq: number, ...states: GateRun['state'][]): GateRun | undefined =>
     runs.find(({ state, endedSeq }) => states.includes(state) && Number(endedSeq) > seq);
   const green = endedAfter(greenSince, 'green');
