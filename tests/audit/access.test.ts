@@ -207,6 +207,7 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     },
     retry_landing: { admits: 'human coder', others: 'not-owner', input: { task } },
     show_queue: anyone(),
+    show_status: anyone(),
     try_gate: { admits: 'human coder', others: 'not-owner', input: { candidate, wait: true } },
     show_gate_run: anyone({ run: 'G-1' }),
     read_gate_log: anyone({ run: 'G-1' }),
