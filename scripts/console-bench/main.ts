@@ -28,6 +28,9 @@ const SCROLL = `(async () => {
   return frames;
 })()`;
 
+const until = (condition: string): string =>
+  `(async () => { while (!(${condition})) await new Promise(requestAnimationFrame); })()`;
+
 function module(file: number): [string, string] {
   const lines = Array.from({ length: LINES }, (_, line) => `export const part${file}_${line} = make('${line}');\n`);
   return [`src/${String(file).padStart(4, '0')}.js`, lines.join('')];
@@ -55,12 +58,12 @@ async function visit(
   await page.evaluate(WATCH_TASKS);
   const open = await timed(async () => {
     await page.goto(`${service.url}/#/tasks/${task}`);
-    await page.waitForFunction('document.querySelector(".hljs-keyword")');
+    await page.evaluate(until('document.querySelector(".hljs-keyword")'));
   });
   const frames: number[] = await page.evaluate(SCROLL);
   const jump = await timed(async () => {
     await page.evaluate('scrollTo(0, document.body.scrollHeight)');
-    await page.waitForFunction(`document.querySelector('.files').textContent.includes('part${files - 1}_0')`);
+    await page.evaluate(until(`document.querySelector('.files').textContent.includes('part${files - 1}_0')`));
   });
   const longest: number = await page.evaluate('longest');
   const elements: number = await page.evaluate('document.querySelectorAll("*").length');
