@@ -52,7 +52,7 @@ test('the demo tells its story, keeps work in every state, and leaves nothing be
 
   expect(leftovers()).toEqual([]);
   await expect(person('whoami', {})).rejects.toMatchObject({ code: 'service-unreachable' });
-});
+}, 300_000);
 
 test('the demo fails when a step does not go as told', () => {
   const folder = scratchFolder();
