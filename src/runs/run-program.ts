@@ -12,6 +12,11 @@ import type { RunJob } from './run-job.js';
 import { LANDGATE, packKit } from './run-kit.js';
 import { givenVariables } from './run-variables.js';
 
+/** A shell's exit status for a program that it cannot find. */
+const NOT_FOUND = 127;
+const NOT_FOUND_HINT =
+  "A program was not found: it must be on the service's PATH, or be named in full and lie in launch.readPaths.";
+
 /** The instance's own folder among the workspaces. */
 function ownFolder({ home, instance }: RunJob): string {
   mkdirSync(workspacesFolder(), { recursive: true, mode: 0o700 });
@@ -28,6 +33,12 @@ function argvOf({ instance }: RunJob): string[] {
   return typeof command === 'string'
     ? ['/bin/sh', '-c', command]
     : ['/bin/sh', '-c', 'exec "$@"', 'landgate', ...command];
+}
+
+function endingOf(exitCode: number): Ending {
+  if (exitCode === 0) return { state: 'done', exitCode };
+  const hint = exitCode === NOT_FOUND ? ` ${NOT_FOUND_HINT}` : '';
+  return { state: 'failed', exitCode, reason: `It exited with ${exitCode}.${hint}` };
 }
 
 async function runIn(
@@ -64,10 +75,7 @@ async function runIn(
       throw new Error(`Its workspace of ${run.project} could not be opened.`);
     signal.throwIfAborted();
     const writes = instance.role.tools.some((tool) => tool === 'write' || tool === 'bash');
-    const exitCode = await start(argvOf(job), join(folder, run.project ?? ''), writes);
-    return exitCode === 0
-      ? { state: 'done', exitCode }
-      : { state: 'failed', exitCode, reason: `It exited with ${exitCode}.` };
+    return endingOf(await start(argvOf(job), join(folder, run.project ?? ''), writes));
   } finally {
     await world.release();
   }

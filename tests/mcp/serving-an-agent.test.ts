@@ -66,6 +66,13 @@ describe('the server', () => {
     expect(await noService.run('mcp')).toMatchObject({ status: 3, stdout: '' });
   });
 
+  test("stays the checkout's instance when the person's token is in its environment", async () => {
+    const agent = await startAgent(cli.human.in(checkout.cwd).options);
+    const caller = await agent.use('whoami').finally(() => agent.client.close());
+
+    expect(caller).toMatchObject({ instance: 'coder-1' });
+  });
+
   test('offers each role its own tools, and marks those that only read', () => {
     const readOnly = (name) => coder.tools.find((tool) => tool.name === name).annotations.readOnlyHint;
 

@@ -152,8 +152,8 @@ test('a message wakes its instance within the limit, and people hear once of fai
 
 test('a run that cannot start, or takes too long, names the cause to its launcher', async () => {
   const team = await startLaunchingTeam();
-  async function causeWith(launch: object) {
-    team.program({ coder: { command: 'sleep 600' } }, { ...UNCONFINED, ...launch });
+  async function causeWith(launch: object, command = 'sleep 600') {
+    team.program({ coder: { command } }, { ...UNCONFINED, ...launch });
     const { state, reason } = await team.over((await team.pm.launch({ instance: 'coder' })).run);
     expect((await team.pm.receive_messages()).messages.at(-1)?.body).toContain(reason);
     return `${state}: ${reason}`;
@@ -162,11 +162,12 @@ test('a run that cannot start, or takes too long, names the cause to its launche
   expect(await causeWith({ env: { KEY: { fromEnv: 'NOT_SET' } } })).toMatch(/^failed: .*KEY needs NOT_SET/);
   expect(await causeWith({ readPaths: [join(team.root, 'gone')] })).toMatch(/^failed: launch.readPaths/);
   expect(await causeWith({ timeoutSeconds: 0.2 })).toMatch(/^timeout: .*timeoutSeconds/);
+  expect(await causeWith({}, '~/bin/agent')).toMatch(/^failed: It exited with 127.*PATH/);
 
   vi.stubEnv('LANDGATE_WORKSPACES', join(team.root, 'taken'));
   mkdirSync(join(team.root, 'taken/coder/app/notes'), { recursive: true });
   expect(await causeWith({})).toMatch(/^failed: Its workspace of app/);
-  expect(await team.logOf('R-4')).toContain('workspace-dirty');
+  expect(await team.logOf('R-5')).toContain('workspace-dirty');
   vi.stubEnv('LANDGATE_WORKSPACES', join(team.home.root, 'inside'));
   expect(await causeWith({})).toMatch(/^failed: .*overlap/);
 });
