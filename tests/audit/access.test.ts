@@ -234,7 +234,6 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     create_console_link: people(),
     list_messages: people(),
     show_activity: anyone(),
-    show_status: anyone(),
   };
 }
 
