@@ -19,7 +19,8 @@ async function refusalOf(deed: Promise<unknown>): Promise<Refusal | undefined> {
     await deed;
     return undefined;
   } catch (error) {
-    if (error instanceof Refusal) return error;
+    // A full disk says nothing about the deed, so the whole pass is tried again.
+    if (error instanceof Refusal && error.code !== 'disk-full') return error;
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { scratchFolder, startTeam, type Team, YES_OR_NO } from '../support/team.js';
 import { eventAbout } from './events.js';
@@ -102,6 +103,22 @@ test('only the arbiter passes a decision on, and only while it is open', async (
   await expect(team.coder.pass_decision({ decision, reason: 'x' })).rejects.toMatchObject({ code: 'not-arbiter' });
   await team.cto.resolve_decision({ decision, choice: 'no' });
   await expect(team.cto.pass_decision({ decision, reason: 'x' })).rejects.toMatchObject({ code: 'decision-resolved' });
+});
+
+test('a raise that meets a full disk is tried again', async ({ onTestFinished }) => {
+  const team = await startTeam({ solo: true });
+  const record = new Database(team.home.database);
+  onTestFinished(() => void record.close());
+  record.exec(
+    "CREATE TRIGGER no_room BEFORE INSERT ON decisions BEGIN SELECT raise(ABORT, 'No space left on device'); END",
+  );
+  const { task } = await team.submit({ 'a.txt': 'a' });
+  expect(await eventAbout(team, task, 'action.refused')).toMatchObject({ body: { code: 'disk-full' } });
+
+  record.exec('DROP TRIGGER no_room');
+
+  await expect.poll(async () => (await team.human.show_task({ task })).decision, { timeout: 30_000 }).toBe('D-1');
+  expect((await team.human.receive_messages()).messages.map((message) => message.class)).not.toContain('BLOCK');
 });
 
 test('a raise that is refused is tried once, and people hear why', async () => {
