@@ -37,6 +37,7 @@ export const launchSettings = z
       )
       .default([])
       .describe('What an api-only role may reach; the port is 443 unless given'),
+    apiProxy: runValue.optional().describe('The URL of a proxy through which this machine reaches apiHosts'),
     readPaths: z.array(hostPath).default([]).describe('Further host folders that the sandbox may read'),
     sandbox: z.enum(['bwrap', 'none']).default('bwrap'),
     wakesPerHour: z.int().min(1).max(3600).default(20).describe('For each instance'),

@@ -11,17 +11,17 @@ class SocketProxy extends Server {
   }
 }
 
-/** An HTTP proxy on a Unix socket, which leads only to `hosts`. Returns the way to stop. */
+/** An HTTP proxy on a Unix socket, which leads only to `hosts`, directly or through `upstream`. Returns the way to stop. */
 export async function startApiProxy(
   path: string,
-  hosts: string[],
+  { hosts, upstream }: { hosts: string[]; upstream?: string },
   onRefused: (target: string) => void,
 ): Promise<() => Promise<void>> {
   const allowed = new Set(hosts.map((host) => (/:\d+$/.test(host) ? host : `${host}:443`)));
   const proxy = new SocketProxy({
     prepareRequestFunction: ({ hostname, port }) => {
       const target = `${hostname.toLowerCase()}:${port}`;
-      if (allowed.has(target)) return {};
+      if (allowed.has(target)) return { upstreamProxyUrl: upstream };
       onRefused(target);
       throw new RequestError(`${target} is not in launch.apiHosts.`, 403);
     },

@@ -10,7 +10,7 @@ import { findToolchain } from '../sandbox/toolchain.js';
 import { startApiProxy } from './api-proxy.js';
 import type { RunJob } from './run-job.js';
 import type { Kit } from './run-kit.js';
-import { secretFiles } from './run-variables.js';
+import { secretFiles, upstreamProxy } from './run-variables.js';
 
 const INSIDE = { files: '/landgate/run', home: '/landgate/home', service: '/landgate/service.sock' };
 const PROXY_SOCKET = 'proxy.sock';
@@ -56,12 +56,14 @@ export async function confine(
   const env = Object.entries(toolchain.env).filter(([name]) => network || !/_proxy$/i.test(name));
   const proxies = hasProxy ? PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PROXY_PORT}`]) : [];
   const refused = (target: string): void => note(`refused a connection to ${target}, which is not in launch.apiHosts`);
+  const openProxy = (): ReturnType<typeof startApiProxy> =>
+    startApiProxy(join(kit.files, PROXY_SOCKET), { hosts: launch.apiHosts, upstream: upstreamProxy(job) }, refused);
 
   return {
     kit: INSIDE,
     url: network ? job.url : `http://127.0.0.1:${DEFAULT_PORT}`,
     env: Object.fromEntries([...env, ...proxies]),
-    release: hasProxy ? await startApiProxy(join(kit.files, PROXY_SOCKET), launch.apiHosts, refused) : async () => {},
+    release: hasProxy ? await openProxy() : async () => {},
     run: (command, writable) =>
       runSandboxed(
         {

@@ -11,7 +11,7 @@ function valueOf(name: string, source: RunValue): string {
     return new TextDecoder().decode(readFileSync(expandHome(source.fromFile))).replace(/\r?\n$/, '');
   const value = process.env[source.fromEnv];
   if (value !== undefined) return value;
-  throw new Error(`The variable ${name} needs ${source.fromEnv}, which is not in the service's environment.`);
+  throw new Error(`${name} needs ${source.fromEnv}, which is not in the service's environment.`);
 }
 
 /** The variables that the business file gives a run, and the text to mask in its log. */
@@ -25,10 +25,20 @@ export function givenVariables({ launch, instance }: RunJob): { env: Record<stri
   return { env: Object.fromEntries(env), secrets };
 }
 
+/** The proxy that leads to `launch.apiHosts`. Its URL may hold a password, so no error repeats it. */
+export function upstreamProxy({ launch: { apiProxy } }: RunJob): string | undefined {
+  if (apiProxy === undefined) return undefined;
+  const url = valueOf('launch.apiProxy', apiProxy);
+  if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
+  throw new Error('launch.apiProxy is not a URL that starts with http:// or https://.');
+}
+
 /** The host's files that hold a secret of any run or gate. */
 export function secretFiles({ launch, business }: RunJob): string[] {
   const instances = [...business.instances.values()].map(({ settings }) => settings.env ?? {});
-  const sources = [launch.env, launch.credentials, ...instances].flatMap((env) => Object.values(env));
+  const sources = [launch.env, launch.credentials, [launch.apiProxy ?? ''], ...instances].flatMap((env) =>
+    Object.values(env),
+  );
   return [
     ...sources.flatMap((source) =>
       typeof source !== 'string' && 'fromFile' in source ? expandHome(source.fromFile) : [],

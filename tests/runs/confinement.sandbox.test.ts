@@ -67,6 +67,24 @@ test('a security-reviewer reads its workspace and reaches the service and its mo
   });
 });
 
+test("an api-only run reaches its model through the machine's own proxy, and never sees that one's password", async () => {
+  const team = await startLaunchingTeam();
+  const [model, proxy] = [await startServer(), await startServer()];
+  const file = join(team.root, 'proxy');
+  writeFileSync(file, `http://user:password@127.0.0.1:${proxy.port}\n`);
+  const command = `env; cat '${file}'; git ls-remote http://127.0.0.1:${model.port}/`;
+  const launch = { apiHosts: [`127.0.0.1:${model.port}`], readPaths: [team.root] };
+  team.program({ 'merge-gate': { command } }, { ...launch, apiProxy: { fromFile: file } });
+
+  const { log } = await team.finish('merge-gate');
+
+  expect(proxy.connections, log).toBeGreaterThan(0);
+  expect(model.connections).toBe(0);
+  expect(log).not.toContain('password');
+  team.program({ 'merge-gate': { command } }, { ...launch, apiProxy: `127.0.0.1:${proxy.port}` });
+  expect(await team.finish('merge-gate')).toMatchObject({ reason: expect.stringContaining('apiProxy is not a URL') });
+});
+
 test('the settings that an agent gives its clone take effect only in the sandbox of its next run', async () => {
   const team = await startLaunchingTeam();
   const outside = join(team.root, 'outside');
