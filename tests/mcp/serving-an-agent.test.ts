@@ -164,6 +164,7 @@ test("a task of another project is done in the agent's workspace of that one, no
   expect(path).not.toBe(checkout.cwd);
   expect(submitted).toMatchObject({ path, project: 'site', committed: true });
   expect((await reviewer.use('read_diff', { candidate: task })).files).toMatchObject([{ path: 'index.html' }]);
+  expect((await checkout.refusal('sync', '--project', 'site')).message).toContain('shares no history');
 });
 
 describe('pages lose nothing', () => {

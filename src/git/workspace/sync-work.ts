@@ -82,6 +82,13 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
   await tree.refuseGitlinks(tip);
   await downloadLfsFiles(tree, remote, tip);
 
+  const head = await tree.commitAt('HEAD');
+  if (head && !(await tree.git(['merge-base', head, tip], { answers: [1] }))) {
+    throw new Refusal('invalid-request', `${tree.checkout.root} shares no history with ${into} of ${project.name}.`, {
+      next: 'Sync in a checkout of that project. In a shallow clone, first run: git fetch --unshallow',
+    });
+  }
+
   await commitWork(tree, instance, options.message);
   await tree.refuseChanges('no', 'Commit them first, or sync with a message, which commits them.');
   const before = await tree.commitAt('HEAD');
