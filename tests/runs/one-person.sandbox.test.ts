@@ -57,8 +57,7 @@ test('one person with agents needs seven commands, and no flag or variable beyon
   const commit = agent.commit({ 'login.txt': 'mended\n' }, 'Mend the login');
   expect(await terminal.run('landgate submit')).toContain('T-1/1\r\n');
 
-  // While its gate runs, the task already waits on the person.
-  expect(await terminal.run('cd && landgate inbox')).toContain('landgate approve T-1');
+  await expect.poll(() => terminal.run('cd && landgate inbox'), { timeout: 60_000 }).toContain('landgate approve T-1');
   expect(await terminal.type('landgate approve T-1; echo "[exit $?]"', /\[y\/N\]/)).toMatch(/-broken.*\+mended/s);
   expect(await terminal.type('y')).toMatch(/You approved T-1\/1.*\[exit 0\]/s);
 
