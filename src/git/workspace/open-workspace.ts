@@ -52,7 +52,10 @@ function refuseInsideHome(path: string): void {
 
 async function fetchTip(tree: WorkTree, remote: ProjectRemote): Promise<CommitId | undefined> {
   await remote.fetch();
-  return tree.commitAt(remote.trackingRef(remote.project.defaultBranch));
+  const ref = remote.trackingRef(remote.project.defaultBranch);
+  const tip = await tree.commitAt(ref);
+  if (tip) await tree.git(['symbolic-ref', remote.trackingRef('HEAD'), ref]);
+  return tip;
 }
 
 async function connect(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<void> {
