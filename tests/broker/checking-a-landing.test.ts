@@ -3,6 +3,7 @@ import { branchOf, recordDrift } from '../../src/broker/branches.js';
 import { addPaths, candidateById, updateCandidate } from '../../src/broker/candidates.js';
 import { checkLand, type LandRequest } from '../../src/broker/check-land.js';
 import { decisionById, holdsLanding } from '../../src/broker/decisions.js';
+import { queueLanding } from '../../src/broker/landings.js';
 import { waitingMessages } from '../../src/broker/messages.js';
 import { holdTask } from '../../src/broker/task-verbs.js';
 import { createToken } from '../../src/broker/tokens.js';
@@ -70,6 +71,23 @@ test.each<[string, (work: Work) => unknown]>([
   expect(candidateById(work.broker, 'T-1/1')).toMatchObject({ refusal: { code }, retryAsked: 0 });
   expect(decisionById(work.broker, 'D-1').state).toBe('approved');
   expect(work.requests()).toHaveLength(1);
+});
+
+test('the authors are told once of a base that will never land, unless a queued landing will tell them', () => {
+  const results = ({ broker }: Work) => waitingMessages(broker, 'coder', 9).filter((sent) => sent.class === 'RESULT');
+  const refuse = ({ held }: Work, base: 'waiting' | 'replaced') => refusalOf(() => checkLand(held, REQUEST, base));
+  const [waiting, replaced, queued] = [approvedWork(), approvedWork(), approvedWork()];
+  queueLanding(queued.held, checkLand(queued.held, REQUEST, 'landed'));
+
+  refuse(waiting, 'waiting');
+  refuse(replaced, 'replaced');
+  expect(results(replaced)).toHaveLength(1);
+  refuse(replaced, 'replaced');
+  refuse(queued, 'replaced');
+
+  const body = 'T-1/1 is built on 0000000, which is not on main.\nRebase the work onto main and submit again.';
+  expect(results(replaced)).toMatchObject([{ task: 'T-1', candidate: 'T-1/1', code: 'base-not-landed', body }]);
+  expect([results(waiting), results(queued)]).toEqual([[], []]);
 });
 
 test("git's word on the base is heeded", () => {

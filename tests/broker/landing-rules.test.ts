@@ -65,9 +65,13 @@ const ORDER: [string, Change, Change][] = [
   [
     'decision-revoked',
     { 'decision.state': 'revoked', 'decision.revokedBy': 'ada', 'decision.reason': 'Too early' },
-    { message: 'ada revoked D-1: Too early' },
+    { message: 'ada revoked D-1: Too early', next: `Deal with the reason, then raise again: ${RAISE}` },
   ],
-  ['decision-not-approved', { 'decision.state': 'open' }, { message: 'D-1 still waits on cto.' }],
+  [
+    'decision-not-approved',
+    { 'decision.state': 'open' },
+    { message: 'D-1 still waits on cto.', next: 'Wait for it: landgate decision show D-1 --wait' },
+  ],
   [
     'role-cannot-land',
     { 'landerInstance.crossRole': [] },
@@ -146,6 +150,10 @@ test.each<[string, Change, string | undefined]>([
   ['a person resolved a change to peoplePaths', { ...BY_ADA, touchesPeoplePaths: true }, undefined],
 ])('%s', (_, change, code) => {
   expect(judge(change)?.code).toBe(code);
+});
+
+test('a void decision is named as such, also with no reason', () => {
+  expect(judge({ 'decision.state': 'void' })?.message).toBe('D-1 is void.');
 });
 
 test('a base that will never land asks for a rebase', () => {

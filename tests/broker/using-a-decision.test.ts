@@ -134,4 +134,7 @@ test('a target is one shell word in the command that a refusal suggests', () => 
   expect(refusalOf(() => authorize(broker, who('pm'), { action: 'spend', target: "$5 on Ada's plan" }))?.next).toBe(
     "Raise one: landgate decision raise spend '$5 on Ada'\\''s plan'",
   );
+  expect(refusalOf(() => authorize(broker, who('pm'), { action: 'spend', target: 'five; ten' }))?.next).toBe(
+    "Raise one: landgate decision raise spend 'five; ten'",
+  );
 });
