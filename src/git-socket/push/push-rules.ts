@@ -36,8 +36,8 @@ export function deedOf(project: string, { kind, name }: Named): Deed {
   return { action: kind === 'branch' ? 'git.push.working' : 'git.push.tag', target: `${project}:${name}` };
 }
 
-/** Some file systems take names that differ only in case or in Unicode form for one. */
-const fold = (name: string): string => name.normalize('NFC').toLowerCase();
+/** Some file systems take names that differ only in case or in Unicode form for one. Both ways, so that ẞ and ſ fold too. */
+const fold = (name: string): string => name.normalize('NFC').toLowerCase().toUpperCase();
 
 function foldersOf(name: string): string[] {
   const parts = name.split('/');

@@ -47,7 +47,7 @@ const RESERVED = {
   ],
   'is a symbolic ref': [move('refs/heads/alias'), remove('refs/heads/alias')],
   'could be taken for a protected branch': [
-    ...['MAIN', 'Release/1', 'next'].map(branch),
+    ...['MAIN', 'Release/1', 'next', 'relea\u017fe/1'].map(branch),
     remove('refs/heads/MAIN'),
     move('refs/heads/Main'),
     create('refs/tags/main'),
@@ -108,6 +108,7 @@ test.each([create('refs/tags/v1'), move('refs/tags/v1'), remove('refs/tags/v1'),
 test('names in one push are tried against each other, and the first refusal answers for all', () => {
   expect(judge(branch('a'), branch('b'), create('refs/tags/c'))).toBeUndefined();
   expect(judge(branch('a'), branch('a/b'))?.message).toBe('refs/heads/a/b clashes with refs/heads/a.');
+  expect(judge(branch('gross'), branch('GRO\u1e9e'))?.code).toBe('reserved-ref');
   expect(judge(branch('a/b'), branch('a'))?.message).toBe('refs/heads/a clashes with refs/heads/a/b.');
   expect(judge(branch('a'), move('refs/heads/main'), branch('HEAD'))?.code).toBe('protected-branch');
 });
