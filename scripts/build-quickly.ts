@@ -6,5 +6,5 @@ export function buildQuickly(): void {
   const compiler = shipped('node_modules', 'typescript', 'bin', 'tsc');
   const flags = ['--noCheck', '--noResolve', '--declaration', 'false'];
   execFileSync(process.execPath, [compiler, '-p', shipped('tsconfig.build.json'), ...flags], { stdio: 'inherit' });
-  execFileSync(shipped('node_modules', '.bin', 'tsx'), [shipped('scripts', 'build-console.ts')], { stdio: 'inherit' });
+  execFileSync(shipped('node_modules', '.bin', 'tsx'), [shipped('scripts', 'bundle.ts')], { stdio: 'inherit' });
 }

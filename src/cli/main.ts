@@ -21,7 +21,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-try {
+async function main(): Promise<void> {
   const name = process.argv.slice(2).find((argument) => !argument.startsWith('-')) ?? '';
   const named = COMMAND_GROUPS.filter(({ commands }) => commands.includes(name));
   if (named.length === 0) {
@@ -33,6 +33,8 @@ try {
     (await group.load()).register(program);
   }
   await program.parseAsync();
-} catch (error) {
-  process.exitCode = reportFailure(error);
 }
+
+main().catch((error: unknown) => {
+  process.exitCode = reportFailure(error);
+});

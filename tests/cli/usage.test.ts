@@ -89,12 +89,12 @@ test('no caller, a malformed token and a malformed URL are refused with a next s
   });
 });
 
-test('whoami loads no package but commander', async () => {
+test('a command that only calls the service loads one bundle', async () => {
   const coverage = join(user.root, 'loaded');
   await startProgram([process.execPath, BIN, 'whoami'], noService.with({ NODE_V8_COVERAGE: coverage }).options).ended;
   const scripts = readdirSync(coverage).flatMap(
     (file) => JSON.parse(readFileSync(join(coverage, file), 'utf8')).result,
   );
-  const packages = scripts.flatMap(({ url }) => /.*node_modules\/([^/]+)/.exec(url)?.[1] ?? []);
-  expect([...new Set(packages)]).toEqual(['commander']);
+  const files = scripts.flatMap(({ url }) => (url.startsWith('file:') ? url.split('/').at(-1) : []));
+  expect(files).toEqual(['landgate.js', 'quick.cjs']);
 });

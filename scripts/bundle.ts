@@ -1,0 +1,5 @@
+import { bundleConsole } from './bundling/console.js';
+import { bundleQuickCommands } from './bundling/quick-commands.js';
+
+bundleConsole();
+await bundleQuickCommands();
