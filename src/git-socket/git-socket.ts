@@ -5,7 +5,7 @@ import { recordBusinessProblem } from '../broker/business-record.js';
 import { cancelLeftoverRuns } from '../broker/gate-runs.js';
 import { projectNamed } from '../broker/projects.js';
 import type { GateRunner } from '../gate/gate-job.js';
-import { GitFailure } from '../git/start-git.js';
+import { GitFailure } from '../git/git-failure.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';

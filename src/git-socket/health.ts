@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { protectedBranches } from '../broker/branches.js';
 import { projectNamed } from '../broker/projects.js';
+import { GitFailure } from '../git/git-failure.js';
 import { writeCommit } from '../git/write-commit.js';
-import { EMPTY_TREE, GitFailure, gitText, runGit } from '../git/start-git.js';
+import { EMPTY_TREE, gitText, runGit } from '../git/start-git.js';
 import type { Output } from '../protocol/operations.js';
 import { sandboxProblem } from '../sandbox/probe.js';
 import { lookForDrift } from './drift.js';

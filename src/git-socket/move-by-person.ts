@@ -1,8 +1,8 @@
 import type { Held } from '../broker/held.js';
 import { type PersonIntent, storeIntent } from '../broker/intents.js';
 import { recordMove } from '../broker/record-move.js';
+import { GitFailure } from '../git/git-failure.js';
 import { readRef } from '../git/refs.js';
-import { GitFailure } from '../git/start-git.js';
 import { branchRef } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { diskFull } from './disk-full.js';

@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import type { Broker } from '../broker/broker.js';
 import type { Held } from '../broker/held.js';
 import type { Intent } from '../broker/intents.js';
-import { KeptGit } from '../git/kept-git.js';
+import { GitFailure } from '../git/git-failure.js';
+import { keepGit } from '../git/kept-git.js';
+import type { KeptProcess } from '../git/kept-process.js';
 import { NO_OBJECT } from '../git/refs.js';
-import { GitFailure } from '../git/start-git.js';
 import type { Home } from '../protocol/home.js';
 import { branchRef, type CandidateId, type CommitId, candidateRef, type RefName } from '../protocol/ids.js';
 import type { Log } from './log.js';
@@ -30,7 +31,7 @@ export class Repository {
   readonly broker: Broker;
   readonly writers: RefWriters;
   readonly log: Log;
-  readonly #refUpdates: KeptGit;
+  readonly #refUpdates: KeptProcess;
   #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor({ broker, writers, log }: Surroundings, project: string) {
@@ -39,7 +40,7 @@ export class Repository {
     this.broker = broker;
     this.writers = writers;
     this.log = log;
-    this.#refUpdates = new KeptGit(this.gitDir, ['update-ref', '--no-deref', '--stdin'], {
+    this.#refUpdates = keepGit(this.gitDir, ['update-ref', '--no-deref', '--stdin'], {
       descriptors: [writers.descriptor],
     });
   }
@@ -53,7 +54,7 @@ export class Repository {
         await settleIntent(held, this.gitDir);
         return await work(held);
       } finally {
-        await release();
+        release();
       }
     });
     this.#lastInLine = turn.catch(() => {});

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { type Duplex, finished, type Readable } from 'node:stream';
 import type { Instance } from '../broker/business.js';
-import { startGit } from '../git/start-git.js';
+import { runGit, startGit } from '../git/start-git.js';
 import { LIMITS } from '../protocol/limits.js';
 import { hooksFolder, requireHooks } from './hooks.js';
 import { answerHooks } from './push/hook-channel.js';
@@ -79,6 +79,10 @@ function outputOf(child: ChildProcessWithoutNullStreams, unread: 'stop' | 'finis
   })();
 }
 
+async function* wholeOutput(gitDir: string, args: string[]): AsyncGenerator<Buffer> {
+  yield (await runGit(gitDir, args, { config: CONFIG })).stdout;
+}
+
 /** Git's side of a clone or fetch, streamed. */
 export function uploadPack({ gitDir }: Repository, { mode, input, protocol }: Exchange): AsyncGenerator<Buffer> {
   const child = startGit(gitDir, ['upload-pack', '--strict', ...MODE_FLAGS[mode], gitDir], {
@@ -122,11 +126,7 @@ export function receivePack(
   const { gitDir, writers, log } = repository;
   const args = ['receive-pack', ...MODE_FLAGS[mode], gitDir];
   requireHooks(repository);
-  if (mode === 'advertise') {
-    const child = startGit(gitDir, args, { config: CONFIG });
-    connect(child, undefined);
-    return outputOf(child, 'stop');
-  }
+  if (mode === 'advertise') return wholeOutput(gitDir, args);
   const push = new Push(repository, caller);
   const child = startGit(gitDir, args, {
     config: { ...CONFIG, 'core.hooksPath': hooksFolder(gitDir) },

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { CommitId, TreeId } from '../protocol/ids.js';
+import { GitFailure } from './git-failure.js';
 import { GITLINK_MODE } from './gitlinks.js';
-import { keptGit } from './kept-git.js';
+import { sharedGit } from './kept-git.js';
 import { treeOf } from './refs.js';
-import { GitFailure } from './start-git.js';
 
 export interface ChangedPaths {
   /** A renamed file is here under both of its names. */
@@ -22,7 +22,7 @@ export async function changedPaths(
   const trees = `${await treeOf(gitDir, from)} ${await treeOf(gitDir, to)}\n`;
   // Git repeats the trees before their diff, and then any line that is not an id. No path can guess this one.
   const ending = `end ${randomUUID()}\n`;
-  const answer = await keptGit(gitDir, DIFF_TREES).ask(trees + ending, ending);
+  const answer = await sharedGit(gitDir, DIFF_TREES).ask(trees + ending, ending);
   if (!answer.startsWith(trees)) throw new GitFailure('diff-tree', `cannot read ${trees.trim()}`, 1);
   const fields = answer.slice(trees.length).split('\0').slice(0, -1);
   const paths = fields.filter((_, index) => index % 2 === 1);

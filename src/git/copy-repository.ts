@@ -3,7 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { CommitId, RefName } from '../protocol/ids.js';
-import { GitFailure, startGit } from './start-git.js';
+import { GitFailure } from './git-failure.js';
+import { startGit } from './start-git.js';
 
 /**
  * Gives `to` these refs, and the objects of those and of `alsoKeep`. Unlike a copy of the files, it is safe while

@@ -1,104 +1,16 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
-import { text } from 'node:stream/consumers';
-import { GitFailure, type GitOptions, startGit } from './start-git.js';
+import { KeptProcess } from './kept-process.js';
+import { type GitOptions, startGit } from './start-git.js';
 
-/** Git frees little while it runs, and holds repacked files open, so no process is kept for longer than this. */
-const LIFE_MS = 60_000;
-
-interface Running {
-  child: ChildProcessWithoutNullStreams;
-  ended: Promise<void>;
-  onOutput?: (chunk: Buffer) => void;
-  onEnd?: (reason: Error) => void;
+export function keepGit(gitDir: string, args: string[], options?: GitOptions): KeptProcess {
+  return new KeptProcess(args[0], () => startGit(gitDir, args, options));
 }
 
-/**
- * A git command that answers request after request on standard input, which spares a spawn for each. It is started
- * when it is needed. It exits at the end of its input, so it never outlives this process for long.
- */
-export class KeptGit {
-  readonly #start: () => ChildProcessWithoutNullStreams;
-  readonly #command: string | undefined;
-  #running: Running | undefined;
-  #lastInLine: Promise<unknown> = Promise.resolve();
-
-  constructor(gitDir: string, args: string[], options?: GitOptions) {
-    this.#start = () => startGit(gitDir, args, options);
-    this.#command = args[0];
-  }
-
-  /** Gives the output up to and including `ending`. A failure is thrown only once the process has gone. */
-  ask(request: string, ending: string): Promise<string> {
-    return this.#inTurn(async () => {
-      this.#running ??= this.#launch();
-      const running = this.#running;
-      const chunks: Buffer[] = [];
-      let tail = '';
-      holdOpen(running.child, true);
-      await new Promise<void>((resolve, reject) => {
-        running.onEnd = reject;
-        running.onOutput = (chunk) => {
-          chunks.push(chunk);
-          tail = (tail + chunk.subarray(-ending.length).toString('latin1')).slice(-ending.length);
-          if (tail === ending) resolve();
-        };
-        running.child.stdin.write(request);
-      });
-      holdOpen(running.child, false);
-      return Buffer.concat(chunks).toString();
-    });
-  }
-
-  /** Resolves once every request so far is answered and the process has gone. */
-  end(): Promise<void> {
-    return this.#inTurn(async () => {
-      if (!this.#running) return;
-      const { child, ended } = this.#running;
-      holdOpen(child, true);
-      child.stdin.end();
-      await ended;
-    });
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = this.#lastInLine.then(work);
-    this.#lastInLine = turn.catch(() => {});
-    return turn;
-  }
-
-  #launch(): Running {
-    const child = this.#start();
-    const retirement = setTimeout(() => void this.end(), LIFE_MS).unref();
-    const ended = Promise.all([text(child.stderr), once(child, 'close')])
-      .then(([stderr, [status]]) => new GitFailure(this.#command, stderr.trim(), status))
-      .catch((error: Error) => error)
-      .then((reason) => {
-        clearTimeout(retirement);
-        this.#running = undefined;
-        running.onEnd?.(reason);
-      });
-    const running: Running = { child, ended };
-    child.stdout.on('data', (chunk: Buffer) => running.onOutput?.(chunk));
-    return running;
-  }
-}
-
-/** An idle git must not keep a command from exiting. */
-function holdOpen(child: ChildProcessWithoutNullStreams, hold: boolean): void {
-  for (const handle of [child, child.stdin as Socket, child.stdout as Socket, child.stderr as Socket]) {
-    if (hold) handle.ref();
-    else handle.unref();
-  }
-}
-
-const shared = new Map<string, KeptGit>();
+const shared = new Map<string, KeptProcess>();
 
 /** The one kept process for this command in this repository. */
-export function keptGit(gitDir: string, args: string[]): KeptGit {
+export function sharedGit(gitDir: string, args: string[]): KeptProcess {
   const key = [gitDir, ...args].join('\0');
-  const kept = shared.get(key) ?? new KeptGit(gitDir, args);
+  const kept = shared.get(key) ?? keepGit(gitDir, args);
   shared.set(key, kept);
   return kept;
 }

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import git from 'isomorphic-git';
 import type { CommitId, RefName, TreeId } from '../protocol/ids.js';
-import { keptGit } from './kept-git.js';
-import { GitFailure, gitLines, gitText, runGit } from './start-git.js';
+import { GitFailure } from './git-failure.js';
+import { sharedGit } from './kept-git.js';
+import { gitLines, gitText, runGit } from './start-git.js';
 
 export const NO_OBJECT = '0'.repeat(40);
 
@@ -13,10 +14,18 @@ export interface Ref {
   symbolic: boolean;
 }
 
+function looseRef(gitDir: string, ref: RefName): string | undefined {
+  try {
+    return fs.readFileSync(join(gitDir, ref), 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads a ref with no spawn. isomorphic-git takes any read error for a missing ref, so confirm a surprise with `readRef`. */
 export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
   // It parses all of packed-refs even for a loose ref, and that file grows by a line for each candidate.
-  const loose = await fs.promises.readFile(join(gitDir, ref), 'utf8').catch(() => undefined);
+  const loose = looseRef(gitDir, ref);
   if (loose !== undefined) return /^[0-9a-f]{40}\n$/.test(loose) ? (loose.trim() as CommitId) : null;
   return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
 }
@@ -46,7 +55,7 @@ export async function findCommit(gitDir: string, revision: string): Promise<Comm
 
 /** A tree stands for itself. */
 export async function treeOf(gitDir: string, commit: CommitId | TreeId): Promise<TreeId> {
-  const answer = await keptGit(gitDir, ['cat-file', '--batch-check=%(objectname)']).ask(`${commit}^{tree}\n`, '\n');
+  const answer = await sharedGit(gitDir, ['cat-file', '--batch-check=%(objectname)']).ask(`${commit}^{tree}\n`, '\n');
   if (!/^[0-9a-f]+\n$/.test(answer)) throw new GitFailure('cat-file', answer.trim(), 1);
   return answer.trim() as TreeId;
 }

@@ -1,7 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { buffer } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import type { TreeId } from '../protocol/ids.js';
+import { GitFailure } from './git-failure.js';
+import { type CommandLine, type Ending, launchGit } from './launchers.js';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904' as TreeId;
 
@@ -55,26 +57,20 @@ export interface GitResult {
   stdout: Buffer;
 }
 
-export class GitFailure extends Error {
-  readonly stderr: string;
-  readonly killed: boolean;
-
-  constructor(command: string | undefined, stderr: string, status: number | null) {
-    super(`git ${command} ${status === null ? 'was killed' : `exited with ${status}`}: ${stderr}`);
-    this.stderr = stderr;
-    this.killed = status === null;
-  }
-}
-
-/** The one place that starts git for the service. Hooks are off unless `config` names their folder. */
-export function startGit(gitDir: string, args: string[], options: GitOptions = {}): ChildProcessWithoutNullStreams {
+function commandLine(gitDir: string, args: string[], options: GitOptions): CommandLine {
   const config = Object.entries({ ...CLEAN_CONFIG, ...options.config }).flatMap(([key, value]) => [
     '-c',
     `${key}=${value}`,
   ]);
-  const child = spawn('git', [...config, ...args], {
+  return { args: [...config, ...args], env: { PATH: process.env.PATH, GIT_DIR: gitDir, ...CLEAN_ENV, ...options.env } };
+}
+
+/** Starts git for the service. Hooks are off unless `config` names their folder. */
+export function startGit(gitDir: string, args: string[], options: GitOptions = {}): ChildProcessWithoutNullStreams {
+  const line = commandLine(gitDir, args, options);
+  const child = spawn('git', line.args, {
     cwd: options.cwd,
-    env: { PATH: process.env.PATH, GIT_DIR: gitDir, ...CLEAN_ENV, ...options.env },
+    env: line.env,
     stdio: ['pipe', 'pipe', 'pipe', ...(options.descriptors ?? [])],
     signal: options.signal,
     detached: options.detached,
@@ -84,16 +80,20 @@ export function startGit(gitDir: string, args: string[], options: GitOptions = {
   return child;
 }
 
-export async function runGit(gitDir: string, args: string[], options: RunOptions = {}): Promise<GitResult> {
+async function runAsChild(gitDir: string, args: string[], options: RunOptions): Promise<Ending> {
   const child = startGit(gitDir, args, options);
   child.stdin.end(options.input);
-  const [stdout, stderr, [status]] = await Promise.all([
-    buffer(child.stdout),
-    buffer(child.stderr),
-    once(child, 'close'),
-  ]);
-  if (status === 0 || options.answers?.includes(status)) return { status, stdout };
-  throw new GitFailure(args[0], stderr.toString().trim(), status);
+  const [stdout, stderr, [status]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
+  return { status, stdout, stderr };
+}
+
+export async function runGit(gitDir: string, args: string[], options: RunOptions = {}): Promise<GitResult> {
+  const { cwd, descriptors, signal, detached, input = '' } = options;
+  const needsChild = cwd || descriptors || signal || detached || typeof input !== 'string';
+  const launched = needsChild ? undefined : launchGit(commandLine(gitDir, args, options), input);
+  const { status, stdout, stderr } = await (launched ?? runAsChild(gitDir, args, options));
+  if (status === 0 || (status !== null && options.answers?.includes(status))) return { status, stdout };
+  throw new GitFailure(args[0], stderr.trim(), status);
 }
 
 /** Git's output without its final newline. */

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommitId, TreeId } from '../protocol/ids.js';
-import { keptGit } from './kept-git.js';
-import { GitFailure } from './start-git.js';
+import { GitFailure } from './git-failure.js';
+import { sharedGit } from './kept-git.js';
 
 export interface Identity {
   name: string;
@@ -44,7 +44,7 @@ export async function storeCommit(gitDir: string, text: string): Promise<CommitI
   const quoted = `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   try {
     writeFileSync(file, text);
-    const hasher = keptGit(gitDir, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']);
+    const hasher = sharedGit(gitDir, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']);
     return (await hasher.ask(`${quoted}\n`, '\n')).trim() as CommitId;
   } catch (error) {
     throw error instanceof GitFailure ? error : new GitFailure('hash-object', (error as Error).message, 1);

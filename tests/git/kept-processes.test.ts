@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { changedPaths } from '../../src/git/changed-paths.js';
-import { KeptGit } from '../../src/git/kept-git.js';
+import { keepGit } from '../../src/git/kept-git.js';
 import { treeOf } from '../../src/git/refs.js';
 import { writeCommit } from '../../src/git/write-commit.js';
 import type { CommitId } from '../../src/protocol/ids.js';
@@ -37,7 +37,7 @@ test('a commit that is missing is a failure, and never an empty change', async (
 test('a swap that fails ends the process, and the next request starts another', async () => {
   const { source, gitDir, start } = await repository();
   const next = await source.commit({ a: 'a' });
-  const updates = new KeptGit(gitDir, ['update-ref', '--stdin']);
+  const updates = keepGit(gitDir, ['update-ref', '--stdin']);
   const move = (to: string, from: string) =>
     updates.ask(`start\nupdate refs/heads/main ${to} ${from}\ncommit\n`, 'commit: ok\n');
 

@@ -36,6 +36,9 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
   }
   const { decision } = parsePushOptions(call.options);
   const submission = submissionOf(project, call);
+  const tips = protectedBranches(broker, projectNamed(broker, project)).flatMap(({ tip }) => tip ?? []);
+  const objects = checkObjects(gitDir, updates, tips, { env: call.quarantine });
+  objects.catch(() => {});
   const existing = await existingRefs(
     gitDir,
     updates.map(({ ref }) => ref),
@@ -57,10 +60,9 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
     return refs;
   };
 
-  // The rules come before the objects, which are costly to read, and again under the lock, where their answer holds.
+  // The rules do not wait for the objects, which are costly to read. They run again under the lock, where their answer holds.
   checkRules();
-  const tips = protectedBranches(broker, projectNamed(broker, project)).flatMap(({ tip }) => tip ?? []);
-  const commits = await checkObjects(gitDir, updates, tips, { env: call.quarantine });
+  const commits = await objects;
   await repository.withLock((held) =>
     broker.atomically(() => {
       const pusher = caller();

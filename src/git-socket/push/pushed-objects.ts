@@ -1,5 +1,6 @@
+import { GitFailure } from '../../git/git-failure.js';
 import { gitlinkAddedBy, submoduleRefusal } from '../../git/gitlinks.js';
-import { GitFailure, type GitOptions, gitLines } from '../../git/start-git.js';
+import { type GitOptions, gitLines } from '../../git/start-git.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';

@@ -4,7 +4,7 @@ import { decisionById } from '../../broker/decisions.js';
 import { type QueuedLanding, refuseLanding, showGating } from '../../broker/landings.js';
 import { projectNamed } from '../../broker/projects.js';
 import { type LinkResult, planChain } from '../../gate/planner.js';
-import { GitFailure } from '../../git/start-git.js';
+import { GitFailure } from '../../git/git-failure.js';
 import type { GateSettings } from '../../protocol/gate-settings.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';

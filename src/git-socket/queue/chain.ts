@@ -1,7 +1,7 @@
 import { candidateById } from '../../broker/candidates.js';
 import type { QueuedLanding } from '../../broker/landings.js';
 import { wayOfLanding } from '../../broker/upstream-commits.js';
-import { GitFailure } from '../../git/start-git.js';
+import { GitFailure } from '../../git/git-failure.js';
 import { type CommitId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { GitFailure, type RunOptions, startGit } from '../start-git.js';
+import { GitFailure } from '../git-failure.js';
+import { type RunOptions, startGit } from '../start-git.js';
 
 export const NUL = 0;
 export const NEWLINE = 10;

@@ -1,7 +1,7 @@
 import type { Input, Output } from '../../protocol/operations.js';
 import { Cursors, characterStart, listPage } from '../../protocol/pages.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { GitFailure } from '../start-git.js';
+import { GitFailure } from '../git-failure.js';
 import { isWithin, pathspecs, shownPath, treePath } from './file-names.js';
 import { type GitOutput, NEWLINE, NUL, readGit } from './git-output.js';
 import { type Round, sideOf } from './round.js';

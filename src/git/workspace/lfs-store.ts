@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { GitFailure } from '../start-git.js';
+import { GitFailure } from '../git-failure.js';
 import type { Project, ProjectRemote } from './project-remote.js';
 import type { WorkTree } from './work-tree.js';
 

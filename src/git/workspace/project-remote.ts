@@ -1,7 +1,7 @@
 import type { Call, Connection, Output } from '../../protocol/client.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { REFUSAL_CODES, type RefusalCode } from '../../protocol/refusal-codes.js';
-import { GitFailure } from '../start-git.js';
+import { GitFailure } from '../git-failure.js';
 import { readIdentity } from './checkout-identity.js';
 import type { WorkTree } from './work-tree.js';
 

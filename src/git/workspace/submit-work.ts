@@ -4,7 +4,7 @@ import { reviewOperations } from '../../protocol/operations/reviews.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { GitFailure } from '../start-git.js';
+import { GitFailure } from '../git-failure.js';
 import { commitWork, refuseUnfinishedRebase } from './commit-work.js';
 import { uploadLfsFiles } from './lfs-store.js';
 import { ownBranch } from './own-branch.js';

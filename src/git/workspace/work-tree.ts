@@ -1,8 +1,8 @@
 import { simpleGit } from 'simple-git';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { GitFailure } from '../git-failure.js';
 import { gitlinkInTree, submoduleRefusal } from '../gitlinks.js';
-import { GitFailure } from '../start-git.js';
 import { type Checkout, checkoutsAround } from './checkout-identity.js';
 
 /** Whatever the user's git config says. */
