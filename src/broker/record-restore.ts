@@ -8,7 +8,7 @@ import type { Held } from './held.js';
 import { queueOf, refuseLanding } from './landings.js';
 import { type LostPast, skipLostIds } from './lost-past.js';
 import { projectNamed } from './projects.js';
-import { revokeToken } from './tokens.js';
+import { createToken, isInUse, revokeToken } from './tokens.js';
 import { appendEvent } from './trail.js';
 
 const REASON = 'The home was restored from a backup, and what happened since is not known.';
@@ -34,6 +34,25 @@ export function recordRestore(
     for (const id of revoked) revokeToken(broker, SERVICE, id);
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
+  });
+}
+
+export interface Login {
+  instance: string;
+  token: string;
+}
+
+/**
+ * Only a person makes tokens, and one who has changed tokens since the backup holds none that it knows. So the person
+ * who is named gets a new one, and so does the first if no person has a token left.
+ */
+export function keepPersonIn(broker: Broker, named?: string): Login | null {
+  const people = [...broker.business.instances.values()].filter(({ person }) => person);
+  if (named === undefined && people.some((person) => isInUse(broker, person))) return null;
+  const holder = people.find(({ name }) => name === (named ?? name));
+  if (holder) return { instance: holder.name, token: createToken(broker, SERVICE, holder, 'restore').token };
+  throw new Refusal('invalid-request', `${named} is not a person in the backup.`, {
+    next: `Name one of: ${people.map(({ name }) => name).join(', ')}`,
   });
 }
 

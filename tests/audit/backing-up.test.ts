@@ -1,9 +1,20 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { verifyHome } from '../../src/git-socket/audit/verify-home.js';
 import { backUp } from '../../src/git-socket/backup/back-up.js';
 import { restore } from '../../src/git-socket/backup/restore.js';
+import { connect } from '../../src/protocol/client.js';
 import { newUser } from '../support/cli.js';
 import { startService } from '../../src/server/start-service.js';
 import { Checkout, startTeam } from '../support/team.js';
@@ -182,4 +193,59 @@ test('a wrong folder or a damaged backup is refused, and nothing is lost', async
   mkdirSync(join(team.bare.folder, 'objects'));
   await expect(backUp(home, at('hollow'))).rejects.toMatchObject({ code: 'home-invalid' });
   expect(readdirSync(at('hollow'))).toEqual([]);
+});
+
+test('a person who has changed tokens since the backup is not locked out', async () => {
+  const team = await startTeam();
+  const [folder, home] = [join(team.root, 'backup'), team.home.root];
+  await backUp(home, folder);
+  await team.human.create_token({ instance: 'human' });
+  await team.human.revoke_token({ id: 'K-1' });
+  const restoreAndAsk = async (options = {}) => {
+    await team.stop();
+    const { login } = await restore(folder, home, { replace: true, ...options });
+    await team.restart();
+    return login && (await connect({ url: team.url, token: login.token })('whoami', {})).instance;
+  };
+
+  expect(await restoreAndAsk()).toBe('human');
+  await expect(team.human.whoami()).rejects.toMatchObject({ code: 'invalid-token' });
+
+  // With the record lost, the old token works again, but its holder may have thrown it away.
+  await team.stop();
+  rmSync(home, { recursive: true });
+  await expect(restoreAndAsk({ tokenFor: 'coder' })).rejects.toThrow(/coder is not a person/);
+  expect(await restoreAndAsk({ tokenFor: 'human' })).toBe('human');
+  expect(await restoreAndAsk()).toBeNull();
+});
+
+test('a project that is added while the backup is taken is in its business file too', async () => {
+  const team = await startTeam();
+  const folder = join(team.root, 'backup');
+  const whole = readFileSync(team.home.business, 'utf8');
+  await team.stop();
+  team.editBusiness((business) => delete business.projects.app);
+  const prepare = Reflect.get(Database.prototype, 'prepare');
+  const spy = vi.spyOn(Database.prototype, 'prepare').mockImplementation(function (this: unknown, sql: string) {
+    if (sql.startsWith('VACUUM')) writeFileSync(team.home.business, whole);
+    return prepare.call(this, sql);
+  });
+  onTestFinished(() => spy.mockRestore());
+
+  await backUp(team.home.root, folder);
+
+  expect(readFileSync(join(folder, 'business.json'), 'utf8')).toBe(whole);
+});
+
+test('a link in the home to where the backups lie is not followed, and a folder of repositories is no home', async () => {
+  const team = await startTeam();
+  const [backups, mine] = [join(team.root, 'backups'), join(team.root, 'mine')];
+  mkdirSync(backups);
+  symlinkSync(backups, join(team.home.root, 'backups'));
+  await backUp(team.home.root, join(team.home.root, 'backups', 'one'));
+  expect(readdirSync(join(backups, 'one'))).not.toContain('backups');
+
+  mkdirSync(join(mine, 'repos'), { recursive: true });
+  await expect(restore(join(backups, 'one'), mine, { replace: true })).rejects.toThrow(/neither empty nor/);
+  expect(readdirSync(mine)).toEqual(['repos']);
 });

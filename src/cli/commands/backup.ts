@@ -8,6 +8,7 @@ interface BackupOptions {
   home?: string;
   replace?: boolean;
   force?: boolean;
+  tokenFor?: string;
 }
 
 async function backup(folder: string, { home = defaultHome() }: BackupOptions): Promise<void> {
@@ -28,6 +29,10 @@ async function restoreHome(folder: string, { home, ...options }: BackupOptions):
     done.voided.length > 0 && `Void, and to be raised again: ${done.voided.join(', ')}`,
     done.revoked.length > 0 && `Revoked since the backup, and so revoked again: ${done.revoked.join(', ')}`,
     !done.pastKnown && 'Tokens that were revoked since the backup work again. Check them with: landgate token list',
+    done.login && [
+      `${done.login.instance} has a new token, for landgate login. It is not shown again:`,
+      `  ${done.login.token}`,
+    ],
     `Next: landgate serve${home ? ` --home ${shellWord(done.home)}` : ''}`,
     done.paused.length > 0 && 'Landing is paused. Once no clone has a landing that the backup lacks:',
     indent(done.paused.map(({ project, branch }) => `landgate branch resume ${project} ${shellWord(branch)}`)),
@@ -51,7 +56,8 @@ export function register(program: Command): void {
     'restore /backups/landgate-monday --replace',
   )
     .addOption(homeOption())
-    .option('--replace', "set aside what the home holds; the service must be stopped")
+    .option('--replace', 'set aside what the home holds; the service must be stopped')
     .option('--force', 'take a backup that fails verify')
+    .option('--token-for <person>', 'make a new token for a person who no longer has one from before the backup')
     .action(restoreHome);
 }

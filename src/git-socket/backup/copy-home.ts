@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type Database from 'better-sqlite3';
 import type { Branch } from '../../broker/branches.js';
 import type { Candidate } from '../../broker/candidates.js';
@@ -13,13 +14,16 @@ import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';
 import { gitDirOf } from '../repository.js';
 import { copyFiles } from './copy-files.js';
+import { entriesOf } from './folders.js';
 
 type Refs = Map<RefName, CommitId>;
 
 /** What is copied another way, or is of use only to the running service. */
 const NOT_FROM_HOME =
-  /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|scratch|caches|lfs|backup\.json|restoring|replaced-.*|lost\+found)$/;
+  /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|logs|scratch|caches|lfs|backup\.json|restoring|replaced-.*|lost\+found)$/;
 const NOT_FROM_REPOSITORY = /^(objects|refs|packed-refs.*|.*\.lock|tmp_.*|landgate-refused.*)$/;
+/** After so many, a business file that keeps changing is taken as it was just before the record. */
+const MOST_TRIES = 5;
 
 function projectsIn(database: Database.Database, home: Home): string[] {
   const names = database.prepare<[], string>('SELECT name FROM projects').pluck().all();
@@ -66,25 +70,39 @@ async function copyRepository(
 }
 
 /**
- * Copies a home as of one instant, with no lock, so a service may go on landing. The refs are listed before the record
- * is copied, so that the record knows who pushed every commit in the copy.
+ * Copies the settings and the record, and starts again if the business file changed between the two. The refs are listed
+ * before the record is copied, so that the record knows who pushed every commit in the copy.
  */
-export async function copyHome(from: Home, to: Home): Promise<void> {
-  const live = readDatabase(from.database);
-  let record: Database.Database | undefined;
-  try {
+async function copyRecord(
+  from: Home,
+  to: Home,
+  live: Database.Database,
+): Promise<{ listed: Map<string, Refs>; listedAt: number }> {
+  for (let tries = 1; ; tries++) {
     await copyFiles(from.root, to.root, NOT_FROM_HOME);
     const listedAt = Number(live.prepare('SELECT max(seq) FROM events').pluck().get());
     const listed = new Map<string, Refs>();
     for (const project of projectsIn(live, from)) listed.set(project, await refsOf(from, project));
     live.prepare('VACUUM INTO ?').run(to.database);
+    const isSettled = readFileSync(from.business).equals(readFileSync(to.business));
+    if (isSettled || tries === MOST_TRIES) return { listed, listedAt };
+    for (const name of entriesOf(to.root)) if (name !== 'backup.json') rmSync(join(to.root, name), { recursive: true });
+  }
+}
 
+/** Copies a home as of one instant, with no lock, so a service may go on landing. */
+export async function copyHome(from: Home, to: Home): Promise<void> {
+  const live = readDatabase(from.database);
+  let record: Database.Database | undefined;
+  try {
+    const { listed, listedAt } = await copyRecord(from, to, live);
     record = readDatabase(to.database);
     for (const project of projectsIn(record, from)) {
       const refs = listed.get(project) ?? (await refsOf(from, project));
       catchUp(refs, record, project, listedAt);
       await copyRepository(from, to, project, refs, record);
     }
+    await copyFiles(from.logs, to.logs);
   } catch (error) {
     throw damageIn(from.database, error) ?? error;
   } finally {

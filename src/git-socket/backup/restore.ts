@@ -4,7 +4,7 @@ import { Broker, now } from '../../broker/broker.js';
 import { readBusiness } from '../../broker/business-file.js';
 import { lockHome } from '../../broker/home-lock.js';
 import { findLostPast, type LostPast } from '../../broker/lost-past.js';
-import { haltBranches, recordRestore } from '../../broker/record-restore.js';
+import { haltBranches, keepPersonIn, type Login, recordRestore } from '../../broker/record-restore.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import type { DecisionId, TokenId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -24,6 +24,8 @@ export interface RestoreOptions {
   replace?: boolean;
   /** Take a backup that fails `verify`. */
   force?: boolean;
+  /** A person who is to get a new token. */
+  tokenFor?: string;
 }
 
 interface Changes {
@@ -31,6 +33,7 @@ interface Changes {
   pastKnown: boolean;
   voided: DecisionId[];
   revoked: TokenId[];
+  login: Login | null;
   paused: { project: string; branch: string }[];
 }
 
@@ -51,13 +54,13 @@ function lostPastOf(stage: Home, replacedRecord: string, takenAt: string): LostP
 }
 
 /** Opening the copy settles a landing that the backup caught half way, before its decision could be voided. */
-async function makeSafe(stage: Home, replacedRecord: string, takenAt: string): Promise<Changes> {
+async function makeSafe(stage: Home, replacedRecord: string, takenAt: string, tokenFor?: string): Promise<Changes> {
   const lost = lostPastOf(stage, replacedRecord, takenAt);
   const socket = await GitSocket.open(stage, QUIET);
   try {
     const recorded = recordRestore(socket.broker, takenAt, lost);
     const paused = await Promise.all(socket.repositories().map((repository) => repository.withLock(haltBranches)));
-    return { pastKnown: lost.known, ...recorded, paused: paused.flat() };
+    return { pastKnown: lost.known, ...recorded, login: keepPersonIn(socket.broker, tokenFor), paused: paused.flat() };
   } finally {
     await socket.close();
   }
@@ -86,7 +89,7 @@ function swapIn(home: Home, stage: Home): string | null {
 
 function requireRoom(home: Home, replace: boolean): void {
   if (contentsOf(home).length === 0) return;
-  const parts = [home.business, home.database, home.repos, join(home.root, STAGE)];
+  const parts = [home.business, home.database, home.lock, join(home.root, STAGE)];
   if (!parts.some((path) => existsSync(path))) {
     throw new Refusal('home-invalid', `${home.root} is neither empty nor a Landgate home.`, { next: 'Check --home.' });
   }
@@ -119,7 +122,7 @@ export async function restore(folder: string, homeFolder: string, options: Resto
 
     rmSync(stage.root, { recursive: true, force: true });
     await copyHome(backup, stage);
-    const changes = await makeSafe(stage, home.database, takenAt);
+    const changes = await makeSafe(stage, home.database, takenAt, options.tokenFor);
     await syncFolder(stage.root);
     const replaced = swapIn(home, stage);
     await syncToDisk(home.root);
