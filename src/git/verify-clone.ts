@@ -18,12 +18,16 @@ export interface CloneQuestion {
   keys: string[];
   /** Default: the one that is checked out. */
   branch?: string;
+  /** One key signs for all of a service's projects. Default: that of the earliest signed landing that is checked. */
+  project?: string;
   /** A commit that was verified before. The branch must still have it, and only what follows it is checked. */
   since?: string;
 }
 
 export interface VerifiedClone {
   ok: true;
+  /** None if no landing was checked. */
+  project: string | null;
   branch: string;
   tip: CommitId;
   landings: number;
@@ -40,7 +44,7 @@ async function publicKeysIn(file: string): Promise<string[]> {
   const keys = text.match(PUBLIC_KEY);
   if (keys) return keys;
   throw new Refusal('invalid-request', `${file} holds no SSH public key.`, {
-    next: "Whoever runs the service gets it with: landgate signing show",
+    next: 'Whoever runs the service gets it with: landgate signing show',
   });
 }
 
@@ -104,8 +108,10 @@ export async function verifyClone(question: CloneQuestion): Promise<VerifiedClon
   const [latest, stray] = [commits[place], commits[place + 1]];
   if (stray && !latest && !since) fault(tip, `No commit of ${branch} is a landing that this key signed.`);
   if (stray) fault(stray.commit, `${stray.commit} is on ${branch}, and is not a landing that this key signed.`);
-  if (latest && latest.branch.slice(latest.branch.indexOf(':') + 1) !== branch) {
-    fault(tip, `${tip} is the tip of ${branch}, but was signed as a landing on ${latest.branch}.`);
+  const earliest = commits.find(({ commit }) => signed.has(commit));
+  const project = earliest ? (question.project ?? earliest.branch.slice(0, earliest.branch.indexOf(':'))) : null;
+  if (latest && latest.branch !== `${project}:${branch}`) {
+    fault(tip, `${tip} is the tip of ${branch} of ${project}, but was signed as a landing on ${latest.branch}.`);
   }
 
   const unsigned: VerifiedClone['unsigned'] = [];
@@ -114,5 +120,5 @@ export async function verifyClone(question: CloneQuestion): Promise<VerifiedClon
     if (run && run.last === parents[0]) Object.assign(run, { last: commit, commits: run.commits + 1 });
     else unsigned.push({ first: commit, last: commit, commits: 1 });
   }
-  return { ok: true, branch, tip, landings: signed.size, head: latest?.trail ?? null, unsigned };
+  return { ok: true, project, branch, tip, landings: signed.size, head: latest?.trail ?? null, unsigned };
 }

@@ -91,6 +91,24 @@ test('any clone can be checked with the public key alone', async () => {
   await expect(verifyHome(folder)).rejects.toThrow(/^The signed landing .* rewritten/);
 });
 
+test('a landing of a laxer project with the same history and key does not pass for one of this project', async () => {
+  const team = await startTeam();
+  const started = await startSigning(team.home);
+  const keys = [`${started.signing && started.key}.pub`];
+  const { commit: since } = await team.land(await team.approved({ a: 'a' }));
+  await team.human.add_project({ name: 'play', from: team.bare.folder, gate: { steps: [], sandbox: 'none' } });
+  const clone = await team.clone();
+  await clone.commit({ b: 'b' });
+  await clone.git('push', '--quiet', await team.remote('coder', 'play'), 'HEAD:toy');
+  const work = await team.coder.request_review({ project: 'play', branch: 'toy' });
+  await team.land(await team.approve({ ...work, branch: 'toy' }));
+  const question = { folder: join(team.home.repos, 'play.git'), keys };
+
+  await expect(verifyClone(question)).rejects.toThrow(/main of app, but was signed as a landing on play:main/);
+  await expect(verifyClone({ ...question, since: `${since}`, project: 'app' })).rejects.toThrow(/on play:main/);
+  await expect(verifyClone({ ...question, project: 'play' })).resolves.toMatchObject({ project: 'play', landings: 2 });
+});
+
 test('nothing lands unsigned while a key is set', async () => {
   const team = await startTeam();
   await expect(startSigning(team.home, newKey(join(team.root, 'locked'), 'a passphrase'))).rejects.toMatchObject({

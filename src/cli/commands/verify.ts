@@ -11,6 +11,7 @@ interface VerifyOptions {
   head?: TrailHead;
   clone?: string;
   key?: string[];
+  project?: string;
   branch?: string;
   since?: string;
 }
@@ -47,10 +48,10 @@ async function checkHome(options: VerifyOptions): Promise<void> {
   ]);
 }
 
-async function checkClone(folder: string, keys: string[], { branch: wanted, since }: VerifyOptions): Promise<void> {
+async function checkClone(folder: string, keys: string[], options: VerifyOptions): Promise<void> {
   const { verifyClone } = await import('../../git/verify-clone.js');
-  show(await verifyClone({ folder, keys, branch: wanted, since }), ({ branch, tip, landings, head, unsigned }) => [
-    `${branch} is vouched for up to ${at(tip)}: ${count(landings, 'signed landing')}.`,
+  show(await verifyClone({ ...options, folder, keys }), ({ project, branch, tip, landings, head, unsigned }) => [
+    `${branch}${project ? ` of ${project}` : ''} is vouched for up to ${at(tip)}: ${count(landings, 'signed landing')}.`,
     indent(
       unsigned.map(
         ({ first, last, commits }) =>
@@ -62,9 +63,9 @@ async function checkClone(folder: string, keys: string[], { branch: wanted, sinc
 }
 
 function verify(options: VerifyOptions, self: Command): Promise<void> {
-  const { clone, key, branch, since } = options;
+  const { clone, key, project, branch, since } = options;
   if (clone === undefined) {
-    if (key ?? branch ?? since) self.error('error: --key, --branch and --since go with --clone');
+    if (key ?? project ?? branch ?? since) self.error('error: --key, --project, --branch and --since go with --clone');
     return checkHome(options);
   }
   if (!key) self.error('error: --clone needs --key, a file with the public key');
@@ -84,9 +85,12 @@ export function register(program: Command): void {
       new Option('--head <seq:hash>', 'a head from an earlier verify, which the trail must still hold').argParser(head),
     )
     .addOption(
-      new Option('--clone [folder]', 'check the signed landings in a clone instead').preset('.').conflicts(['home', 'head']),
+      new Option('--clone [folder]', 'check the signed landings in a clone instead')
+        .preset('.')
+        .conflicts(['home', 'head']),
     )
     .option('--key <file>', "the service's public key; repeat it for earlier keys", repeated)
+    .option('--project <name>', 'whose landing the tip must be (default: that of the earliest signed landing)')
     .option('--branch <name>', "the clone's branch (default: the one that is checked out)")
     .option('--since <commit>', 'a tip that was verified before, which the branch must still have')
     .action(verify);
