@@ -109,6 +109,23 @@ test("a push that upstream declines is shown in upstream's words", async () => {
   await mirrorBecomes(team, { state: 'failing', failure: expect.stringMatching(/refs\/heads\/main.*main is locked/) });
 });
 
+test('a tag or a branch that upstream declines holds back no other branch', async () => {
+  const { team, upstream, sync } = await startMirrored({ project: { protect: ['main', 'release/*'] } });
+  // Like a forge's own hook, it declines the whole push for one ref.
+  const hook = '#!/bin/sh\n! grep -E " refs/(tags|heads/release)/"\n';
+  writeFileSync(join(upstream.folder, 'hooks', 'pre-receive'), hook, { mode: 0o755 });
+  const person = await team.clone('human');
+  await person.git('tag', 'v1');
+  await person.git('push', '--quiet', 'origin', 'v1');
+  await team.human.create_branch({ project: 'app', branch: 'release/1', commit: 'main' });
+
+  const commit = await landFiles(team, { 'a.txt': 'a' });
+  await sync();
+
+  expect(await upstream.git('rev-parse', 'main')).toBe(commit);
+  expect(await mirrorOf(team)).toMatchObject({ state: 'failing' });
+});
+
 test('commits made upstream are never overwritten, and land by merge even where the project squashes', async () => {
   const { team, upstream, pushUpstream, sync, submitUpstream } = await startMirrored({
     project: { strategy: 'squash' },

@@ -42,14 +42,17 @@ export async function mirrorOnce(repository: Repository, upstream: Forge, signal
   );
 
   const failures: string[] = [];
-  const behind: (RefPush & { branch: Branch })[] = [];
   for (const branch of branches) {
     const ref = branchRef(branch.branch);
     const found = theirs.get(ref) ?? null;
     try {
       const strays = await straysOf(repository, upstream, branch, found, signal);
       recordSighting(broker, branch, found, strays);
-      if (found !== branch.tip && strays.length === 0) behind.push({ ref, object: branch.tip, branch });
+      if (found === branch.tip || strays.length > 0) continue;
+      // A forge's hook declines a whole push for one ref, so each branch goes alone.
+      const { pushed, failure } = await pushUpstream(gitDir, upstream, [{ ref, object: branch.tip }], signal);
+      if (pushed.length > 0) recordPush(broker, branch);
+      if (failure) failures.push(failure);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       failures.push(error.message);
@@ -60,10 +63,8 @@ export async function mirrorOnce(repository: Repository, upstream: Forge, signal
     .map(({ name, object }) => ({ ref: name, object }))
     .filter(({ ref, object }) => theirs.get(ref) !== object);
   const missing = tags.filter(({ ref }) => !theirs.has(ref));
-  const { pushed, failure } = await pushUpstream(gitDir, upstream, [...behind, ...missing], signal);
-  const taken = new Set(pushed);
-  for (const push of behind) if (taken.has(push)) recordPush(broker, push.branch);
+  const { pushed, failure } = await pushUpstream(gitDir, upstream, missing, signal);
   const differing = tags.filter(({ ref }) => theirs.has(ref));
-  recordTags(broker, project, missing.filter((tag) => taken.has(tag)).map(tagName), differing.map(tagName));
-  return failure ?? failures[0] ?? null;
+  recordTags(broker, project, pushed.map(tagName), differing.map(tagName));
+  return failures[0] ?? failure ?? null;
 }
