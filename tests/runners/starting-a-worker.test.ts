@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort } from '../../scripts/free-port.js';
@@ -20,6 +21,9 @@ test('a worker that cannot do its work says why at the start, and never repeats 
   expect(await refusalOf(await as('coder'))).toContain('coder is not granted gate.report');
   expect(await refusalOf(await as('runner', `unix:${team.home.socket}`))).toContain('fetches over HTTP');
   expect(await refusalOf({ folder: team.home.root })).toContain('is the home of a service');
+  team.source.write({ 'scratch/notes.txt': 'mine' });
+  expect(await refusalOf({ folder: team.source.folder })).toContain('is neither empty nor');
+  expect(readdirSync(join(team.source.folder, 'scratch'))).toEqual(['notes.txt']);
   expect(await refusalOf({})).toMatch(/^gate-unavailable: (?!.*sesame).*ECONNREFUSED/);
   const unlock = lockHome(homeAt(folder));
   expect(await refusalOf({})).toMatch(/^home-in-use/);

@@ -7,6 +7,7 @@ import { gateLogPath } from '../../gate/gate-log.js';
 import { clearScratch } from '../../gate/leftovers.js';
 import { localRunner } from '../../gate/local-runner.js';
 import { credentialFileOf, removeCredential, writeCredential } from '../../git/forge/credential-file.js';
+import { entriesOf } from '../../git-socket/backup/folders.js';
 import { type Connection, connect } from '../../protocol/client.js';
 import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import { type Home, homeAt } from '../../protocol/home.js';
@@ -56,6 +57,9 @@ async function requireRunner(connection: Connection): Promise<void> {
 async function takeFolder(home: Home): Promise<() => void> {
   const next = 'Give each worker a --folder of its own.';
   if (existsSync(home.business)) throw new Refusal('home-in-use', `${home.root} is the home of a service.`, { next });
+  // A worker empties scratch/ and fetches into repos/, which must not be someone's own.
+  if (entriesOf(home.root).length > 0 && !existsSync(home.lock))
+    throw new Refusal('home-invalid', `${home.root} is neither empty nor a worker's folder.`, { next });
   mkdirSync(home.root, { recursive: true, mode: 0o700 });
   let unlock: () => void;
   try {
