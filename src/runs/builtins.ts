@@ -1,6 +1,7 @@
 import type { Broker } from '../broker/broker.js';
 import { type Business, peopleOf } from '../broker/business.js';
 import { ANY_EVENT, ANY_MESSAGE } from '../broker/changes.js';
+import type { Decision } from '../broker/decisions.js';
 import { notify, waitingMessages } from '../broker/messages.js';
 import type { Log } from '../git-socket/log.js';
 import { type Call, Refusal } from '../protocol/client.js';
@@ -37,13 +38,18 @@ class Builtins {
     this.#callAs = callAs;
   }
 
+  /** A fault in one deed holds up no other. It is thrown once the rest are done, so that the pass is tried again. */
   async play(): Promise<void> {
-    for (const { name, settings } of this.#broker.business.instances.values()) {
+    const broker = this.#broker;
+    const faults: unknown[] = [];
+    const keep = (fault: unknown): void => void faults.push(fault);
+    for (const { name, settings } of broker.business.instances.values()) {
       if (!settings.builtin) continue;
       await this.#readMessages(name);
-      await this.#arbitrate(name);
-      await this.#carry(name);
+      for (const decision of decisionsAwaiting(broker, name)) await this.#arbitrate(name, decision).catch(keep);
+      for (const task of tasksNear(broker, name)) await this.#carry(name, task).catch(keep);
     }
+    if (faults.length > 0) throw faults[0];
   }
 
   async #readMessages(name: string): Promise<void> {
@@ -61,26 +67,22 @@ class Builtins {
     }
   }
 
-  async #arbitrate(name: string): Promise<void> {
+  async #arbitrate(name: string, decision: Decision): Promise<void> {
     const call = this.#callAs(name);
-    for (const decision of decisionsAwaiting(this.#broker, name)) {
-      const refusal = await refusalOf(arbitrate(this.#broker, call, decision));
-      if (refusal && refusal.code !== 'decision-resolved')
-        await refusalOf(call('pass_decision', { decision: decision.id, reason: refusal.message }));
-    }
+    const refusal = await refusalOf(arbitrate(this.#broker, call, decision));
+    if (refusal && refusal.code !== 'decision-resolved')
+      await refusalOf(call('pass_decision', { decision: decision.id, reason: refusal.message }));
   }
 
-  async #carry(name: string): Promise<void> {
+  async #carry(name: string, task: TaskId): Promise<void> {
     const broker = this.#broker;
-    for (const task of tasksNear(broker, name)) {
-      if (this.#stuck.get(task) === broker.business) continue;
-      const step = stepDue(broker, name, task);
-      const refusal = step && (await refusalOf(carry(broker, this.#callAs(name), name, task)));
-      if (!refusal || refusal.code === 'candidate-changed' || stepDue(broker, name, task) !== step) continue;
-      this.#stuck.set(task, broker.business);
-      const body = `${name} cannot ${step} ${task}: ${refusal.code}: ${refusal.message} Mend that, then: landgate retry ${task}`;
-      notify(broker, peopleOf(broker.business), 'BLOCK', body, { task, code: refusal.code });
-    }
+    if (this.#stuck.get(task) === broker.business) return;
+    const step = stepDue(broker, name, task);
+    const refusal = step && (await refusalOf(carry(broker, this.#callAs(name), name, task)));
+    if (!refusal || refusal.code === 'candidate-changed' || stepDue(broker, name, task) !== step) return;
+    this.#stuck.set(task, broker.business);
+    const body = `${name} cannot ${step} ${task}: ${refusal.code}: ${refusal.message} Mend that, then: landgate retry ${task}`;
+    notify(broker, peopleOf(broker.business), 'BLOCK', body, { task, code: refusal.code });
   }
 }
 

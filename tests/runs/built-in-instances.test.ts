@@ -137,3 +137,19 @@ test('a raise that is refused is tried once, and people hear why', async () => {
   await team.submit({ 'b.txt': 'b' });
   expect((await team.human.read_trail({ kind: 'action.refused' })).events).toHaveLength(1);
 });
+
+test('a fault on one task holds up no other, and that task is tried again', async ({ onTestFinished }) => {
+  const team = await startTeam({ solo: true });
+  const record = new Database(team.home.database);
+  onTestFinished(() => void record.close());
+  record.exec(
+    "CREATE TRIGGER fault BEFORE INSERT ON decisions WHEN NEW.task = 'T-1' BEGIN SELECT raise(ABORT, 'Fault'); END",
+  );
+  const [first, second] = [await team.submit({ 'a.txt': 'a' }), await team.submit({ 'b.txt': 'b' })];
+  const stageOf = ({ task }: typeof first) => team.human.show_task({ task }).then(({ stage }) => stage);
+
+  await expect.poll(() => stageOf(second), { timeout: 20_000 }).toBe('decision');
+  expect(await stageOf(first)).toBe('raise');
+  record.exec('DROP TRIGGER fault');
+  await eventAbout(team, first.task, 'decision.raised');
+});
