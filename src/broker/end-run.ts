@@ -18,10 +18,18 @@ export interface Ending {
 
 /** A launcher hears of each failure. People hear of the first in a row, since a wake is tried again and again. */
 function reportFailure(broker: Broker, { seq, id, instance, launchedBy, state, reason }: Run): void {
-  const sql = 'SELECT state FROM runs WHERE instance = ? AND seq < ? ORDER BY seq DESC LIMIT 1';
-  if (launchedBy === SERVICE && broker.column(sql, instance, seq)[0] === state) return;
+  const sql = 'SELECT * FROM runs WHERE instance = ? AND seq < ? ORDER BY seq DESC LIMIT 1';
+  const previous = broker.one<Run>(sql, instance, seq);
+  if (launchedBy === SERVICE && previous?.launchedBy === SERVICE && previous.state === state) return;
   const body = `${id}, a run of ${instance}, failed: ${reason} A person can read its log: landgate runs log ${id}`;
   notify(broker, launchedBy === SERVICE ? peopleOf(broker.business) : [launchedBy], 'BLOCK', body, {});
+}
+
+/** A woken run is brought back by its waiting message. One that was launched by hand may have none. */
+function reportInterruption(broker: Broker, { id, instance, launchedBy }: Run): void {
+  if (launchedBy === SERVICE) return;
+  const body = `${id}, a run of ${instance}, was cut off when the service stopped. To go on: landgate launch ${instance}`;
+  notify(broker, [launchedBy], 'BLOCK', body, {});
 }
 
 /** Ends the run's token, at which the supervisor kills its processes. The first ending of a run is the one that stands. */
@@ -32,6 +40,7 @@ export function stopRun(broker: Broker, actor: string, id: RunId, ending: Ending
     if (run.token) revokeToken(broker, actor, run.token);
     appendEvent(broker, 'run.ended', actor, id, { instance: run.instance, ...ending });
     if (run.state === 'failed' || run.state === 'timeout') reportFailure(broker, run);
+    if (run.state === 'interrupted') reportInterruption(broker, run);
   });
 }
 

@@ -81,6 +81,7 @@ test('an instance has one run, whose token and processes end with it, and whose 
   expect(isAlive(second.pid)).toBe(false);
   expect(await team.human.show_run({ run: second.run })).toMatchObject({ state: 'interrupted' });
   await refusedWith(second.call('whoami', {}), 'run-ended');
+  expect((await team.human.receive_messages()).messages.at(-1)?.body).toMatch(/^R-2.*landgate launch coder$/);
 });
 
 test("no agent ends its own run or an assistant's, and a run ends with its role or its token", async () => {
@@ -170,4 +171,15 @@ test('a run that cannot start, or takes too long, names the cause to its launche
   expect(await team.logOf('R-5')).toContain('workspace-dirty');
   vi.stubEnv('LANDGATE_WORKSPACES', join(team.home.root, 'inside'));
   expect(await causeWith({})).toMatch(/^failed: .*overlap/);
+});
+
+test("people hear of a failed wake, also where an agent's launch failed before it", async () => {
+  const team = await startLaunchingTeam();
+  team.program({ coder: { command: 'true', wake: true } }, { ...UNCONFINED, env: { KEY: { fromEnv: 'NOT_SET' } } });
+  await team.over((await team.pm.launch({ instance: 'coder' })).run);
+
+  await team.pm.send_message({ to: 'coder', class: 'REQUEST', body: 'Begin' });
+  await team.over('R-2');
+
+  expect((await team.human.show_inbox()).items).toMatchObject([{ summary: expect.stringContaining('R-2') }]);
 });
