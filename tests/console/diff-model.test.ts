@@ -82,3 +82,15 @@ test('characters that take no room are spelled out in a line', () => {
 
   expect(block?.lines.map((line) => line.text)).toEqual(['admin', '\\u{feff}ad\\u{200b}min\\u{e0041}']);
 });
+
+test.each([
+  ['a direction mark', 'a\u200fb', 'a\\u{200f}b'],
+  ['a joiner inside a name', 'ad\u200dmin', 'ad\\u{200d}min'],
+  ['a soft hyphen and a filler', 'a\u00adb\uffa0', 'a\\u{ad}b\\u{ffa0}'],
+  ['data in variation selectors', '`\u{e0158}\ufe03`', '`\\u{e0158}\\u{fe03}`'],
+  ['data behind an emoji', '❤\ufe0f\ufe0f', '❤\\u{fe0f}\\u{fe0f}'],
+  ['an emoji of several parts', '❤\ufe0f\u200d🔥', '❤\ufe0f\u200d🔥'],
+  ['a Persian word', 'می\u200cرود', 'می\u200cرود'],
+])('a line with %s shows all that it holds', (_, text, shown) => {
+  expect(linesOf('@@ -0,0 +1 @@', `+${text}`)[0].text).toBe(shown);
+});

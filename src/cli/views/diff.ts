@@ -1,6 +1,6 @@
 import type { Output } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
-import { printable } from '../../protocol/plain-text.js';
+import { spelledOut } from '../../protocol/spelled-out.js';
 import { indent, type Lines, print, table } from '../output.js';
 
 export type Diff = Output<'read_diff'>;
@@ -27,7 +27,7 @@ export function diffSummary({ candidate, base, commit, files }: Diff): Lines {
 export function printDiff(diff: Diff): void {
   print(diffSummary(diff));
   // A carriage return is spelled out even at the end of a line, where it may be the whole change.
-  const patch = printable(diff.patch.replaceAll('\r', '\\u{d}'));
+  const patch = spelledOut(diff.patch.replaceAll('\r', '\\u{d}'));
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
   const paint = (line: string): string => `\x1b[${COLOURS[line.charAt(0)]}m${line}\x1b[m`;
   process.stdout.write(`\n${coloured ? patch.replace(/^([-+@]|diff ).*/gm, paint) : patch}`);

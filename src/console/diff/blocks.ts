@@ -1,5 +1,6 @@
 import { parsePatch, type StructuredPatchHunk } from 'diff';
 import { printable } from '../../protocol/plain-text.js';
+import { spelledOut } from '../../protocol/spelled-out.js';
 
 export interface Line {
   kind: 'added' | 'removed' | 'kept';
@@ -17,13 +18,6 @@ export interface Block {
 }
 
 const BLOCK_LINES = 250;
-
-/** These take no room, so a line that gains one would look unchanged. Joiners are left: emoji and many scripts need them. */
-const INVISIBLE = /[\u200b\u2060-\u2064\u3164\ufeff\u{e0000}-\u{e007f}]/gu;
-
-function spelledOut(text: string): string {
-  return printable(text).replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-}
 
 function linesOf(hunk: StructuredPatchHunk): Line[] {
   const lines: Line[] = [];
