@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
+import { eventAbout } from '../runs/events.js';
 import { newUser } from '../support/cli.js';
 import { scratchFolder, startTeam, type Team, YES_OR_NO } from '../support/team.js';
 import { answer, button, open, sees, useChromium } from './browser.js';
@@ -74,6 +76,32 @@ test('alone with agents, a person follows landgate console to a task, and one cl
   await sees(page, 'Sign in to Landgate');
   await page.goto(link);
   await sees(page, 'That link has been used');
+});
+
+test('a page says why a task has stopped and what it cannot show, and a full mailbox hides no message', async () => {
+  const team = await startTeam({ solo: true, gate: { steps: [{ name: 'lint', run: 'test ! -e a.js' }], early: true } });
+  team.editBusiness(({ projects }) => Object.assign(projects.app, { reviews: [{ from: ['reviewer'] }] }));
+  const work = await team.submit({ 'a.js': '\0steal()\n', 'ad\u200bmin.txt': 'x\n'.repeat(2_200_000) });
+  await eventAbout(team, work.task, 'gate.ended');
+  await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve' });
+  const record = new Database(team.home.database);
+  record.exec(`WITH RECURSIVE old(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM old WHERE n < 1000)
+    INSERT INTO messages (sender, recipient, class, body, about, at)
+    SELECT 'landgate', 'human', 'REQUEST', 'Decide', '{"task":"T-1"}', '2026-01-01T00:00:00.000Z' FROM old`);
+  record.close();
+  await team.cto.send_message({ to: 'human', class: 'BLOCK', body: `${'Long. '.repeat(100)}Which region?` });
+  await team.human.task_create({ project: 'app', title: 'Idle', assignee: 'tester' });
+
+  const page = await openConsole(team);
+  await sees(page, 'tester has no token');
+  await sees(page, 'Which region?');
+  await button(page, 'Reply').waitFor();
+
+  await open(page, 'tasks/T-1');
+  await sees(page.getByRole('region', { name: 'Your answer' }), 'The gate failed at lint. It waits on coder.');
+  await sees(page.locator('.file', { hasText: 'too large' }), 'ad\\u{200b}min.txt');
+  await button(page, 'Show as text').click();
+  await sees(page.locator('.code'), 'steal()');
 });
 
 test('a stale page cannot approve a newer round', async () => {

@@ -45,5 +45,7 @@ test("a person reads everyone's messages in pages, which acknowledges none", asy
   const waiting = (await team.cto.receive_messages()).messages.map(({ id }) => id);
   expect([...second.messages, ...first.messages].map(({ id }) => id)).toEqual(waiting);
   expect([waiting.length, second.cursor]).toEqual([2, null]);
+  const named = await team.human.list_messages({ ids: waiting.slice(0, 1), limit: 1 });
+  expect(named).toEqual(second);
   await expect(team.coder.list_messages()).rejects.toMatchObject({ code: 'people-only' });
 });

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { NUL_NOTE } from '../../git/reading/notes.js';
 import { printable } from '../../protocol/plain-text.js';
+import { spelledOut } from '../../protocol/spelled-out.js';
 import { ActButton } from '../parts/act.js';
 import { Badge } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
@@ -24,7 +26,7 @@ export function expectedHeight({ patch }: PatchedFile): number {
 }
 
 export function shownPath(path: string): string {
-  return printable(path).replaceAll('\n', '\\n');
+  return spelledOut(path.replaceAll('\r', '\\u{d}')).replaceAll('\n', '\\n');
 }
 
 export function LineCounts({ added, removed }: { added: number; removed: number }): VNode {
@@ -62,11 +64,14 @@ function Lines({ file, context, eager, showAsText }: FileViewProps): VNode {
       {(file.note || blocks.length === 0) && (
         <p class="file-note">
           {printable(file.note ?? 'No line changed.')}{' '}
-          {file.binary && (
-            <ActButton class="small" act={showAsText}>
-              Show as text
-            </ActButton>
-          )}
+          {file.binary &&
+            (file.note?.includes(NUL_NOTE) ? (
+              <ActButton class="small" act={showAsText}>
+                Show as text
+              </ActButton>
+            ) : (
+              <code>landgate review file {context.candidate} PATH</code>
+            ))}
         </p>
       )}
       {blocks.map((block, index) => (

@@ -87,7 +87,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
             </span>
           )}
           {item.at && <Ago at={item.at} />}
-          {item.kind === 'business' && <span>{oneLine(item.next)}</span>}
+          {(item.kind === 'business' || item.kind === 'task') && <span>{oneLine(item.next)}</span>}
         </div>
       </div>
       <div class="actions">
@@ -124,8 +124,10 @@ function NothingWaits(): VNode | null {
 
 export function InboxPage(): VNode {
   const { inbox } = useViewer();
-  const hasMessages = inbox.some((item) => item.kind === 'message');
-  const messages = useQuery('receive_messages', hasMessages ? { limit: 1000 } : null).data?.messages;
+  // By id, since a person's mailbox also holds every request that was answered and never acknowledged.
+  const ids = inbox.filter(({ kind }) => kind === 'message').map(({ subject }) => subject);
+  const wanted = ids.length > 0 ? { ids, notices: true, limit: ids.length } : null;
+  const messages = useQuery('list_messages', wanted).data?.messages;
   const tasks = useQuery(
     'list_tasks',
     inbox.some(({ kind }) => kind === 'task' || kind === 'review') ? { limit: 500 } : null,

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { printable } from '../../protocol/plain-text.js';
+import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { sendDrafts, useDrafts } from '../diff/drafts.js';
 import { ActButton } from '../parts/act.js';
@@ -41,7 +41,12 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
       task.landing?.state === 'gating' ? 'Approved. The gate is running.' : 'Approved. It is in the queue.',
     ];
   if (task.stage === 'held') return ['warn', `${task.task} is on hold.`];
-  if (task.stage === 'refused') return ['bad', `The landing was refused: ${task.lastRefusal?.code}.`];
+  if (task.stage === 'refused') {
+    if (task.lastRefusal) return ['bad', `The landing was refused: ${task.lastRefusal.code}.`];
+    if (!decision && task.gate?.failedStep)
+      return ['bad', `The gate failed at ${printable(task.gate.failedStep)}. It waits on ${waits}.`];
+    return ['bad', oneLine(task.next)];
+  }
   if (mine?.verdict === 'changes') return ['warn', `You asked for changes. It waits on ${waits}.`];
   const objectors = task.verdicts.filter(({ verdict }) => verdict === 'changes').map(({ instance }) => instance);
   if (task.stage === 'changes') return ['warn', `${objectors.join(', ')} asked for changes. It waits on ${waits}.`];

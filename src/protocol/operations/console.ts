@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cursor, gateRunId, name, nextCursor, taskId, time } from '../fields.js';
+import { cursor, gateRunId, messageId, name, nextCursor, taskId, time } from '../fields.js';
 import type { OperationGroup } from '../operation.js';
 import { messageView } from './messages.js';
 
@@ -25,6 +25,7 @@ export const consoleOperations = {
     access: 'people',
     input: z.strictObject({
       instance: name.optional().describe('Only those to or from this instance'),
+      ids: z.array(messageId).max(500).optional().describe('Only these'),
       notices: z.boolean().default(false).describe("Include the service's own notices"),
       limit: z.int().min(1).max(500).default(100),
       cursor,

@@ -72,7 +72,7 @@ test('a NUL byte in a source file is pointed out, and asText shows the change', 
   const round = roundOf({ 'a.js': 'safe()\n' }, { 'a.js': '//\0\nsteal()\n' });
 
   const plain = await round.ask('read_diff');
-  expect(plain.files).toMatchObject([{ binary: true, note: expect.stringMatching(/NUL byte.*asText/) }]);
+  expect(plain.files).toMatchObject([{ binary: true, note: expect.stringMatching(/NUL byte.*as text/) }]);
   expect(plain.patch).toContain(plain.files[0].note);
   expect(changedLines(await round.ask('read_diff', { asText: true }))).toContain('+steal()');
 });

@@ -29,7 +29,7 @@ describe('read_file', () => {
     expect(await round.ask('read_file', { path: 'a' })).toMatchObject({
       binary: true,
       text: '',
-      note: expect.stringContaining('asText'),
+      note: expect.stringContaining('as text'),
     });
     expect(await round.ask('read_file', { path: 'a', asText: true })).toMatchObject({ text: 'x\0y' });
     expect(await round.ask('read_file', { path: 'm' })).toMatchObject({ kind: 'submodule' });
