@@ -6,7 +6,7 @@ import { updateCandidate } from './candidates.js';
 import { type Decision, voidDecision } from './decisions.js';
 import type { Held } from './held.js';
 import { queueOf, refuseLanding } from './landings.js';
-import { type LostPast, skipLostIds } from './lost-past.js';
+import type { LostPast } from './lost-past.js';
 import { projectNamed } from './projects.js';
 import { createToken, isInUse, revokeToken } from './tokens.js';
 import { appendEvent } from './trail.js';
@@ -20,7 +20,6 @@ export function recordRestore(
   lost: LostPast,
 ): { voided: DecisionId[]; revoked: TokenId[] } {
   return broker.atomically(() => {
-    skipLostIds(broker, lost);
     appendEvent(broker, 'home.restored', SERVICE, null, { takenAt, ids: lost.known ? 'continued' : 'skipped' });
     const unspent = broker.all<Decision>("SELECT * FROM decisions WHERE state IN ('open', 'approved') ORDER BY seq");
     for (const decision of unspent) {

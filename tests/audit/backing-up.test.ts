@@ -156,6 +156,10 @@ test('a landing that the backup caught between the ref and the record counts as 
   await backUp(team.home.root, folder);
   expect(await restore(folder, home)).toMatchObject({ voided: [] });
   expect((await verifyHome(home)).branches).toMatchObject([{ tip: to, landings: 1 }]);
+  const record = new Database(join(home, 'landgate.db'), { readonly: true });
+  onTestFinished(() => void record.close());
+  const firstNews = record.prepare("SELECT min(seq) FROM messages WHERE body LIKE '%landed on main%'").pluck().get();
+  expect(firstNews, 'an id that the lost service may have issued').toBeGreaterThan(10_000);
 });
 
 test('a wrong folder or a damaged backup is refused, and nothing is lost', async () => {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { Broker, now } from '../../broker/broker.js';
 import { readBusiness } from '../../broker/business-file.js';
 import { lockHome } from '../../broker/home-lock.js';
-import { findLostPast, type LostPast } from '../../broker/lost-past.js';
+import { findLostPast, type LostPast, skipLostIds } from '../../broker/lost-past.js';
 import { haltBranches, keepPersonIn, type Login, recordRestore } from '../../broker/record-restore.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import type { DecisionId, TokenId } from '../../protocol/ids.js';
@@ -44,10 +44,13 @@ export interface Restored extends Changes {
   replaced: string | null;
 }
 
-function lostPastOf(stage: Home, replacedRecord: string, takenAt: string): LostPast {
+/** It comes before recovery, which may itself issue ids. */
+function skipLostPast(stage: Home, replacedRecord: string, takenAt: string): LostPast {
   const broker = new Broker(stage, readBusiness(stage));
   try {
-    return findLostPast(broker, replacedRecord, takenAt);
+    const lost = findLostPast(broker, replacedRecord, takenAt);
+    broker.atomically(() => skipLostIds(broker, lost));
+    return lost;
   } finally {
     broker.close();
   }
@@ -55,7 +58,7 @@ function lostPastOf(stage: Home, replacedRecord: string, takenAt: string): LostP
 
 /** Opening the copy settles a landing that the backup caught half way, before its decision could be voided. */
 async function makeSafe(stage: Home, replacedRecord: string, takenAt: string, tokenFor?: string): Promise<Changes> {
-  const lost = lostPastOf(stage, replacedRecord, takenAt);
+  const lost = skipLostPast(stage, replacedRecord, takenAt);
   const socket = await GitSocket.open(stage, QUIET);
   try {
     const recorded = recordRestore(socket.broker, takenAt, lost);
