@@ -6,6 +6,7 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { GitFailure } from '../git-failure.js';
 import { commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { refuseForeignCheckout } from './foreign-checkout.js';
 import { uploadLfsFiles } from './lfs-store.js';
 import { ownBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
@@ -90,6 +91,7 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
   const request = { project: project.name, branch, task, title, into, reviewers, decision };
   // Bad input is refused before anything is committed or pushed.
   parseInput(reviewOperations.request_review.input, request, 'submit');
+  await refuseForeignCheckout(tree, remote);
 
   const committed = await commitWork(tree, instance, options.message);
   const commit = await tree.commitAt('HEAD');
