@@ -139,6 +139,20 @@ test('an announcement is tried again, a report may come before its answer, and a
   expect(JSON.stringify(answers)).not.toMatch(new RegExp(`${SECRET}|hidden`));
 });
 
+test('even with early runs, a CI gets a change to its own workflow only once a person has approved it', async () => {
+  const ci = await startReceiver();
+  const team = await startTeam({ gate: ci.gate({}, { early: true, slots: 2 }), project: { peoplePaths: ['.github'] } });
+  const rewrite = await team.submit({ '.github/workflows/gate.yml': 'prints the token' });
+  await team.reviewer.give_verdict({ candidate: rewrite.candidate, verdict: 'approve' });
+  const plain = await team.submit({ a: 'a' });
+
+  expect((await ci.delivery('requested', 'G-1')).message.task).toBe(plain.task);
+  await expect(team.coder.try_gate({ candidate: rewrite.candidate })).rejects.toMatchObject({ code: 'review-missing' });
+
+  await team.human.give_verdict({ candidate: rewrite.candidate, verdict: 'approve' });
+  expect((await ci.delivery('requested', 'G-2')).message).toMatchObject({ task: rewrite.task, reviewed: true });
+});
+
 test('a staging branch announces the run, and is gone after the report or a restart', async () => {
   const { team, upstream, stagedCommit, nothingStaged } = await startStaged();
   const { landing } = await team.land(await team.approved({ a: 'a' }), false);

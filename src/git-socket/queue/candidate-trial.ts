@@ -10,6 +10,7 @@ import { reviewStatus } from '../../broker/verdicts.js';
 import { needsSecret } from '../../gate/definition.js';
 import { touches } from '../../protocol/globs.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { runsOutside } from '../../protocol/runner-settings.js';
 import { buildLandingCommit } from '../landing-commit.js';
 import type { Repository } from '../repository.js';
 import { type PlannedTrial, planTrial } from './trials.js';
@@ -33,6 +34,13 @@ export function lacksSecrets({ gate }: Project, { reviewed, stepNames }: Planned
       gate,
       gate.steps.filter(({ name }) => stepNames.includes(name)),
     )
+  );
+}
+
+/** An outside CI takes its workflow from the commit, and a rewritten one could read the token that declares runs green. */
+export function mayRewriteOutsideGate(broker: Broker, { gate, peoplePaths }: Project, trial: PlannedTrial): boolean {
+  return (
+    runsOutside(gate) && !trial.reviewed && !!trial.candidate && touches(pathsOf(broker, trial.candidate), peoplePaths)
   );
 }
 

@@ -10,7 +10,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../base-state.js';
 import type { Repository } from '../repository.js';
 import { tipTrialFor } from './blame.js';
-import { candidateTrial, isReviewed, lacksSecrets } from './candidate-trial.js';
+import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate } from './candidate-trial.js';
 import { findingOf, type PlannedTrial } from './trials.js';
 
 /** The open tasks, outside the queue, whose latest round has no run that still says something about it. */
@@ -82,6 +82,7 @@ export class EarlyRuns {
     if ((await baseState(this.#repository, task, [])) !== 'landed') return undefined;
     const trial = await candidateTrial(this.#repository, task, candidate, 'early');
     if (trial instanceof Refusal || lacksSecrets(projectNamed(broker, project), trial)) return undefined;
+    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), trial)) return undefined;
     const { state, run } = findingOf(broker, trial, Infinity);
     if (state === 'untested') return trial;
     if (run) updateCandidate(broker, candidate.id, { gateRun: run.id });

@@ -11,7 +11,7 @@ import type { CandidateId, TaskId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository.js';
-import { candidateTrial, lacksSecrets } from './candidate-trial.js';
+import { candidateTrial, lacksSecrets, mayRewriteOutsideGate } from './candidate-trial.js';
 import type { Queue } from './queue.js';
 import { type PlannedTrial, planTrial } from './trials.js';
 
@@ -40,6 +40,11 @@ async function roundTrial(repository: Repository, caller: Instance, id: TaskId |
   const next = 'Try again once it is approved.';
   if (!trial.reviewed && bringsOutsideCode(broker, task)) {
     throw new Refusal('review-missing', `${candidate.id} brings code from the forge, and nobody has approved it.`, {
+      next,
+    });
+  }
+  if (mayRewriteOutsideGate(broker, project, trial)) {
+    throw new Refusal('review-missing', `${candidate.id} changes peoplePaths, and no person has approved it.`, {
       next,
     });
   }
