@@ -30,6 +30,11 @@ export async function initHome(folder: string, { solo = false } = {}): Promise<{
       next: 'Start it with: landgate serve',
     });
   }
+  if (existsSync(home.scratch)) {
+    throw new Refusal('home-invalid', `The service empties ${home.scratch} at each start, and that folder exists.`, {
+      next: 'Name a new folder with --home.',
+    });
+  }
   mkdirSync(home.repos, { recursive: true });
   chmodSync(home.root, 0o700);
   const business = businessText(firstBusiness(solo));
