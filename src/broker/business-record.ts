@@ -7,6 +7,10 @@ import { appendEvent } from './trail.js';
 
 type Digests = Record<string, string>;
 
+export function settingDigest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 8);
+}
+
 /** A digest of each part shows what changed without putting a secret in the trail. */
 function digestsOf({ file, roles }: Business): Digests {
   const { instances, projects, ...rest } = file;
@@ -18,8 +22,7 @@ function digestsOf({ file, roles }: Business): Digests {
     ),
     ...[...roles].map(([name, value]) => [`roles.${name}`, value] as const),
   ];
-  const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('base64url');
-  return Object.fromEntries(parts.map(([key, value]) => [key, digest(value).slice(0, 8)]));
+  return Object.fromEntries(parts.map(([key, value]) => [key, settingDigest(value)]));
 }
 
 /** Puts in the trail what differs from the business that was last in force, also across a restart. */

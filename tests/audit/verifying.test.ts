@@ -37,6 +37,8 @@ test('verify names the first thing that someone with write access has changed', 
     ["DELETE FROM decisions WHERE id = 'D-3'", 'record', /^D-3 is in the trail/],
     [`UPDATE landings SET "commit" = '${start}' WHERE id = 'L-1'`, 'record', /^L-1 landed as/],
     [`UPDATE branches SET tip = '${start}'`, 'record', /^main of app is at/],
+    [`UPDATE projects SET protect = '["release/*"]'`, 'record', /^app protects release\/\* in the record/],
+    ['DELETE FROM projects', 'record', /^app is in the trail, and not in the record/],
   ];
   const landed = (name: string, value: string) => edit('landing.landed', 'L-2', field(name, value));
   const forgeries: [string, string, RegExp][] = [

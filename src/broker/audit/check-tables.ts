@@ -2,6 +2,7 @@ import type Database from 'better-sqlite3';
 import { MERGE } from '../../protocol/actions.js';
 import { unexplained } from '../../protocol/verification.js';
 import type { Branch } from '../branches.js';
+import { settingDigest } from '../business-record.js';
 import type { Decision } from '../decisions.js';
 import type { Landing } from '../landings.js';
 import type { Replay } from './replay.js';
@@ -41,9 +42,23 @@ function checkTips(database: Database.Database, replay: Replay): void {
   }
 }
 
+/** This table says which branches are looked at, so an edit of it would hide any commit. */
+function checkProjects(database: Database.Database, replay: Replay): void {
+  const stored = database.prepare<[string], string>('SELECT protect FROM projects WHERE name = ?').pluck();
+  for (const [project, digest] of replay.projects()) {
+    const text = stored.get(project);
+    if (!text) unexplained('record', `${project} is in the trail, and not in the record.`, { project });
+    const protect: string[] = JSON.parse(text);
+    if (digest ? digest === settingDigest(protect) : protect.length === 1) continue;
+    const listed = protect.join(', ') || 'nothing';
+    unexplained('record', `${project} protects ${listed} in the record, and not in the trail.`, { project });
+  }
+}
+
 /** The service acts on its tables, which no hash covers, so they must say what the trail says. */
 export function checkTables(database: Database.Database, replay: Replay): void {
   checkDecisions(database, replay);
   checkLandings(database, replay);
   checkTips(database, replay);
+  checkProjects(database, replay);
 }

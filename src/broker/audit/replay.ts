@@ -125,9 +125,12 @@ export class Replay {
     return history;
   }
 
-  /** Whether the business file that was last in force lists the project. */
-  guards(project: string): boolean {
-    return !!this.#settings[`projects.${project}.gate`];
+  /** The projects of the business file that was last in force, each with the digest of its `protect`, if it has one. */
+  projects(): Map<string, string | undefined> {
+    const names = Object.entries(this.#settings).flatMap(
+      ([key, digest]) => (digest && /^projects\.(.+)\.gate$/.exec(key)?.[1]) || [],
+    );
+    return new Map(names.map((name) => [name, this.#settings[`projects.${name}.protect`] ?? undefined]));
   }
 
   #submitted({ subject, body: { commit } }: Heard): void {

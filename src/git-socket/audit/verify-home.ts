@@ -60,7 +60,7 @@ async function sightBranches(
   projects: [string, string][],
 ): Promise<Sighting[]> {
   const sightings: Sighting[] = [];
-  for (const [project, patterns] of projects.filter(([name]) => replay.guards(name))) {
+  for (const [project, patterns] of projects.filter(([name]) => replay.projects().has(name))) {
     const gitDir = gitDirOf(home, project);
     if (!existsSync(gitDir)) unexplained('branch', `The repository of ${project} is missing: ${gitDir}.`, { project });
     const tips = await branchTips(gitDir);
