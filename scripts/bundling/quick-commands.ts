@@ -43,6 +43,9 @@ export async function bundleQuickCommands(): Promise<void> {
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
     define: { 'import.meta.url': 'moduleUrl' },
   });
-  writeFileSync(shipped('dist', 'cli', 'quick-commands.json'), JSON.stringify(quick.flatMap(({ commands }) => commands)));
+  writeFileSync(
+    shipped('dist', 'cli', 'quick-commands.json'),
+    JSON.stringify(quick.flatMap(({ commands }) => commands)),
+  );
   writeFileSync(shipped('dist', 'cli', 'quick-licences.txt'), licences(Object.keys(metafile.inputs)));
 }

@@ -16,7 +16,8 @@ import { insertVerdict, latestVerdicts, type Verdict } from './verdicts.js';
 function describe({ instance, verdict, candidate, reason, comments }: Verdict): string {
   const head = `${instance} ${verdict === 'approve' ? 'approves' : 'asks for changes to'} ${candidate}`;
   const notes = comments.map(
-    ({ path, line, side, body }) => `${path}${line ? `:${line}` : ''}${side === 'old' ? ' (in the base)' : ''}: ${body}`,
+    ({ path, line, side, body }) =>
+      `${path}${line ? `:${line}` : ''}${side === 'old' ? ' (in the base)' : ''}: ${body}`,
   );
   return [reason ? `${head}: ${reason}` : `${head}.`, ...notes].join('\n');
 }

@@ -166,7 +166,8 @@ export function cancelLanding(held: Held, caller: Instance, id: LandingId, reaso
 
 /** Shows which run is testing each of the branch's landings. Those that are not named are only queued. */
 export function showGating(broker: Broker, project: string, branch: string, runs: Map<LandingId, GateRunId>): void {
-  const gating = 'SELECT id, gateRun FROM landings WHERE project = ? AND branch = ? AND endedSeq IS NULL AND gateRun NOT NULL';
+  const gating =
+    'SELECT id, gateRun FROM landings WHERE project = ? AND branch = ? AND endedSeq IS NULL AND gateRun NOT NULL';
   const shown = new Map(broker.all<Landing>(gating, project, branch).map(({ id, gateRun }) => [id, gateRun]));
   const changed = [...new Set([...shown.keys(), ...runs.keys()])].filter((id) => shown.get(id) !== runs.get(id));
   if (changed.length === 0) return;

@@ -12,7 +12,12 @@ import { taskById, updateTask } from './tasks.js';
 import type { EventBody } from './trail.js';
 import { latestVerdicts } from './verdicts.js';
 
-function recordMember(held: Held, { landing: id, commit, gateRun }: LandedMember, note: EventBody, endsBatch: boolean): void {
+function recordMember(
+  held: Held,
+  { landing: id, commit, gateRun }: LandedMember,
+  note: EventBody,
+  endsBatch: boolean,
+): void {
   const { broker } = held;
   const queued = landingById(broker, id);
   const decision = decisionById(broker, queued.decision);

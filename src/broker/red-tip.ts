@@ -40,11 +40,20 @@ export function tipIsSuspect(broker: Broker, branch: Branch, { task }: Landing):
   const others = `SELECT 1 FROM landings WHERE project = ? AND branch = ? AND endedSeq > ? AND task != ?
     AND refusal ->> 'code' IN ('gate-failed', 'gate-timeout')`;
   const before = 'SELECT 1 FROM landings CROSS JOIN gate_runs ON gate_runs.id = gateRun WHERE task = ? AND tipRed';
-  return !!(branch.redTip || broker.one(others, branch.project, branch.branch, branch.movedSeq, task) || broker.one(before, task));
+  return !!(
+    branch.redTip ||
+    broker.one(others, branch.project, branch.branch, branch.movedSeq, task) ||
+    broker.one(before, task)
+  );
 }
 
 /** Marks the failure as the tip's, and gives the words for that. */
-export function excuse(broker: Broker, run: GateRun, candidate: CandidateId, tipRun: GateRun): Pick<RefusalBody, 'message' | 'next'> {
+export function excuse(
+  broker: Broker,
+  run: GateRun,
+  candidate: CandidateId,
+  tipRun: GateRun,
+): Pick<RefusalBody, 'message' | 'next'> {
   broker.update<GateRun>('gate_runs', run.id, { tipRed: true });
   return {
     message: `The tip of ${run.branch} fails step ${run.failedStep} by itself (${tipRun.id}), so ${candidate} is not to blame for ${run.id}.`,
@@ -89,6 +98,9 @@ export function tellEarlyFailure(broker: Broker, run: GateRun, candidate: Candid
   const tipRun = redTip || tip !== run.base ? tipFailureLike(broker, run) : undefined;
   const { message, next } = tipRun
     ? excuse(broker, run, candidate, tipRun)
-    : { message: `The early gate run ${run.id} of ${candidate} failed at ${run.failedStep}.`, next: 'Read it with read_gate_log.' };
+    : {
+        message: `The early gate run ${run.id} of ${candidate} failed at ${run.failedStep}.`,
+        next: 'Read it with read_gate_log.',
+      };
   notify(broker, [submittedBy], 'RESULT', `${message}\n${next}`, { task, candidate, code: 'gate-failed' });
 }

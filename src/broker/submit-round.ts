@@ -130,7 +130,8 @@ export function submitRound(
     const before = to.task ?? insertTask(broker, caller.name, fresh);
     exercise(broker, caller, useOf(input), { project, task: before.id });
 
-    const round = broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
+    const round =
+      broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
     const id: CandidateId = `${before.id}/${round}`;
     const pinned = { id, task: before.id, round, base, commit, stackedOn, epoch: to.into.epoch };
     const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });

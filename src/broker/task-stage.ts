@@ -47,14 +47,25 @@ const NOT_THE_AUTHORS: RefusalCode[] = [
 ];
 
 /** Refusals whose cause lies in the machine or its settings. */
-const THE_OPERATORS: RefusalCode[] = ['gate-unavailable', 'signing-failed', 'disk-full', 'ref-update-failed', 'merge-failed'];
+const THE_OPERATORS: RefusalCode[] = [
+  'gate-unavailable',
+  'signing-failed',
+  'disk-full',
+  'ref-update-failed',
+  'merge-failed',
+];
 
 /** A stage that waits on the assignee, and also on people when nobody can act as that instance. */
 function atAssignee(broker: Broker, { id, assignee }: Task, stage: Stage['stage'], step: string): Stage {
   if (!assignee) return at(stage, [HUMAN], step);
   const instance = broker.business.instances.get(assignee);
   if (instance && isInUse(broker, instance)) return at(stage, [assignee], step);
-  return at(stage, [assignee, HUMAN], step, `${assignee} has no token. Make one, or: landgate task reassign ${id} INSTANCE`);
+  return at(
+    stage,
+    [assignee, HUMAN],
+    step,
+    `${assignee} has no token. Make one, or: landgate task reassign ${id} INSTANCE`,
+  );
 }
 
 function isPerson(broker: Broker, name: string): boolean {
@@ -98,7 +109,9 @@ function refusalStage(broker: Broker, task: Task, { refusal, retryAsked }: Candi
   if (refusal.code === 'base-not-landed' && !refusal.baseReplaced) return at('land', [SERVICE], step);
   if (refusal.tipRed || refusal.code === 'branch-drifted') return at('refused', [HUMAN], step);
   const orRetry = `${step} To try the same round again: landgate retry ${task.id}`;
-  return THE_OPERATORS.includes(refusal.code) ? at('refused', [HUMAN], orRetry) : atAssignee(broker, task, 'refused', orRetry);
+  return THE_OPERATORS.includes(refusal.code)
+    ? at('refused', [HUMAN], orRetry)
+    : atAssignee(broker, task, 'refused', orRetry);
 }
 
 function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
@@ -116,17 +129,24 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Stage {
       return at('refused', [HUMAN], step);
     }
     return (
-      refusalStage(broker, task, candidate) ?? at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
+      refusalStage(broker, task, candidate) ??
+      at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
     );
   }
   if (decision && decision.state !== 'void' && !candidate.retryAsked) {
     const why = `${decision.revokedBy ?? decision.resolvedBy} ${decision.state} ${decision.id}${decision.reason ? `: ${decision.reason}` : '.'}`;
-    return atAssignee(broker, task, 'refused', `${why} Submit a new round, close the task, or ask again: landgate retry ${id}`);
+    return atAssignee(
+      broker,
+      task,
+      'refused',
+      `${why} Submit a new round, close the task, or ask again: landgate retry ${id}`,
+    );
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
   const isExcused = !!run && run.tipRed && !branchOf(broker, task.project, task.into).redTip;
   if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
-    if (run.tipRed) return at('refused', [HUMAN], `The tip of ${task.into} fails ${run.failedStep} by itself. Land a fix for it.`);
+    if (run.tipRed)
+      return at('refused', [HUMAN], `The tip of ${task.into} fails ${run.failedStep} by itself. Land a fix for it.`);
     const step = `The gate failed at ${run.failedStep} (landgate gate log ${run.id}). Mend it and submit again, or: landgate retry ${id}`;
     return atAssignee(broker, task, 'refused', step);
   }

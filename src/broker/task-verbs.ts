@@ -35,7 +35,8 @@ function tellAssignee(broker: Broker, { id, assignee, title, scope, project }: T
 
 /** Whoever works on a task must hear when someone else changes what is wanted of it. */
 function tellOfChange(broker: Broker, caller: Instance, { id, assignee }: Task, deed: string): void {
-  if (assignee && assignee !== caller.name) notify(broker, [assignee], 'RESULT', `${caller.name} ${deed}`, { task: id });
+  if (assignee && assignee !== caller.name)
+    notify(broker, [assignee], 'RESULT', `${caller.name} ${deed}`, { task: id });
 }
 
 export function createTask(broker: Broker, caller: Instance, input: Input<'task_create'>): Task {

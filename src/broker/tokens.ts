@@ -81,9 +81,7 @@ export function requirePersonRemains(broker: Broker): void {
 
 /** Whether anyone could act as the instance. */
 export function isInUse(broker: Broker, instance: Instance): boolean {
-  return (
-    instance.settings.builtin || hasWorkingToken(broker, instance) || canLaunch(broker, instance.name)
-  );
+  return instance.settings.builtin || hasWorkingToken(broker, instance) || canLaunch(broker, instance.name);
 }
 
 /** The id of a token that is good now. */

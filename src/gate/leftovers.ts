@@ -42,6 +42,8 @@ export async function clearScratch(home: Home): Promise<void> {
   if (!existsSync(home.scratch)) return;
   const left = readdirSync(home.scratch).map((name) => scratchAt(join(home.scratch, name)));
   // Word that was only half written is of a run that had started no step.
-  await Promise.allSettled(left.filter((scratch) => existsSync(owedFile(scratch))).map((scratch) => payTeardown(home, scratch)));
+  await Promise.allSettled(
+    left.filter((scratch) => existsSync(owedFile(scratch))).map((scratch) => payTeardown(home, scratch)),
+  );
   await removeFolder(home.scratch);
 }

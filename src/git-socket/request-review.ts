@@ -64,7 +64,8 @@ export function requestReview(
     const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
     const { branch } = to.into;
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
-    const repeated = previous?.commit === commit && !(await hasLostItsBase(repository, previous)) ? previous : undefined;
+    const repeated =
+      previous?.commit === commit && !(await hasLostItsBase(repository, previous)) ? previous : undefined;
     const base = repeated
       ? { ...repeated, commits: [] }
       : await findBase(repository, { commit, into: branch, tip, task: to.task });

@@ -27,7 +27,14 @@ export async function copyRefsAndObjects(
     [packer, indexer].map((child) => Promise.all([text(child.stderr), once(child, 'close')])),
   );
   if (ends.some(([, [status]]) => status !== 0)) {
-    throw new GitFailure('pack-objects', ends.map(([stderr]) => stderr.trim()).filter(Boolean).join('\n'), 1);
+    throw new GitFailure(
+      'pack-objects',
+      ends
+        .map(([stderr]) => stderr.trim())
+        .filter(Boolean)
+        .join('\n'),
+      1,
+    );
   }
   await writeFile(join(to, 'packed-refs'), [...refs].map(([name, object]) => `${object} ${name}\n`).join(''));
 }

@@ -17,7 +17,10 @@ export interface GateFetch {
 const LATEST = 'refs/heads/latest';
 
 /** Brings in the commit of a gate run, with its history and the tags. The token is in no argument and no file. */
-export async function fetchForGate({ gitDir, remote, token, ref, commit }: GateFetch, signal: AbortSignal): Promise<void> {
+export async function fetchForGate(
+  { gitDir, remote, token, ref, commit }: GateFetch,
+  signal: AbortSignal,
+): Promise<void> {
   mkdirSync(dirname(gitDir), { recursive: true });
   await runGit(gitDir, ['init', '--quiet', '--bare', '--template=', '--object-format=sha1']);
   const refspecs = [`+${ref}:${LATEST}`, '+refs/tags/*:refs/tags/*'];

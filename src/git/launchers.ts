@@ -41,7 +41,11 @@ async function run(command: string, input: string): Promise<Ending> {
   idle.push(shell);
   const end = answer.lastIndexOf(mark, -ending.length - 1);
   const [status, ...errors] = answer.toString('utf8', end + mark.length, answer.length - ending.length).split(' ');
-  return { status: Number(status) > USAGE_STATUS ? null : Number(status), stdout: answer.subarray(0, end), stderr: errors.join(' ') };
+  return {
+    status: Number(status) > USAGE_STATUS ? null : Number(status),
+    stdout: answer.subarray(0, end),
+    stderr: errors.join(' '),
+  };
 }
 
 /**

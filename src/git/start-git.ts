@@ -83,7 +83,11 @@ export function startGit(gitDir: string, args: string[], options: GitOptions = {
 async function runAsChild(gitDir: string, args: string[], options: RunOptions): Promise<Ending> {
   const child = startGit(gitDir, args, options);
   child.stdin.end(options.input);
-  const [stdout, stderr, [status]] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
+  const [stdout, stderr, [status]] = await Promise.all([
+    buffer(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
   return { status, stdout, stderr };
 }
 

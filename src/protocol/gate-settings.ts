@@ -10,9 +10,7 @@ const glob = z
   .refine((value) => !value.startsWith('!'), 'a glob cannot be negated; write \\! for a name that starts with !')
   .refine((value) => !/\\(\w|\*\*|\*\.|$)/.test(value), 'expected / between folders, not a backslash');
 
-export const globs = z
-  .array(glob)
-  .describe('Globs from the root of the repository; a folder covers its contents');
+export const globs = z.array(glob).describe('Globs from the root of the repository; a folder covers its contents');
 
 const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
 const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
@@ -24,7 +22,7 @@ const innerPath = path.refine(
 const envValue = z.union([
   z.string(),
   z.strictObject({ value: z.string(), secret }),
-  z.strictObject({ fromEnv: z.string().min(1).describe("A variable of the service, or of the worker"), secret }),
+  z.strictObject({ fromEnv: z.string().min(1).describe('A variable of the service, or of the worker'), secret }),
   z.strictObject({ fromFile: hostPath, secret }),
 ]);
 

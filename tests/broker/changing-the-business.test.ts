@@ -101,7 +101,11 @@ test('a hand edit that is saved while a command edits the file is kept as well',
 test("a home's role files add a role and replace a shipped one, until they are removed", async () => {
   const team = await startTeam();
   writeRole(team, 'reviewer', 'reviewer', { withinRole: ['review.verdict'] });
-  save(team, join(team.home.roles, 'releaser.json'), asWindowsSaves(roleLike('coder', { withinRole: ['git.push.tag'] })));
+  save(
+    team,
+    join(team.home.roles, 'releaser.json'),
+    asWindowsSaves(roleLike('coder', { withinRole: ['git.push.tag'] })),
+  );
   save(team, join(team.home.roles, 'releaser.md'), asWindowsSaves('# releaser\n\nYou tag.\n'));
   save(team, join(team.home.roles, '.releaser.json.swp'), Buffer.from([0xff, 0]));
 
@@ -127,7 +131,8 @@ test('an agent adds the very instance that a person allowed, and a refused edit 
     const { id } = await team.pm.raise_decision({ ...YES_OR_NO, action: 'role.add', target });
     return (await team.human.resolve_decision({ decision: id, choice: 'yes' })).id;
   };
-  const add = (name: string, role: string, decision?: string) => outcome(team.pm.add_instance({ name, role, decision }));
+  const add = (name: string, role: string, decision?: string) =>
+    outcome(team.pm.add_instance({ name, role, decision }));
   const [decision, taken] = [await leaveFor('coder-2:coder'), await leaveFor('Coder:coder')];
 
   expect(await add('coder-2', 'coder')).toBe('decision-required');
@@ -165,7 +170,9 @@ test('a name that is removed and written again by hand has no token, but locking
   team.editBusiness(({ instances }) => (instances.bot = { role: 'maintainer' }));
   expect(await outcome(team.as('bot').whoami())).toBe('invalid-token');
 
-  team.editBusiness((business) => (business.instances = { ...business.instances, human: undefined, ada: { role: 'human' } }));
+  team.editBusiness(
+    (business) => (business.instances = { ...business.instances, human: undefined, ada: { role: 'human' } }),
+  );
   expect(await outcome(team.human.whoami())).toBe('invalid-token');
   team.editBusiness(({ instances }) => (instances.human = { role: 'human' }));
   expect(await outcome(team.human.whoami())).toBe('done');

@@ -55,7 +55,10 @@ test('the spec moves with the landing that changes it, and is confirmed if a per
   expect(await citation(team)).toEqual(first);
 
   const byArbiter = await team.land(await team.approved({ [SPEC]: 'two\n' }));
-  expect(await team.pm.read_spec({ project: 'app' })).toMatchObject({ spec_commit: byArbiter.commit, confirmed: false });
+  expect(await team.pm.read_spec({ project: 'app' })).toMatchObject({
+    spec_commit: byArbiter.commit,
+    confirmed: false,
+  });
   expect(await outcome(raiseTag(team, first))).toBe('spec-unconfirmed');
   const confirming = await team.pm.raise_decision({ ...YES_OR_NO, action: 'prd.approve', target: 'app' });
   await team.human.resolve_decision({ decision: confirming.id, choice: 'yes' });

@@ -127,7 +127,10 @@ test('a merge that was refused or revoked goes back to whoever did that, in any 
 
   await team.cto.resolve_decision({ decision: first.id, choice: 'no', reason: 'It has no test' });
 
-  expect((await takeMail(team.coder)).at(-1)).toMatchObject({ class: 'DECISION', body: expect.stringContaining('no test') });
+  expect((await takeMail(team.coder)).at(-1)).toMatchObject({
+    class: 'DECISION',
+    body: expect.stringContaining('no test'),
+  });
   await team.submit({ 'a.txt': 'b' }, { branch: work.branch });
   const second = await team.raise(work, { domain: 'delivery' });
   expect(second).toMatchObject({ route: 'cto', routeRule: 'refused-before' });
@@ -146,7 +149,10 @@ test('a candidate has one live merge decision, which a new round or a closed tas
   const work = await team.approved({ 'a.txt': 'a' });
 
   expect(await team.raise(work)).toMatchObject({ id: work.decision, state: 'approved' });
-  await expect(team.raise(work, {}, 'gate-2')).rejects.toMatchObject({ code: 'decision-exists', fields: { decision: 'D-1' } });
+  await expect(team.raise(work, {}, 'gate-2')).rejects.toMatchObject({
+    code: 'decision-exists',
+    fields: { decision: 'D-1' },
+  });
 
   await team.submit({ 'a.txt': 'amended' }, { branch: work.branch });
 

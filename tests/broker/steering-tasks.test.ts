@@ -134,7 +134,8 @@ test('merge-gate is left alone while a task is held or objected to, and asked on
   const { task, candidate } = await team.submit({ 'a.txt': 'a' });
   const hold = () => team.human.task_hold({ task, reason: 'After the release' });
   const release = () => team.human.task_release({ task });
-  const verdict = (verdict: 'approve' | 'changes') => team.reviewer.give_verdict({ candidate, verdict, reason: 'Read' });
+  const verdict = (verdict: 'approve' | 'changes') =>
+    team.reviewer.give_verdict({ candidate, verdict, reason: 'Read' });
   const toRaise = [expect.stringContaining('Raise git.merge.protected on T-1')];
   const toLand = [expect.stringContaining('Land T-1 with D-1')];
 

@@ -133,6 +133,8 @@ export function stepStories(sandbox) {
     await vi.waitFor(() => expect(children.alive()).toBe(0), 20_000);
     await clearScratch(rig.home);
     await clearScratch(rig.home);
-    expect(readFileSync(gateLogPath(rig.home, 'G-1'), 'utf8').match(/^cancelled.*/gm)).toEqual(['cancelled, 3 up, ***']);
+    expect(readFileSync(gateLogPath(rig.home, 'G-1'), 'utf8').match(/^cancelled.*/gm)).toEqual([
+      'cancelled, 3 up, ***',
+    ]);
   });
 }

@@ -39,5 +39,7 @@ test('output keeps its bytes, no variable outlives its command, and a failure ha
     stderr: 'fatal: Not a valid object name nothing',
     killed: false,
   });
-  await expect(runGit(gitDir, ['die'], { config: { 'alias.die': '!kill -9 $PPID' } })).rejects.toMatchObject({ killed: true });
+  await expect(runGit(gitDir, ['die'], { config: { 'alias.die': '!kill -9 $PPID' } })).rejects.toMatchObject({
+    killed: true,
+  });
 });

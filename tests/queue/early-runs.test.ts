@@ -62,7 +62,9 @@ test('where a step needs a secret, neither an early run nor a try comes before t
 });
 
 test('what an early run writes in a cache reaches no other run, and what a landing writes does', async () => {
-  const team = await startTeam(early('echo "found [$(ls cache)]"; touch cache/$LANDGATE_GATE_RUN', { caches: ['cache'], reuse: false }));
+  const team = await startTeam(
+    early('echo "found [$(ls cache)]"; touch cache/$LANDGATE_GATE_RUN', { caches: ['cache'], reuse: false }),
+  );
   const work = await team.submit({ a: 'a' });
   await untilRuns(team, ['early T-1/1 green']);
   await team.land(await team.approve(work));

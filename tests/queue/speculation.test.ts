@@ -2,7 +2,19 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder, startTeam } from '../support/team.js';
-import { approvedFiles, endsOf, enqueue, enqueueTogether, landedTasks, MAIN, NOTHING_BAD, runLines, steeredTeam, until, untilRuns } from './steered-gate.js';
+import {
+  approvedFiles,
+  endsOf,
+  enqueue,
+  enqueueTogether,
+  landedTasks,
+  MAIN,
+  NOTHING_BAD,
+  runLines,
+  steeredTeam,
+  until,
+  untilRuns,
+} from './steered-gate.js';
 
 test('slots test prefixes at once; a red one cancels those behind it, and is blamed only when all ahead have landed', async () => {
   const team = await steeredTeam({ slots: 3 });
@@ -42,7 +54,12 @@ test('a red batch is halved until the one change is found', async () => {
   const landings = await enqueueTogether(team, await approvedFiles(team, 'a', 'b', 'bad', 'd', 'e'));
 
   expect(await endsOf(team, landings)).toEqual(['landed', 'landed', 'gate-failed', 'landed', 'landed']);
-  expect(await runLines(team)).toEqual(['landing T-5/1 red', 'landing T-2/1 green', 'landing T-3/1 red', 'landing T-5/1 green']);
+  expect(await runLines(team)).toEqual([
+    'landing T-5/1 red',
+    'landing T-2/1 green',
+    'landing T-3/1 red',
+    'landing T-5/1 green',
+  ]);
   expect(await landedTasks(team)).toEqual(['T-1', 'T-2', 'T-4', 'T-5']);
 });
 
@@ -85,7 +102,9 @@ test('a gate that is made stricter during a run throws that run away', async () 
 });
 
 test('a gate that hangs times out, and the queue goes on', async () => {
-  const team = await startTeam({ gate: { steps: [{ name: 'test', run: 'sleep 600', paths: ['hang'] }], timeoutSeconds: 0.3 } });
+  const team = await startTeam({
+    gate: { steps: [{ name: 'test', run: 'sleep 600', paths: ['hang'] }], timeoutSeconds: 0.3 },
+  });
 
   const landings = await enqueueTogether(team, await approvedFiles(team, 'hang', 'b'));
 

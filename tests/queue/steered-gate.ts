@@ -66,7 +66,10 @@ export async function steeredTeam(gate = {}, options: TeamOptions = {}, check = 
   mkdirSync(doors);
   const run = `echo $LANDGATE_SLOT > $DOORS/$LANDGATE_GATE_RUN.slot; echo waiting
     until [ -e $DOORS/$LANDGATE_GATE_RUN -o -e $DOORS/all ]; do sleep 0.1; done; echo going; ${check}`;
-  const team = await startTeam({ ...options, gate: { steps: [{ name: 'test', run }], env: { DOORS: doors }, ...gate } });
+  const team = await startTeam({
+    ...options,
+    gate: { steps: [{ name: 'test', run }], env: { DOORS: doors }, ...gate },
+  });
   return {
     ...team,
     letGo: (run = 'all') => writeFileSync(join(doors, run), ''),

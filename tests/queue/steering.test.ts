@@ -1,7 +1,18 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startTeam } from '../support/team.js';
-import { approvedFiles, endsOf, enqueue, enqueueTogether, landedTasks, MAIN, runLines, steeredTeam, until, untilRuns } from './steered-gate.js';
+import {
+  approvedFiles,
+  endsOf,
+  enqueue,
+  enqueueTogether,
+  landedTasks,
+  MAIN,
+  runLines,
+  steeredTeam,
+  until,
+  untilRuns,
+} from './steered-gate.js';
 
 test("priority comes first and then arrival, across a pause, a restart and the loss of the author's branch", async () => {
   const team = await startTeam();
@@ -38,7 +49,11 @@ test('a raised priority takes the slot; a pause and a stop each end the run and 
 
   await endsOf(team, landings);
   expect(await landedTasks(team)).toEqual(['T-2', 'T-1']);
-  expect((await runLines(team)).slice(2)).toEqual(['landing T-2/1 cancelled', 'landing T-2/1 green', 'landing T-1/1 green']);
+  expect((await runLines(team)).slice(2)).toEqual([
+    'landing T-2/1 cancelled',
+    'landing T-2/1 green',
+    'landing T-1/1 green',
+  ]);
 });
 
 test('whatever ends the right to land takes a landing out at once, wherever it stands, and frees its slot', async () => {
@@ -90,20 +105,23 @@ test('a release and a retry each ask the lander, whose decision is still good', 
   expect(await team.land(work)).toMatchObject({ state: 'landed' });
 });
 
-test.each(['merge', 'squash'])('under %s a stack lands in order whatever its priorities, and leaves with its base', async (strategy) => {
-  const team = await startTeam({ project: { strategy } });
-  const base = await team.approved({ line: 'one\n' });
-  const top = await team.approved({ line: 'two\n' }, { from: base.commit });
-  await team.human.task_priority({ task: top.task, priority: 9 });
-  await team.human.pause_branch(MAIN);
-  const first = await enqueue(team, [base, top]);
+test.each(['merge', 'squash'])(
+  'under %s a stack lands in order whatever its priorities, and leaves with its base',
+  async (strategy) => {
+    const team = await startTeam({ project: { strategy } });
+    const base = await team.approved({ line: 'one\n' });
+    const top = await team.approved({ line: 'two\n' }, { from: base.commit });
+    await team.human.task_priority({ task: top.task, priority: 9 });
+    await team.human.pause_branch(MAIN);
+    const first = await enqueue(team, [base, top]);
 
-  await team.coder.cancel_landing({ landing: first[0] });
+    await team.coder.cancel_landing({ landing: first[0] });
 
-  expect(await endsOf(team, first)).toEqual(['landing-cancelled', 'base-not-landed']);
-  expect(await endsOf(team, await enqueueTogether(team, [base, top]))).toEqual(['landed', 'landed']);
-  expect(await team.fileAt('line')).toBe('two');
-});
+    expect(await endsOf(team, first)).toEqual(['landing-cancelled', 'base-not-landed']);
+    expect(await endsOf(team, await enqueueTogether(team, [base, top]))).toEqual(['landed', 'landed']);
+    expect(await team.fileAt('line')).toBe('two');
+  },
+);
 
 test('a submit names its conflicts; a conflict with queued work waits to see whether that lands', async () => {
   const team = await steeredTeam({}, { files: { shared: 'start\n' } });
@@ -121,7 +139,9 @@ test('a submit names its conflicts; a conflict with queued work waits to see whe
   team.letGo();
 
   expect(await endsOf(team, landings)).toEqual(['gate-failed', 'landed', 'merge-conflict']);
-  expect((await team.submit({ shared: 'four\n' }, { from: start })).warnings).toMatchObject([{ with: 'main', paths: ['shared'] }]);
+  expect((await team.submit({ shared: 'four\n' }, { from: start })).warnings).toMatchObject([
+    { with: 'main', paths: ['shared'] },
+  ]);
   expect((await team.submit({ apart: 'a' }, { from: start })).warnings).toEqual([]);
 });
 

@@ -62,7 +62,9 @@ test('estimates come from past runs, a round of the slots at a time', async () =
 });
 
 test('a secret that the service lacks makes the gate unavailable, and says which', async () => {
-  const team = await startTeam({ gate: { steps: [{ name: 'test', run: 'true' }], env: { KEY: { fromEnv: 'NO_SUCH_KEY' } } } });
+  const team = await startTeam({
+    gate: { steps: [{ name: 'test', run: 'true' }], env: { KEY: { fromEnv: 'NO_SUCH_KEY' } } },
+  });
 
   await expect(team.land(await team.approved({ a: 'a' }))).rejects.toMatchObject({
     code: 'gate-unavailable',

@@ -49,7 +49,9 @@ export class Line {
     this.#doubted = new Set();
     if (doubted === 'all') return this.landings();
     if (doubted.size === 0) return [];
-    return this.landings().filter(({ task, stackedOn }) => doubted.has(task) || (stackedOn && doubted.has(taskOf(stackedOn))));
+    return this.landings().filter(
+      ({ task, stackedOn }) => doubted.has(task) || (stackedOn && doubted.has(taskOf(stackedOn))),
+    );
   }
 
   doubtAll(): void {

@@ -86,7 +86,11 @@ export class Queue {
       for (const [name, branch] of this.branches) {
         const trials = await branch.step();
         if (trials === 'again') again = true;
-        else wants.set(name, trials.map((trial) => ({ trial })));
+        else
+          wants.set(
+            name,
+            trials.map((trial) => ({ trial })),
+          );
       }
     }
     const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
@@ -103,7 +107,8 @@ export class Queue {
     this.#tries = dropStaleTries(broker, project, this.#tries);
     const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...wants]);
     this.#tries = this.#tries.filter((want) => !started.includes(want));
-    for (const { trial } of started) this.#served = [...this.#served.filter((name) => name !== trial.branch), trial.branch];
+    for (const { trial } of started)
+      this.#served = [...this.#served.filter((name) => name !== trial.branch), trial.branch];
     for (const queue of this.branches.values()) queue.showProgress();
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
     const early = spare > 0 && !this.#due ? await this.#earlyRuns.next() : undefined;
