@@ -96,8 +96,19 @@ export function raiseDecision(
 
   return broker.atomically(() => {
     const decision = broker.insert<Decision>('decisions', {
-      ...{ action, target, question, options, recommendation, approvalChoice, domain, route, routeRule, candidate },
-      ...{ project: input.project, specPath: input.spec_path, specCommit: input.spec_commit?.toLowerCase() },
+      action,
+      target,
+      question,
+      options,
+      recommendation,
+      approvalChoice,
+      domain,
+      route,
+      routeRule,
+      candidate,
+      project: input.project,
+      specPath: input.spec_path,
+      specCommit: input.spec_commit?.toLowerCase(),
       confirms: action === 'prd.approve' ? specOf(target)?.spec_commit : null,
       task: task?.id,
       raisedBy: raiser.name,

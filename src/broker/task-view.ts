@@ -41,7 +41,10 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
   const run = (landing?.candidate === round?.id && landing?.gateRun) || round?.gateRun;
   return {
     ...taskSummary(broker, caller, task),
-    ...{ scope, note, closeReason, commit },
+    scope,
+    note,
+    closeReason,
+    commit,
     authors: authorsOf(broker, task),
     rounds: rounds.map((candidate) => candidateView(task, candidate)),
     verdicts: inForce.map(verdictView),

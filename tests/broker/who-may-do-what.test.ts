@@ -5,8 +5,19 @@ import { ACTION_NAMES, type Action } from '../../src/protocol/actions.js';
 import { businessWith, ROLES, refusalOf } from './record-rig.js';
 
 const COLUMNS = [
-  ...['human', 'maintainer', 'chief-of-staff', 'pm', 'cto', 'coder', 'reviewer', 'security-reviewer'],
-  ...['merge-gate', 'tester', 'researcher', 'assistant', 'runner'],
+  'human',
+  'maintainer',
+  'chief-of-staff',
+  'pm',
+  'cto',
+  'coder',
+  'reviewer',
+  'security-reviewer',
+  'merge-gate',
+  'tester',
+  'researcher',
+  'assistant',
+  'runner',
 ];
 
 // W within, X cross, . gated, H gated as a hard wait, F refused as field-writer
@@ -78,8 +89,19 @@ const LEADS = ['human', 'chief-of-staff', 'pm', 'cto', '@technical', '@delivery'
 
 test('each role has its tools, and two are shut in', () => {
   expect(COLUMNS.map((role) => who(role).role.tools.join(' '))).toEqual([
-    ...[ALL, ALL, READ, READ, ALL, ALL, `${READ} bash`, READ],
-    ...[READ, `${READ} bash`, `${READ} web`, READ, ''],
+    ALL,
+    ALL,
+    READ,
+    READ,
+    ALL,
+    ALL,
+    `${READ} bash`,
+    READ,
+    READ,
+    `${READ} bash`,
+    `${READ} web`,
+    READ,
+    '',
   ]);
   const withAuthors = [...LEADS, 'coder', 'maintainer'];
   const shutIn = { network: 'api-only', credentials: [] };

@@ -79,7 +79,7 @@ test('a raise is filled in, its authorizing option is marked, and authorize succ
 test('a diff of several pages is read to its end, and its raw form applies', async () => {
   const source = await cli.addProject('large');
   const lines = (mark: string) => `${mark.repeat(99)}\r\n`.repeat(8000);
-  const files = Object.fromEntries([...'abcdef'].map((mark) => [`${mark}.txt`, lines(mark)]));
+  const files = Object.fromEntries(Array.from('abcdef').map((mark) => [`${mark}.txt`, lines(mark)]));
   const { task, candidate } = await submit(source, 'big', files);
   expect((await coder.call('read_diff', { candidate, pageBytes: 4_000_000 })).cursor).not.toBeNull();
 

@@ -10,7 +10,7 @@ const repository = async () => join((await makeSource(join(scratchFolder(), 'sou
 test('an argument, a variable and the input reach git as they are, whatever a shell would make of them', async () => {
   const gitDir = await repository();
   const witness = join(gitDir, 'ran');
-  const parts = [`$(touch ${witness})`, `\`touch ${witness}\``, '$HOME', ...'"\'\\)(;#*!é\n a'];
+  const parts = [`$(touch ${witness})`, `\`touch ${witness}\``, '$HOME', ...Array.from('"\'\\)(;#*!é\n a')];
   const text = fc.array(fc.constantFrom(...parts), { maxLength: 4 }).map((chosen) => `x${chosen.join('')}x`);
 
   await fc.assert(

@@ -194,7 +194,19 @@ export async function startTeam(options: TeamOptions = {}) {
   const bare = new Checkout(join(home.repos, 'app.git'));
 
   return {
-    ...{ root, home, url, source, bare, as, tokenOf, remote, clone, submit, raise, approve, editBusiness },
+    root,
+    home,
+    url,
+    source,
+    bare,
+    as,
+    tokenOf,
+    remote,
+    clone,
+    submit,
+    raise,
+    approve,
+    editBusiness,
     human: as('human'),
     coder: as('coder'),
     reviewer: as('reviewer'),

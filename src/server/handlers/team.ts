@@ -28,7 +28,13 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
     const roles = named ? [business.roles.get(named) ?? notFound('role', named)] : [...business.roles.values()];
     return {
       roles: roles.map(({ name, withinRole, crossRole, tools, network, credentials, messaging, contract }) => ({
-        ...{ name, withinRole, crossRole, tools, network, credentials, messaging },
+        name,
+        withinRole,
+        crossRole,
+        tools,
+        network,
+        credentials,
+        messaging,
         contract: named && contract,
       })),
     };
