@@ -6,7 +6,7 @@ import type { Instance } from './business.js';
 import { tokenById } from './tokens.js';
 import { appendEvent } from './trail.js';
 
-export const LINK_SECONDS = 5 * 60;
+const LINK_SECONDS = 5 * 60;
 export const SESSION_SECONDS = 14 * 24 * 3600;
 
 /** A browser proves a session with both. */

@@ -19,7 +19,7 @@ function runsOnTip(broker: Broker, { project, branch }: GateRun, commit: string)
 }
 
 /** The run in which the commit, by itself, failed the step that `run` failed, unless it has passed that step since. */
-export function tipFailureLike(broker: Broker, run: GateRun, commit = run.base): GateRun | undefined {
+function tipFailureLike(broker: Broker, run: GateRun, commit = run.base): GateRun | undefined {
   const latest = runsOnTip(broker, run, commit).find(({ steps }) => steps.some(({ name }) => name === run.failedStep));
   return latest?.failedStep === run.failedStep ? latest : undefined;
 }

@@ -24,11 +24,6 @@ export function recordDivergence(broker: Broker, project: string, branch: string
   });
 }
 
-export function isOnUpstreamBranch(broker: Broker, project: string, branch: string, commit: CommitId): boolean {
-  const sql = 'SELECT 1 FROM upstream_commits WHERE project = ? AND "commit" = ? AND branch = ?';
-  return !!broker.one(sql, project, commit, branch);
-}
-
 function upstreamBranchesOf(broker: Broker, { id, project }: Aimed): string[] {
   const sql = `SELECT DISTINCT branch FROM
     (SELECT "commit" FROM task_commits WHERE task = ? UNION SELECT "commit" FROM candidates WHERE task = ?)

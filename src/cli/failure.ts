@@ -13,7 +13,7 @@ interface Failure {
   logTail?: unknown;
 }
 
-export function failureLines({ code, message, next, logTail }: Failure): Lines {
+function failureLines({ code, message, next, logTail }: Failure): Lines {
   const [first = '', ...rest] = message.split('\n');
   return [
     `landgate: ${code}: ${first}`,

@@ -8,7 +8,7 @@ export const wantsJson = flags.includes('--json');
 /** Lines of output. Parts that are false, null or undefined are left out. */
 export type Lines = string | false | null | undefined | Lines[];
 
-export function joinLines(lines: Lines): string {
+function joinLines(lines: Lines): string {
   return flatten(lines).join('\n');
 }
 

@@ -10,8 +10,6 @@ import { Push } from './push/push.js';
 import { UNPACK_FAILED, unpackFailure } from './push/unpack-failure.js';
 import type { Repository } from './repository.js';
 
-export type GitService = 'upload-pack' | 'receive-pack';
-
 export interface Exchange {
   /** `advertise` and `request` are the two halves of smart HTTP; a `session` is the whole talk, as over SSH. */
   mode: 'advertise' | 'request' | 'session';

@@ -12,7 +12,7 @@ export interface Identity {
   date?: string;
 }
 
-export const LANDGATE_IDENTITY: Identity = { name: 'Landgate', email: 'landgate@localhost' };
+const LANDGATE_IDENTITY: Identity = { name: 'Landgate', email: 'landgate@localhost' };
 
 export interface NewCommit {
   tree: TreeId;
@@ -27,7 +27,7 @@ function identityLine({ name, email, date = `${Math.floor(Date.now() / 1000)} +0
 }
 
 /** The commit as git stores it. */
-export function commitText({ tree, parents, message, author = LANDGATE_IDENTITY }: NewCommit): string {
+function commitText({ tree, parents, message, author = LANDGATE_IDENTITY }: NewCommit): string {
   return [
     `tree ${tree}`,
     ...parents.map((parent) => `parent ${parent}`),

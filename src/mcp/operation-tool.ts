@@ -6,7 +6,7 @@ import { PAGE_BYTES } from './long-answers.js';
 import type { Fields, Tool } from './tool.js';
 
 /** Codex ends a tool call at 60 seconds. */
-export const WAIT_SECONDS = 40;
+const WAIT_SECONDS = 40;
 /** The service's timer may fire a little early. */
 const TIMER_SLACK_MS = 5;
 /** More items than this seldom fit on a page. */

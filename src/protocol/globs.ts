@@ -15,7 +15,7 @@ function matcherFor(glob: string): RegExp {
 }
 
 /** Whether a glob matches the path, or one of the folders that hold it. */
-export function matchesAny(globs: readonly string[], path: string): boolean {
+function matchesAny(globs: readonly string[], path: string): boolean {
   const parts = path.split('/');
   const prefixes = parts.map((_, index) => parts.slice(0, index + 1).join('/'));
   return globs.some((glob) => prefixes.some((prefix) => prefix === glob || matcherFor(glob).test(prefix)));

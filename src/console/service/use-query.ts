@@ -39,7 +39,7 @@ class Reader<Data> {
 }
 
 /** The result of `load`, read again whenever the record changes. `key` names what is read. */
-export function useLive<Data>(key: string, load: (signal: AbortSignal) => Promise<Data>): Query<Data> {
+function useLive<Data>(key: string, load: (signal: AbortSignal) => Promise<Data>): Query<Data> {
   const [, show] = useState<Query<Data>>({});
   const reader = useMemo(() => new Reader(load, show), [key]);
   const seen = revision.use();

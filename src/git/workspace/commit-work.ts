@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../protocol/refusal.js';
 import { listPaths, type WorkTree } from './work-tree.js';
 
-export function isMerging(tree: WorkTree): boolean {
+function isMerging(tree: WorkTree): boolean {
   return existsSync(join(tree.checkout.gitDir, 'MERGE_HEAD'));
 }
 
