@@ -6,9 +6,10 @@ import { startTeam } from '../../support/team.js';
 import { expectRefused, manyBranches } from './refused-push.js';
 
 // The stated limits are too large to pass in a quick test.
-vi.mock('../../../src/protocol/limits.js', async (original) => ({
-  LIMITS: { ...(await original<any>()).LIMITS, pushBytes: 2 ** 20, refsPerPush: 20 },
-}));
+vi.mock('../../../src/protocol/limits.js', async (original) => {
+  const real = await original<any>();
+  return { ...real, LIMITS: { ...real.LIMITS, pushBytes: 2 ** 20, refsPerPush: 20 } };
+});
 
 test('a push past a limit is refused with that limit, and leaves nothing on the disk', async () => {
   const team = await startTeam();
