@@ -71,7 +71,8 @@ export class WorkTree {
       allowConfig: ['*'],
       allowEnvironment: Object.keys(env),
       unsafe: { allowAbbreviatedOptions: true },
-      completion: { onClose: true, onExit: 5000 },
+      // A delay after the exit could cut the output short, and its timer would keep the command from ending.
+      completion: { onClose: true, onExit: false },
       // By itself simple-git takes a failure that prints nothing for success.
       errors: (error, { exitCode, stdErr, stdOut }) => {
         if (exitCode === 0) return error;
