@@ -1,5 +1,5 @@
 import type { Candidate } from '../broker/candidates.js';
-import { changedPaths } from '../git/changed-paths.js';
+import { changedInTrees } from '../git/changed-paths.js';
 import { submoduleRefusal } from '../git/gitlinks.js';
 import { mergeChange } from '../git/merge.js';
 import { gitFields, gitLines } from '../git/start-git.js';
@@ -96,7 +96,7 @@ export async function buildLandingCommit(
   parent: CommitId,
 ): Promise<LandingCommit | Refusal> {
   const { candidate, into, decision } = work;
-  const { tree, clean, conflicts } = await mergeChange(gitDir, candidate, parent);
+  const { before, tree, clean, conflicts } = await mergeChange(gitDir, candidate, parent);
   if (!clean) {
     return new Refusal('merge-conflict', `${candidate.id} conflicts with ${into} in ${namePaths(conflicts)}.`, {
       next: 'Run landgate sync, mend the conflicts and submit again.',
@@ -115,7 +115,7 @@ export async function buildLandingCommit(
   ];
   const message = `${[...paragraphs, trailers.join('\n')].join('\n\n')}\n`;
   const [{ paths, gitlink }, commit] = await Promise.all([
-    changedPaths(gitDir, parent, tree),
+    changedInTrees(gitDir, before, tree),
     writeCommit(gitDir, { tree, parents: squash ? [parent] : [parent, candidate.commit], message, author }),
   ]);
   if (paths.length === 0 && !work.joinsUpstream)

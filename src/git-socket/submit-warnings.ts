@@ -1,7 +1,7 @@
 import { candidateById, pathsOf } from '../broker/candidates.js';
 import { queueOf } from '../broker/landings.js';
 import { taskById } from '../broker/tasks.js';
-import { changedPaths } from '../git/changed-paths.js';
+import { changedInTrees } from '../git/changed-paths.js';
 import { type Change, mergeChange } from '../git/merge.js';
 import { writeCommit } from '../git/write-commit.js';
 import { type CandidateId, type CommitId, type TaskId, taskOf } from '../protocol/ids.js';
@@ -36,7 +36,7 @@ export async function forecast(
   // Without the work under it, a stacked change would seem to conflict with the tip.
   if (under && taskById(broker, under).state === 'open') return { paths: [], warnings: [] };
   const merged = await mergeChange(gitDir, change, tip);
-  const { paths, gitlink } = await changedPaths(gitDir, tip, merged.tree);
+  const { paths, gitlink } = await changedInTrees(gitDir, merged.before, merged.tree);
   if (!merged.clean) return { paths: [], warnings: [conflictWarning(branch, merged.conflicts)] };
 
   const warnings: Warning[] = [];

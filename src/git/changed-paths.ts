@@ -14,12 +14,12 @@ export interface ChangedPaths {
 
 const DIFF_TREES = ['diff-tree', '--stdin', '-r', '--raw', '-z', '--no-renames', '--ignore-submodules=none'];
 
-export async function changedPaths(
-  gitDir: string,
-  from: CommitId | TreeId,
-  to: CommitId | TreeId,
-): Promise<ChangedPaths> {
-  const trees = `${await treeOf(gitDir, from)} ${await treeOf(gitDir, to)}\n`;
+export async function changedPaths(gitDir: string, from: CommitId, to: CommitId): Promise<ChangedPaths> {
+  return changedInTrees(gitDir, await treeOf(gitDir, from), await treeOf(gitDir, to));
+}
+
+export async function changedInTrees(gitDir: string, from: TreeId, to: TreeId): Promise<ChangedPaths> {
+  const trees = `${from} ${to}\n`;
   // Git repeats the trees before their diff, and then any line that is not an id. No path can guess this one.
   const ending = `end ${randomUUID()}\n`;
   const answer = await sharedGit(gitDir, DIFF_TREES).ask(trees + ending, ending);

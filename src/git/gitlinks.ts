@@ -21,36 +21,36 @@ export async function gitlinkInTree(gitDir: string, commit: CommitId): Promise<G
   return entry === undefined ? undefined : { commit, path: entry.slice(entry.indexOf('\t') + 1) };
 }
 
-/** The first gitlink that one of the commits adds or changes, against all of its parents. */
-export async function gitlinkAddedBy(
+export interface Walked {
+  /** Newest first. */
+  commits: CommitId[];
+  /** The first that one of them adds or changes, against all of its parents. */
+  gitlink: Gitlink | undefined;
+}
+
+const LOG_CHANGES = 'log --stdin --format=%H -z --raw -c --root --no-renames --no-mailmap --ignore-submodules=none';
+
+/** The history of `tips`, without that of `excluded`, which are ids or options such as `--branches`. */
+export async function walkCommits(
   gitDir: string,
-  commits: CommitId[],
+  tips: string[],
+  excluded: string[],
   options?: GitOptions,
-): Promise<Gitlink | undefined> {
-  if (commits.length === 0) return undefined;
-  const args = [
-    'diff-tree',
-    '--stdin',
-    '-r',
-    '-c',
-    '--root',
-    '--raw',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=none',
-  ];
-  const fields = await gitFields(gitDir, args, { ...options, input: `${commits.join('\n')}\n` });
-  let commit = '';
+): Promise<Walked> {
+  const args = [...LOG_CHANGES.split(' '), '--not', ...excluded];
+  const fields = await gitFields(gitDir, args, { ...options, input: `${tips.join('\n')}\n` });
+  const walked: Walked = { commits: [], gitlink: undefined };
   for (let index = 0; index < fields.length; index++) {
-    const field = fields[index] ?? '';
+    const field = (fields[index] ?? '').trimStart();
     // An entry has one colon and one mode for each parent, and then the resulting mode. Its path is the next field.
     const parents = /^:*/.exec(field)?.[0].length ?? 0;
     if (parents === 0) {
-      commit = field;
+      if (field) walked.commits.push(field as CommitId);
       continue;
     }
     const path = fields[++index] ?? '';
-    if (field.slice(parents).split(' ')[parents] === GITLINK_MODE) return { commit: commit as CommitId, path };
+    if (field.slice(parents).split(' ')[parents] === GITLINK_MODE)
+      walked.gitlink ??= { commit: walked.commits.at(-1) as CommitId, path };
   }
-  return undefined;
+  return walked;
 }

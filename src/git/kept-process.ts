@@ -75,6 +75,8 @@ export class KeptProcess {
 
   #launch(): Running {
     const child = this.#start();
+    // A child that has gone says why in its status.
+    child.stdin.on('error', () => {});
     const retirement = setTimeout(() => void this.end(), LIFE_MS).unref();
     const ended = Promise.all([text(child.stderr), once(child, 'close')])
       .then(([stderr, [status]]) => new GitFailure(this.#command, stderr.trim(), status))

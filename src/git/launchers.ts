@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { KeptProcess } from './kept-process.js';
 
@@ -24,14 +24,8 @@ const USAGE_STATUS = 129;
 
 const idle: KeptProcess[] = [];
 
-function startShell(): ChildProcessWithoutNullStreams {
-  const shell = spawn('/bin/sh', { env: {} });
-  shell.stdin.on('error', () => {});
-  return shell;
-}
-
 async function run(command: string, input: string): Promise<Ending> {
-  const shell = idle.pop() ?? new KeptProcess('launcher', startShell);
+  const shell = idle.pop() ?? new KeptProcess('launcher', () => spawn('/bin/sh', { env: {} }));
   // No output can guess the mark. The answer is: output, mark, status, space, errors, mark, newline.
   const mark = randomUUID();
   const script = `{ errors=$(${command} 2>&1 >&3 3>&- <<'${mark}'\n${input}${mark}\n); } 3>&1

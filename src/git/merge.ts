@@ -1,6 +1,7 @@
 import type { CommitId, TreeId } from '../protocol/ids.js';
+import { GitFailure } from './git-failure.js';
+import { keepReady, READY, sharedGit } from './kept-git.js';
 import { treeOf } from './refs.js';
-import { runGit } from './start-git.js';
 import { writeCommit } from './write-commit.js';
 
 export interface Change {
@@ -9,21 +10,24 @@ export interface Change {
 }
 
 export interface Merged {
+  /** The tree that the change was merged onto. */
+  before: TreeId;
   /** With conflicts, the tree holds conflict markers. */
   tree: TreeId;
   clean: boolean;
   conflicts: string[];
 }
 
+const MERGE_TREES = ['merge-tree', '--stdin', '--name-only', '--no-messages'];
+
 /** Applies exactly the change from `base` to `commit` to `onto`, whatever history the two share. */
 export async function mergeChange(gitDir: string, { base, commit }: Change, onto: CommitId): Promise<Merged> {
-  if (onto === base) return { tree: await treeOf(gitDir, commit), clean: true, conflicts: [] };
+  const before = await treeOf(gitDir, onto);
+  if (onto === base) return { before, tree: await treeOf(gitDir, commit), clean: true, conflicts: [] };
   // Git 2.39 has no --merge-base. A throwaway child of the base, with the tree of `onto`, forces the same choice.
-  const ours = await writeCommit(gitDir, { tree: await treeOf(gitDir, onto), parents: [base], message: 'tip' });
-  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, commit];
-  const { status, stdout } = await runGit(gitDir, args, { answers: [1] });
-  const [tree, ...conflicts] = stdout.toString().split('\0').filter(Boolean);
-  // merge-tree also exits with 1, but prints no tree, for an object that it cannot read.
-  if (!tree) throw new Error(`git merge-tree could not read ${commit} or ${onto}.`);
-  return { tree: tree as TreeId, clean: status === 0, conflicts: [...new Set(conflicts)] };
+  const ours = await writeCommit(gitDir, { tree: before, parents: [base], message: 'tip' });
+  const answer = await sharedGit(gitDir, MERGE_TREES, keepReady).ask(`${ours} ${commit}\n`, READY);
+  const [status, tree, ...conflicts] = answer.slice(0, -READY.length).split('\0').filter(Boolean);
+  if (!tree) throw new GitFailure('merge-tree', `no result for ${commit} on ${onto}`, 1);
+  return { before, tree: tree as TreeId, clean: status === '1', conflicts: [...new Set(conflicts)] };
 }

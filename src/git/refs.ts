@@ -53,8 +53,7 @@ export async function findCommit(gitDir: string, revision: string): Promise<Comm
   return ((await gitText(gitDir, args, { answers: [1] })) as CommitId) || undefined;
 }
 
-/** A tree stands for itself. */
-export async function treeOf(gitDir: string, commit: CommitId | TreeId): Promise<TreeId> {
+export async function treeOf(gitDir: string, commit: CommitId): Promise<TreeId> {
   const answer = await sharedGit(gitDir, ['cat-file', '--batch-check=%(objectname)']).ask(`${commit}^{tree}\n`, '\n');
   if (!/^[0-9a-f]+\n$/.test(answer)) throw new GitFailure('cat-file', answer.trim(), 1);
   return answer.trim() as TreeId;

@@ -57,7 +57,7 @@ export interface GitResult {
   stdout: Buffer;
 }
 
-function commandLine(gitDir: string, args: string[], options: GitOptions): CommandLine {
+export function commandLine(gitDir: string, args: string[], options: GitOptions): CommandLine {
   const config = Object.entries({ ...CLEAN_CONFIG, ...options.config }).flatMap(([key, value]) => [
     '-c',
     `${key}=${value}`,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { changedPaths } from '../../src/git/changed-paths.js';
 import { keepGit } from '../../src/git/kept-git.js';
+import { mergeChange } from '../../src/git/merge.js';
 import { treeOf } from '../../src/git/refs.js';
 import { writeCommit } from '../../src/git/write-commit.js';
 import type { CommitId } from '../../src/protocol/ids.js';
@@ -64,4 +65,21 @@ test('no name, address or folder can add a header to a commit', async () => {
   );
   expect((await source.attempt('fsck', '--strict', commit)).ok).toBe(true);
   expect(readdirSync(gitDir).filter((name) => name.startsWith('tmp_'))).toEqual([]);
+});
+
+test('merges asked at once each get their own result, also after one that git cannot do', async () => {
+  const { source, gitDir, start } = await repository();
+  const branchWith = async (files) => {
+    await source.git('checkout', '--quiet', '--detach', start);
+    return (await source.commit(files)) as CommitId;
+  };
+  const onto = await branchWith({ 'a\nb': 'ours', ready: 'ours' });
+  const [apart, against] = [await branchWith({ c: 'c' }), await branchWith({ 'a\nb': 'theirs', ready: 'theirs' })];
+  const merge = (commit: string) => mergeChange(gitDir, { base: start, commit: commit as CommitId }, onto);
+
+  const [clean, missing, conflicted] = await Promise.allSettled([apart, 'f'.repeat(40), against].map(merge));
+
+  expect(clean).toMatchObject({ value: { clean: true, tree: await source.git('merge-tree', onto, apart) } });
+  expect(missing).toMatchObject({ reason: { stderr: expect.stringContaining('ffff') } });
+  expect(conflicted).toMatchObject({ value: { clean: false, conflicts: ['a\nb', 'ready'] } });
 });

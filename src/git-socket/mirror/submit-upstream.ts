@@ -5,9 +5,8 @@ import { checkSubmission } from '../../broker/submit-round.js';
 import { appendEvent } from '../../broker/trail.js';
 import { recordUpstreamCommits } from '../../broker/upstream-commits.js';
 import { listUpstream } from '../../git/forge/upstream-refs.js';
-import { gitlinkAddedBy, submoduleRefusal } from '../../git/gitlinks.js';
+import { submoduleRefusal, walkCommits } from '../../git/gitlinks.js';
 import { commitsBetween, findCommit } from '../../git/refs.js';
-import { gitLines } from '../../git/start-git.js';
 import { branchRef, type CommitId, type RefName, shortCommit } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations.js';
 import { isProtected } from '../../protocol/protected-branch.js';
@@ -42,9 +41,8 @@ async function fetchRef(
 
 /** What a pull request brings that no protected branch has. Like a push, it may add no submodule. */
 async function proposedCommits({ broker, project, gitDir }: Repository, commit: CommitId): Promise<CommitId[]> {
-  const tips = protectedBranches(broker, projectNamed(broker, project)).flatMap(({ tip }) => (tip ? `^${tip}` : []));
-  const commits = (await gitLines(gitDir, ['rev-list', commit, ...tips])) as CommitId[];
-  const gitlink = await gitlinkAddedBy(gitDir, commits, {});
+  const tips = protectedBranches(broker, projectNamed(broker, project)).flatMap(({ tip }) => tip ?? []);
+  const { commits, gitlink } = await walkCommits(gitDir, [commit], tips);
   if (gitlink) throw submoduleRefusal(gitlink);
   return commits;
 }

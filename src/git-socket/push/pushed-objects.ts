@@ -1,28 +1,16 @@
 import { GitFailure } from '../../git/git-failure.js';
-import { gitlinkAddedBy, submoduleRefusal } from '../../git/gitlinks.js';
+import { submoduleRefusal, walkCommits } from '../../git/gitlinks.js';
 import { type GitOptions, gitLines } from '../../git/start-git.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { nameOf, type RefUpdate } from './push-rules.js';
 
-async function commitsFrom(
-  gitDir: string,
-  revisions: string[],
-  excluded: string[],
-  options: GitOptions,
-): Promise<CommitId[]> {
-  try {
-    return (await gitLines(gitDir, ['rev-list', '--stdin', ...excluded], {
-      ...options,
-      input: `${revisions.join('\n')}\n`,
-    })) as CommitId[];
-  } catch (error) {
-    if (!(error instanceof GitFailure)) throw error;
-    throw new Refusal('invalid-object', `The pushed history is incomplete: ${oneLine(error.stderr)}`, {
-      next: 'From a shallow clone, run git fetch --unshallow and push again.',
-    });
-  }
+function incomplete(error: unknown): never {
+  if (!(error instanceof GitFailure)) throw error;
+  throw new Refusal('invalid-object', `The pushed history is incomplete: ${oneLine(error.stderr)}`, {
+    next: 'From a shallow clone, run git fetch --unshallow and push again.',
+  });
 }
 
 async function requireCommits(gitDir: string, branches: RefUpdate[], options: GitOptions): Promise<void> {
@@ -45,8 +33,9 @@ export async function checkObjects(
 ): Promise<CommitId[]> {
   const pushed = updates.flatMap(({ to }) => to ?? []);
   if (pushed.length === 0) return [];
-  const fresh = await commitsFrom(gitDir, pushed, ['--not', '--branches', '--tags'], options);
-  const gitlink = await gitlinkAddedBy(gitDir, fresh, options);
+  const { commits: fresh, gitlink } = await walkCommits(gitDir, pushed, ['--branches', '--tags'], options).catch(
+    incomplete,
+  );
   if (gitlink) throw submoduleRefusal(gitlink);
 
   const isFresh = new Set<string | null>(fresh);
@@ -54,8 +43,7 @@ export async function checkObjects(
   if (others.length === 0) return fresh;
   await requireCommits(gitDir, others, options);
   const known = others.map(({ to }) => to as CommitId);
-  const unlanded = new Set(
-    await commitsFrom(gitDir, [...known, ...protectedTips.map((tip) => `^${tip}`)], [], options),
-  );
+  const input = `${[...known, ...protectedTips.map((tip) => `^${tip}`)].join('\n')}\n`;
+  const unlanded = new Set(await gitLines(gitDir, ['rev-list', '--stdin'], { ...options, input }).catch(incomplete));
   return [...fresh, ...known.filter((commit) => unlanded.has(commit))];
 }
