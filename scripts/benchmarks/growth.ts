@@ -16,12 +16,13 @@ const AT_A_TIME = 500;
 function fillTrail(root: string): void {
   const home = homeAt(root);
   const broker = new Broker(home, readBusiness(home));
-  broker.atomically(() => {
-    for (let index = 0; index < EVENTS; index++) {
-      const task = `T-${1 + (index % CANDIDATES)}`;
-      appendEvent(broker, 'action.allowed', 'coder', task, { project: 'app', action: 'task.update', target: task });
-    }
-  });
+  for (let number = 1; number <= CANDIDATES; number++) {
+    const task = `T-${number}`;
+    broker.atomically(() => {
+      for (let index = 0; index < EVENTS / CANDIDATES; index++)
+        appendEvent(broker, 'action.allowed', 'coder', task, { project: 'app', action: 'task.update', target: task });
+    });
+  }
   broker.close();
 }
 

@@ -19,6 +19,9 @@ const command = new Command('scripts/bench')
   .option('--chart <file>', 'draw the figures as SVG')
   .parse();
 
+// Each service that is started adds listeners for the exit and for signals.
+process.setMaxListeners(0);
+
 const git = (await run('git', ['--version'])).stdout.trim();
 const hardware = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${hardware}, load average ${loadavg()[0]?.toFixed(1)}, Node ${process.version}, ${git}\n\n${TABLE_HEAD}`);

@@ -39,6 +39,8 @@ export const HARMLESS = [
 const CONFIG = {
   'uploadpack.allowFilter': 'true',
   'uploadpack.allowReachableSHA1InWant': 'true',
+  // In quarantine the repository is its own alternate. Listing its refs again would read every candidate's commit.
+  'core.alternateRefsCommand': 'true',
   'receive.advertisePushOptions': 'true',
   'receive.autogc': 'false',
   'receive.fsckObjects': 'true',
