@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { changedPaths } from '../../src/git/changed-paths.js';
 import { keepGit } from '../../src/git/kept-git.js';
 import { mergeChange } from '../../src/git/merge.js';
@@ -82,4 +82,19 @@ test('merges asked at once each get their own result, also after one that git ca
   expect(clean).toMatchObject({ value: { clean: true, tree: await source.git('merge-tree', onto, apart) } });
   expect(missing).toMatchObject({ reason: { stderr: expect.stringContaining('ffff') } });
   expect(conflicted).toMatchObject({ value: { clean: false, conflicts: ['a\nb', 'ready'] } });
+});
+
+test("a candidate that has an earlier merge's throwaway commit in its history undoes nothing on the tip", async () => {
+  const { source, gitDir, start } = await repository();
+  const onto = (await source.commit({ landed: 'landed' })) as CommitId;
+  await source.git('checkout', '--quiet', '--detach', start);
+  const honest = (await source.commit({ small: 'small' })) as CommitId;
+  vi.setSystemTime(1_800_000_000_000);
+  onTestFinished(() => void vi.useRealTimers());
+  const expected = await mergeChange(gitDir, { base: start, commit: honest }, onto);
+  const throwaways = (await source.git('fsck', '--dangling')).match(/(?<=dangling commit )\w+/g) ?? [];
+  expect(throwaways).toHaveLength(1);
+  const crafted = await source.git('commit-tree', `${honest}^{tree}`, '-p', String(throwaways[0]), '-m', 'Small');
+
+  expect(await mergeChange(gitDir, { base: start, commit: crafted as CommitId }, onto)).toEqual(expected);
 });
