@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { listRefs } from '../git/refs.js';
 import { runGit } from '../git/start-git.js';
 import type { CommitId, GateRunId, RefName } from '../protocol/ids.js';
@@ -12,16 +11,15 @@ export function gateRef(run: GateRunId): RefName {
   return `${GATE_REFS}/${run}`;
 }
 
-export async function pinGateRun({ gitDir }: Repository, run: GateRunId, commit: CommitId): Promise<void> {
-  await runGit(gitDir, ['update-ref', '--no-deref', gateRef(run), commit]);
+export async function pinGateRun({ gitDir, writers }: Repository, run: GateRunId, commit: CommitId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', gateRef(run), commit], { descriptors: [writers.descriptor] });
 }
 
-export async function unpinGateRun({ gitDir }: Repository, run: GateRunId): Promise<void> {
-  await runGit(gitDir, ['update-ref', '--no-deref', '-d', gateRef(run)]);
+export async function unpinGateRun({ gitDir, writers }: Repository, run: GateRunId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', '-d', gateRef(run)], { descriptors: [writers.descriptor] });
 }
 
 export async function pinnedGateRuns({ gitDir }: Repository): Promise<GateRunId[]> {
-  // Refs are never packed here, so a project that has had no remote run costs no spawn.
-  if (!existsSync(join(gitDir, GATE_REFS))) return [];
+  if (!existsSync(gitDir)) return [];
   return (await listRefs(gitDir, GATE_REFS)).map(({ name }) => name.slice(GATE_REFS.length + 1) as GateRunId);
 }

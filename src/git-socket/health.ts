@@ -49,7 +49,7 @@ async function checkSandbox({ broker }: GitSocket): Promise<Check> {
 }
 
 /** Really pushes, by file path. */
-async function checkDirectPush({ project, gitDir }: Repository): Promise<Check> {
+async function checkDirectPush({ project, gitDir, writers }: Repository): Promise<Check> {
   const name = `${project}: direct push`;
   const commit = await writeCommit(gitDir, { tree: EMPTY_TREE, parents: [], message: 'doctor' });
   const failure = await runGit(gitDir, ['push', gitDir, `+${commit}:${PROBE_REF}`]).then(
@@ -58,7 +58,7 @@ async function checkDirectPush({ project, gitDir }: Repository): Promise<Check> 
   );
   if (failure instanceof GitFailure && failure.stderr.includes('landgate: direct-push'))
     return check(name, 'ok', 'A push by file path was refused.');
-  await runGit(gitDir, ['update-ref', '-d', PROBE_REF]);
+  await runGit(gitDir, ['update-ref', '-d', PROBE_REF], { descriptors: [writers.descriptor] });
   return check(name, 'failed', `No hook refused a push by file path. Is ${gitDir} on a disk that is mounted noexec?`);
 }
 

@@ -75,6 +75,8 @@ export class KeptProcess {
 
   #launch(): Running {
     const child = this.#start();
+    // Out of descriptors, Node gives a child no pipes and emits the error later, when the next line has thrown.
+    child.on('error', () => {});
     // A child that has gone says why in its status.
     child.stdin.on('error', () => {});
     const retirement = setTimeout(() => void this.end(), LIFE_MS).unref();

@@ -22,6 +22,7 @@ const LONGEST_INPUT = 4096;
 /** Git's own statuses end here. A shell reports a signal as 128 and its number. */
 const USAGE_STATUS = 129;
 
+const MOST_IDLE = 16;
 const idle: KeptProcess[] = [];
 
 async function run(command: string, input: string): Promise<Ending> {
@@ -32,7 +33,8 @@ async function run(command: string, input: string): Promise<Ending> {
     printf '%s%s %s%s.\\n' ${mark} $? "$errors" ${mark}\n`;
   const ending = `${mark}.\n`;
   const answer = await shell.askBytes(script, ending);
-  idle.push(shell);
+  if (idle.length < MOST_IDLE) idle.push(shell);
+  else void shell.end();
   const end = answer.lastIndexOf(mark, -ending.length - 1);
   const [status, ...errors] = answer.toString('utf8', end + mark.length, answer.length - ending.length).split(' ');
   return {

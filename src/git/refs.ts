@@ -26,7 +26,8 @@ function looseRef(gitDir: string, ref: RefName): string | undefined {
 export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
   // It parses all of packed-refs even for a loose ref, and that file grows by a line for each candidate.
   const loose = looseRef(gitDir, ref);
-  if (loose !== undefined) return /^[0-9a-f]{40}\n$/.test(loose) ? (loose.trim() as CommitId) : null;
+  if (loose !== undefined && !loose.startsWith('ref:'))
+    return /^[0-9a-f]{40}\n$/.test(loose) ? (loose.trim() as CommitId) : null;
   return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
 }
 

@@ -75,6 +75,8 @@ export function startGit(gitDir: string, args: string[], options: GitOptions = {
     signal: options.signal,
     detached: options.detached,
   }) as ChildProcessWithoutNullStreams;
+  // Out of descriptors, Node gives a child no pipes and emits the error later, when the next line has thrown.
+  child.on('error', () => {});
   // A git that exits without reading all its input says why in its status.
   child.stdin.on('error', () => {});
   return child;

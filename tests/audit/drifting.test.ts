@@ -141,3 +141,12 @@ test('a submodule or a missing commit cannot be accepted, and an emptied ref fil
   await team.land(await team.approved({ a: 'a' }));
   expect(await team.bare.git('rev-parse', 'main^')).toBe(tip);
 });
+
+test('a symbolic ref that is made by hand under a protected pattern is drift', async () => {
+  const team = await startTeam({ project: { protect: ['main', 'release/*'] } });
+  const { branch } = await team.submit({ a: 'a' });
+
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'symbolic-ref', 'refs/heads/release/x', `refs/heads/${branch}`);
+
+  expect(await drifted(team)).toEqual(['app:release/x']);
+});
