@@ -3,11 +3,9 @@ import { decisionById } from '../../broker/decisions.js';
 import { type GateRun, gateRunById, gateRunView } from '../../broker/gate-runs.js';
 import { decisionConsumed } from '../../broker/land-rules.js';
 import { cancelLanding, hasEnded, type Landing, landingById, landingView } from '../../broker/landings.js';
-import { seqOf } from '../../broker/paging.js';
 import { projectNamed } from '../../broker/projects.js';
 import { retryLanding } from '../../broker/retry-landing.js';
 import { taskById } from '../../broker/tasks.js';
-import { gateLogGrown, readGateLog } from '../../gate/gate-log.js';
 import { landWork } from '../../git-socket/land-work.js';
 import { queueView } from '../../git-socket/queue/queue-view.js';
 import { tryGate } from '../../git-socket/queue/try-gate.js';
@@ -15,7 +13,8 @@ import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import type { landingOperations } from '../../protocol/operations/landings.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type Context, type Handlers, withTaskLock } from '../context.js';
-import { NEWS_SECONDS, type Waiting, waitUntil, waitWith } from '../waiting.js';
+import { logPage } from '../log-page.js';
+import { type Waiting, waitUntil } from '../waiting.js';
 
 async function awaitLanding(context: Context, waiting: Waiting, id: LandingId): Promise<Landing> {
   await waitUntil(context, waiting, id, () => hasEnded(landingById(context.broker, id)));
@@ -61,17 +60,5 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
     return gateRunView(await awaitRun(context, input, id));
   },
   show_gate_run: async (context, input) => gateRunView(await awaitRun(context, input, input.run)),
-  read_gate_log: async (context, input) => {
-    const { broker } = context;
-    const { run, pageBytes } = input;
-    const from = seqOf(input.cursor) ?? 0;
-    const isOver = (): boolean => gateRunById(broker, run).endedAt !== null;
-    const sleep = (signal: AbortSignal): Promise<void> =>
-      Promise.race([broker.changes.until(run, isOver, signal), gateLogGrown(broker.home, run, from, signal)]);
-    if (!isOver()) await waitWith(context, input, sleep, NEWS_SECONDS);
-    // The state is read before the log, so that a null cursor never leaves out a last line.
-    const { state, endedAt } = gateRunById(broker, run);
-    const { text, offset, atEnd } = await readGateLog(broker.home, run, from, pageBytes);
-    return { run, state, text, cursor: endedAt && atEnd ? null : String(offset) };
-  },
+  read_gate_log: (context, input) => logPage(context, input, () => gateRunById(context.broker, input.run)),
 };

@@ -3,12 +3,11 @@ import { instanceNamed } from '../../broker/business.js';
 import { endRun } from '../../broker/end-run.js';
 import { launchRun } from '../../broker/launch-run.js';
 import { switchesView, switchLaunching } from '../../broker/launch-switches.js';
-import { seqOf } from '../../broker/paging.js';
 import { listRuns, runById, runView } from '../../broker/runs.js';
-import { gateLogGrown, readGateLog } from '../../gate/gate-log.js';
 import type { runOperations } from '../../protocol/operations/runs.js';
 import type { Handlers } from '../context.js';
-import { NEWS_SECONDS, waitUntil, waitWith } from '../waiting.js';
+import { logPage } from '../log-page.js';
+import { waitUntil } from '../waiting.js';
 
 export const runHandlers: Handlers<keyof typeof runOperations> = {
   launch: ({ broker, caller }, input) => runView(launchRun(broker, caller(), input)),
@@ -22,18 +21,7 @@ export const runHandlers: Handlers<keyof typeof runOperations> = {
     await waitUntil(context, input, input.run, () => runById(context.broker, input.run).endedAt !== null);
     return runView(runById(context.broker, input.run));
   },
-  read_run_log: async (context, input) => {
-    const { broker } = context;
-    const { run, pageBytes } = input;
-    const from = seqOf(input.cursor) ?? 0;
-    const isOver = (): boolean => runById(broker, run).endedAt !== null;
-    const sleep = (signal: AbortSignal): Promise<void> =>
-      Promise.race([broker.changes.until(run, isOver, signal), gateLogGrown(broker.home, run, from, signal)]);
-    if (!isOver()) await waitWith(context, input, sleep, NEWS_SECONDS);
-    const { state, endedAt } = runById(broker, run);
-    const { text, offset, atEnd } = await readGateLog(broker.home, run, from, pageBytes);
-    return { run, state, text, cursor: endedAt && atEnd ? null : String(offset) };
-  },
+  read_run_log: (context, input) => logPage(context, input, () => runById(context.broker, input.run)),
   set_launching: ({ broker, caller }, { on, instance }) =>
     broker.atomically(() => {
       switchLaunching(broker, caller().name, on, instance && instanceNamed(broker.business, instance).name);
