@@ -1,10 +1,15 @@
-import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { build } from 'esbuild';
 import { shipped } from '../src/protocol/home.js';
+import { bundleConsole } from './bundling/console.js';
+import { bundleQuickCommands } from './bundling/quick-commands.js';
 
-/** Writes the same JavaScript to dist/ as `npm run build`, without checking types or writing declarations. */
-export function buildQuickly(): void {
-  const compiler = shipped('node_modules', 'typescript', 'bin', 'tsc');
-  const flags = ['--noCheck', '--noResolve', '--declaration', 'false'];
-  execFileSync(process.execPath, [compiler, '-p', shipped('tsconfig.build.json'), ...flags], { stdio: 'inherit' });
-  execFileSync(shipped('node_modules', '.bin', 'tsx'), [shipped('scripts', 'bundle.ts')], { stdio: 'inherit' });
+/** Fills dist/ as `npm run build` does, without checking types or writing declarations. */
+export async function buildQuickly(): Promise<void> {
+  const entryPoints = readdirSync(shipped('src'), { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts') && !file.startsWith('console/'))
+    .map((file) => shipped('src', file));
+  await build({ entryPoints, outbase: shipped('src'), outdir: shipped('dist'), format: 'esm', target: 'es2023' });
+  bundleConsole();
+  await bundleQuickCommands();
 }

@@ -1,3 +1,3 @@
 import { buildQuickly } from './build-quickly.js';
 
-buildQuickly();
+await buildQuickly();
