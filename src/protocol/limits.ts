@@ -8,6 +8,8 @@ export const LIMITS = {
   refsPerPush: 5000,
   branchNameLength: 240,
   pathLength: 4096,
+  fileNameBytes: 255,
+  committedPathBytes: 4000,
   titleLength: 1000,
   textLength: 65_536,
   commentsPerVerdict: 500,
@@ -18,3 +20,9 @@ export const LIMITS = {
 
 /** How many of one caller's refusals get an event of their own. Alike ones share their code, operation and subject. */
 export const REFUSAL_EVENTS = { perHour: 1000, alikePerHour: 100 } as const;
+
+/** Output past one of these is cut, and says so. */
+export const CUTS = { squashMessageBytes: 64 * 1024, listedPaths: 100 } as const;
+
+/** How long the service waits, in seconds. */
+export const DEADLINES = { gitCommand: 120, gitBulkCommand: 3600, repositoryLock: 60, idleTransfer: 120 } as const;

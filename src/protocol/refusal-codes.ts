@@ -36,6 +36,16 @@ export const REFUSAL_CODES = {
     'The folder is not a home that this version can open',
     'Check --home, or run: landgate init',
   ),
+  'project-unavailable': code(
+    409,
+    "The project's repository is damaged or missing, so the project is out of service",
+    'A person runs: landgate doctor',
+  ),
+  'project-busy': code(
+    409,
+    "The project's lock, or git, did not answer before its deadline",
+    'Try again. If it goes on, a person runs: landgate doctor',
+  ),
   'too-many-failures': code(
     429,
     'The address has sent too many unknown tokens; valid ones still work',
@@ -53,6 +63,7 @@ export const REFUSAL_CODES = {
   ),
 
   'people-only': code(403, 'Only a person may do this', 'Ask a person.'),
+  'admin-only': code(403, 'Only a person with no limits may do this', 'Ask a person who has no limits.'),
   'field-writer': code(403, 'Only a pm or a person writes this task field', 'Send a message to a pm.'),
   'not-owner': code(403, 'The branch, task or landing belongs to another instance', 'Use a branch of your own.'),
   'message-refused': code(403, 'Messaging lists part sender and recipient', 'Write to someone on your lists.'),
