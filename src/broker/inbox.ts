@@ -8,6 +8,7 @@ import type { Decision } from './decisions.js';
 import { branchDrifted } from './land-rules.js';
 import { waitingNews } from './messages.js';
 import { mirrorAlarms } from './mirror-view.js';
+import { outageOf, projectUnavailable } from './outages.js';
 import { projectNamed } from './projects.js';
 import { judgesOwnWork, resolverOf } from './resolve-decision.js';
 import { nextStep, stageOf, waitsOn } from './task-stage.js';
@@ -32,15 +33,23 @@ function branchAlarms(branch: Branch): InboxItem[] {
   return branch.redTip ? [item('red-tip', subject, `The tip of ${name} fails the gate by itself.`, next, null)] : [];
 }
 
+function outageAlarms(broker: Broker, project: string): InboxItem[] {
+  const outage = outageOf(broker, project);
+  if (!outage) return [];
+  const { message, next } = projectUnavailable(project, outage.message);
+  return [item('out-of-service', project, message, next, outage.since)];
+}
+
 function alarms(broker: Broker): InboxItem[] {
   const branches = [...broker.business.projects.keys()].flatMap((name) =>
     protectedBranches(broker, projectNamed(broker, name)),
   );
   const problem = broker.businessProblem;
   const business = problem
-    ? [item('business', 'business.json', `The last good file is in force. ${problem.message}`, problem.next, null)]
+    ? [item('business', 'business.json', `The last good settings are in force. ${problem.message}`, problem.next, null)]
     : [];
   return [
+    ...Object.keys(broker.business.file.projects).flatMap((project) => outageAlarms(broker, project)),
     ...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)),
     ...business,
     ...mirrorAlarms(broker),

@@ -6,6 +6,7 @@ import { runsIn } from './gate-runs.js';
 import { inboxOf } from './inbox.js';
 import { queueOf } from './landings.js';
 import { mirrorView } from './mirror-view.js';
+import { outageOf } from './outages.js';
 import { projectNamed } from './projects.js';
 import { openTasks } from './tasks.js';
 
@@ -15,6 +16,7 @@ export function statusOf(broker: Broker, caller: Instance): Output<'show_status'
     const branches = protectedBranches(broker, projectNamed(broker, project));
     return {
       project,
+      unavailable: outageOf(broker, project)?.message ?? null,
       branches: branches.map(branchView),
       openTasks: tasks.filter((task) => task.project === project).length,
       queued: branches.flatMap(({ branch }) => queueOf(broker, project, branch)).length,

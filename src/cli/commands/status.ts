@@ -9,11 +9,15 @@ import { mirrorLines } from '../views/mirror.js';
 
 function statusLines({ projects, businessProblem, inbox }: Output<'show_status'>): Lines {
   return [
-    businessProblem && `The last good business file is in force. ${oneLine(businessProblem)}`,
+    businessProblem && `The last good settings are in force. ${oneLine(businessProblem)}`,
     projects.length === 0 && 'There is no project yet. Add one with: landgate project add',
-    projects.map(({ project, branches, openTasks, queued, gating, mirror }) => [
+    projects.map(({ project, unavailable, branches, openTasks, queued, gating, mirror }) => [
       `${project}: ${openTasks} open, ${queued} queued, ${gating} in the gate`,
-      indent([branches.map(branchLine), mirror && mirrorLines(mirror)]),
+      indent([
+        unavailable && `OUT OF SERVICE: ${oneLine(unavailable)}`,
+        branches.map(branchLine),
+        mirror && mirrorLines(mirror),
+      ]),
     ]),
     inbox > 0 ? `Waiting on you: ${inbox}. See: landgate inbox` : 'Nothing waits on you.',
   ];

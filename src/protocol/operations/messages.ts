@@ -30,8 +30,8 @@ export const messageView = z.object({
 });
 
 const inboxItem = z.object({
-  kind: z.enum(['drift', 'red-tip', 'business', 'mirror', 'decision', 'review', 'task', 'message']),
-  subject: z.string().describe('An id, or PROJECT:BRANCH'),
+  kind: z.enum(['out-of-service', 'drift', 'red-tip', 'business', 'mirror', 'decision', 'review', 'task', 'message']),
+  subject: z.string().describe('An id, a project, or PROJECT:BRANCH'),
   summary: z.string(),
   next: z.string(),
   at: time.nullable(),

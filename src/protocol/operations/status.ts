@@ -12,6 +12,7 @@ export const statusOperations = {
       projects: z.array(
         z.object({
           project: z.string(),
+          unavailable: z.string().nullable().describe('Why the project is out of service'),
           branches: z.array(branchView),
           openTasks: z.int(),
           queued: z.int().describe('Landings that have not ended'),
