@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import axe from 'axe-core';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import type { OperationName } from '../../src/protocol/operations.js';
 import type { Team } from '../support/team.js';
 
 /** One Chromium for the file. Gives the way to open a tab, which fails its test on any error or foreign request. */
@@ -12,8 +13,8 @@ export function useChromium() {
   });
   afterAll(() => browser.close());
 
-  return async (team: Team, { signedIn = true } = {}) => {
-    const page = await browser.newPage({ reducedMotion: 'reduce' });
+  return async (team: Team, { signedIn = true, person = 'human', hasTouch = false } = {}) => {
+    const page = await browser.newPage({ reducedMotion: 'reduce', hasTouch });
     const problems: string[] = [];
     page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => problems.push(error.message));
@@ -28,7 +29,7 @@ export function useChromium() {
       await page.close();
       expect(problems).toEqual([]);
     });
-    await page.goto(signedIn ? (await team.human.create_console_link()).url : team.url);
+    await page.goto(signedIn ? (await team.as(person).create_console_link()).url : team.url);
     await page.getByRole('heading', { name: signedIn ? 'Inbox' : 'Sign in' }).waitFor();
     return page;
   };
@@ -49,6 +50,19 @@ export async function answer(page: Page, fields: Record<string, string> = {}) {
   for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
   await dialog.locator('[type=submit]').click();
   await dialog.waitFor({ state: 'detached' });
+}
+
+/** Gives the inputs with which the page has called these operations. They are noted in the page, so none is still on its way. */
+export async function watchCalls(page: Page, ...operations: OperationName[]) {
+  await page.evaluate(`if (!window.calls) {
+    const send = fetch;
+    window.calls = [];
+    window.fetch = (path, request) => (calls.push([path, request.body]), send(path, request));
+  }`);
+  return async () =>
+    (await page.evaluate<[string, string][]>('calls'))
+      .filter(([path]) => operations.some((operation) => path === `v1/${operation}`))
+      .map(([, body]) => JSON.parse(body));
 }
 
 export async function seriousViolations(page: Page): Promise<string[]> {

@@ -78,7 +78,6 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
           class={look}
           tabIndex={numbers++ === 0 ? 0 : -1}
           aria-label={`Comment on ${line.kind} line ${number}`}
-          data-comment
           onClick={() => file.startComment({ path, line: number, side })}
         >
           {number}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { LineComment } from '../../protocol/views.js';
 import { Prose } from '../parts/inline.js';
-import { writeDraft } from './drafts.js';
+import { samePlace, wantedDraft, writeDraft } from './drafts.js';
 
 /** A comment of a verdict, or without an author, a draft. */
 export type ShownComment = LineComment & { author?: string };
@@ -13,9 +13,12 @@ function placeName({ line, side }: LineComment): string {
 
 function Draft({ candidate, draft }: { candidate: string; draft: LineComment }): VNode {
   const field = useRef<HTMLTextAreaElement>(null);
+  const wanted = wantedDraft.use();
   useLayoutEffect(() => {
-    if (document.activeElement?.matches('[data-comment]') && !draft.body) field.current?.focus();
-  }, []);
+    if (!wanted || !samePlace(wanted, draft)) return;
+    field.current?.focus();
+    wantedDraft.set(null);
+  }, [wanted]);
   return (
     <div class="comment draft">
       <textarea

@@ -10,7 +10,7 @@ import { SavedStore } from '../store.js';
 import { count } from '../wording.js';
 import type { PatchedFile } from './attach-patches.js';
 import type { ShownComment } from './comments.js';
-import { type Place, samePlace, useDrafts, writeDraft } from './drafts.js';
+import { openDraft, type Place, useDrafts } from './drafts.js';
 import { FileList } from './file-list.js';
 import { expectedHeight, FileView, LINE_PIXELS, LineCounts } from './file-view.js';
 import { type Diff, type DiffSource, loadAsText, loadDiff } from './load-diff.js';
@@ -41,8 +41,6 @@ function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: Pat
   useEffect(() => void import('./highlight.js').then((module) => setHighlight(() => module.highlight)), []);
   const split = sideBySide.use();
   const drafts = useDrafts(candidate);
-  const latestDrafts = useRef(drafts);
-  latestDrafts.current = drafts;
 
   const column = useRef<HTMLDivElement>(null);
   const jump = (index: number): void => column.current?.children[index]?.scrollIntoView();
@@ -63,9 +61,7 @@ function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: Pat
 
   const sections = useMemo(() => {
     const eager = heights.reduce((sum, height) => sum + height, 0) <= EAGER_LINES * LINE_PIXELS;
-    const startComment = (place: Place): void => {
-      if (!latestDrafts.current.some((draft) => samePlace(draft, place))) writeDraft(candidate, place, '');
-    };
+    const startComment = (place: Place): void => openDraft(candidate, place);
     const drawFile = (file: PatchedFile): VNode => {
       const { path } = file;
       const here = comments.filter((comment) => comment.path === path);

@@ -109,7 +109,6 @@ export function FileView(props: FileViewProps): VNode {
             class="quiet"
             aria-label="Comment on this file"
             title="Comment on this file"
-            data-comment
             onClick={() => context.startComment({ path: file.path, side: 'new' })}
           >
             <Icon name="message" />

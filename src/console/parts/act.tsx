@@ -32,10 +32,14 @@ interface ActButtonProps {
   children: ComponentChildren;
 }
 
-/** Acts at once on a click, and ignores further clicks until the service has answered. */
+/**
+ * Acts at once on a click, and ignores further clicks until the service has answered. A click leaves no focus on it,
+ * where a later Space, meant to scroll, would press it.
+ */
 export function ActButton(props: ActButtonProps): VNode {
   const [busy, setBusy] = useState(false);
-  const run = (): void => {
+  const run = (button: HTMLElement): void => {
+    button.blur();
     if (busy) return;
     setBusy(true);
     failure.set(null);
@@ -55,7 +59,9 @@ export function ActButton(props: ActButtonProps): VNode {
       aria-label={props.label}
       title={props.label}
       aria-disabled={busy}
-      onClick={run}
+      data-acts
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={(event) => run(event.currentTarget)}
     >
       {props.children}
       <Key name={props.shortcut} />

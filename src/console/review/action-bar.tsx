@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { taskOf } from '../../protocol/ids.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
-import { useKeys } from '../keys.js';
+import { focusByShortcut, useKeys } from '../keys.js';
 import { ActButton, Key } from '../parts/act.js';
 import { Mark, type Tone } from '../parts/badge.js';
 import { go, hrefOf } from '../route.js';
@@ -45,10 +45,10 @@ export function ActionBar({ tone, says, about, children }: ActionBarProps): VNod
   );
 }
 
-/** Its key only moves the focus to it, so that one stray keystroke approves nothing. */
+/** Its shortcut only arms it. Give it a key of what it answers, so that it is disarmed when that changes. */
 export function ApproveButton({ act, children }: { act: () => Promise<unknown>; children: ComponentChildren }): VNode {
   const button = useRef<HTMLButtonElement>(null);
-  useKeys({ a: () => button.current?.focus() });
+  useKeys({ a: () => focusByShortcut(button.current) });
   return (
     <ActButton class="primary approve" buttonRef={button} shortcut="a" act={act}>
       {children}

@@ -43,7 +43,7 @@ export function Checks({ task, decision }: { task: TaskView; decision?: Decision
   return (
     <ul class="checks">
       {task.verdicts.map((verdict) => (
-        <Verdict verdict={verdict} blocks={task} />
+        <Verdict key={verdict.instance} verdict={verdict} blocks={task} />
       ))}
       {open &&
         task.missingReviews.map((rule) => (

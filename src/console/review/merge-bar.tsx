@@ -117,7 +117,11 @@ export function MergeBar(props: MergeBarProps): VNode {
           Ask for changes
         </FormButton>
       )}
-      {canApprove && <ApproveButton act={() => approve()}>Approve {candidate}</ApproveButton>}
+      {canApprove && (
+        <ApproveButton key={task.decision} act={() => approve()}>
+          Approve {candidate}
+        </ApproveButton>
+      )}
     </ActionBar>
   );
 }
