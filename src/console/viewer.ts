@@ -13,3 +13,8 @@ export const ViewerContext = createContext<Viewer>({ instance: '', inbox: [] });
 export function useViewer(): Viewer {
   return useContext(ViewerContext);
 }
+
+/** One item for each project that is out of service. */
+export function useOutages(): InboxItem[] {
+  return useViewer().inbox.filter(({ kind }) => kind === 'out-of-service');
+}

@@ -7,6 +7,7 @@ import { Banner, Pending } from '../parts/layout.js';
 import { connected } from '../service/live.js';
 import type { Query } from '../service/use-query.js';
 import { SavedStore } from '../store.js';
+import { useOutages } from '../viewer.js';
 import { count } from '../wording.js';
 import type { PatchedFile } from './attach-patches.js';
 import type { ShownComment } from './comments.js';
@@ -101,6 +102,7 @@ function Files({ source, verdicts, open, loaded }: DiffViewProps & { loaded: Pat
 export function DiffView(props: DiffViewProps): VNode {
   const [diff, setDiff] = useState<Query<Diff>>({});
   const live = connected.use();
+  const outages = useOutages().length;
   useEffect(() => {
     if (diff.data) return undefined;
     const stop = new AbortController();
@@ -109,7 +111,7 @@ export function DiffView(props: DiffViewProps): VNode {
       (error) => stop.signal.aborted || setDiff({ error }),
     );
     return () => stop.abort();
-  }, [live]);
+  }, [live, outages]);
   const split = sideBySide.use();
   useKeys({ s: () => sideBySide.set(!sideBySide.value) });
   const { files, totalFiles = 0 } = diff.data ?? {};

@@ -20,6 +20,7 @@ import { count } from '../wording.js';
 import { ReconcileButton } from './reconcile-button.js';
 
 const KINDS: Record<InboxItem['kind'], { group: string; tone: Tone; icon: IconName }> = {
+  'out-of-service': { group: 'Mend first', tone: 'bad', icon: 'alert' },
   drift: { group: 'Mend first', tone: 'bad', icon: 'alert' },
   'red-tip': { group: 'Mend first', tone: 'bad', icon: 'cross' },
   business: { group: 'Mend first', tone: 'bad', icon: 'alert' },
@@ -87,7 +88,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
             </span>
           )}
           {item.at && <Ago at={item.at} />}
-          {(item.kind === 'business' || item.kind === 'task') && <span>{oneLine(item.next)}</span>}
+          {['out-of-service', 'business', 'task'].includes(item.kind) && <span>{oneLine(item.next)}</span>}
         </div>
       </div>
       <div class="actions">

@@ -9,11 +9,12 @@ import { ActButton } from '../parts/act.js';
 import { Badge, Mark } from '../parts/badge.js';
 import { FormButton, reasonForm } from '../parts/dialog.js';
 import { ProjectFilter } from '../parts/filters.js';
-import { IdLink } from '../parts/inline.js';
-import { PageHead, Pending } from '../parts/layout.js';
+import { IdLink, Prose } from '../parts/inline.js';
+import { Banner, PageHead, Pending } from '../parts/layout.js';
 import { LiveLog } from '../parts/log.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { useOutages } from '../viewer.js';
 import { count, duration } from '../wording.js';
 import { Chain, type QueuedBranch } from './chain.js';
 import { RunMeta } from './gate-run-page.js';
@@ -72,6 +73,7 @@ interface ProjectProps {
 
 function Project({ queue, held, mirror }: ProjectProps): VNode {
   const busy = queue.running.filter((run) => run.state === 'running');
+  const outage = useOutages().find(({ subject }) => subject === queue.project);
   return (
     <section class="project">
       <header>
@@ -84,6 +86,11 @@ function Project({ queue, held, mirror }: ProjectProps): VNode {
           {queue.gateSeconds !== null && <span>the gate takes about {duration(queue.gateSeconds)}</span>}
         </div>
       </header>
+      {outage && (
+        <Banner tone="bad" title="Nothing lands here">
+          <Prose text={`${outage.summary}\n${outage.next}`} />
+        </Banner>
+      )}
       {queue.branches.map((queued) => (
         <Branch key={queued.branch} queued={queued} held={held.filter((task) => task.into === queued.branch)} />
       ))}

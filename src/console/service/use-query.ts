@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { OperationName, Output, Request } from '../../protocol/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { useOutages } from '../viewer.js';
 import { call } from './call.js';
 import { refresh, revision } from './live.js';
 
@@ -15,6 +16,8 @@ class Reader<Data> {
   readonly stop = new AbortController();
   private reading = false;
   private outdated = false;
+  /** A refusal goes into the trail, so asking again on every new event would never end. */
+  refused = false;
 
   constructor(
     private readonly load: (signal: AbortSignal) => Promise<Data>,
@@ -25,13 +28,14 @@ class Reader<Data> {
     this.outdated = true;
     if (this.reading) return;
     this.reading = true;
-    // A refusal goes into the trail, so asking again on every new event would never end.
-    while (this.outdated && !this.stop.signal.aborted && !(this.result.error instanceof Refusal)) {
+    while (this.outdated && !this.stop.signal.aborted && !this.refused) {
       this.outdated = false;
       this.result = await this.load(this.stop.signal).then(
         (data) => ({ data }),
         (error) => ({ data: this.result.data, error }),
       );
+      const { error } = this.result;
+      this.refused = error instanceof Refusal && error.code !== 'project-busy';
       if (!this.stop.signal.aborted) this.show(this.result);
     }
     this.reading = false;
@@ -44,7 +48,11 @@ function useLive<Data>(key: string, load: (signal: AbortSignal) => Promise<Data>
   const reader = useMemo(() => new Reader(load, show), [key]);
   const seen = revision.use();
   useEffect(() => () => reader.stop.abort(), [reader]);
-  useEffect(() => void reader.read(), [reader, seen]);
+  const outages = useOutages().length;
+  useEffect(() => {
+    reader.refused = false;
+  }, [outages]);
+  useEffect(() => void reader.read(), [reader, seen, outages]);
   return reader.result;
 }
 
