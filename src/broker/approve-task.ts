@@ -8,6 +8,7 @@ import { type Decision, decisionEvent, isLive, latestMergeDecision, updateDecisi
 import { giveVerdict } from './give-verdict.js';
 import type { Held } from './held.js';
 import { landingOf } from './landings.js';
+import { overrideRefusal } from './override-refusal.js';
 import { resolveDecision } from './resolve-decision.js';
 import { taskById } from './tasks.js';
 import { reviewStatus, type Verdict } from './verdicts.js';
@@ -16,7 +17,7 @@ type Approval = Input<'approve_task'>;
 
 /** Says yes to the candidate's live merge decision, if it has one. */
 export function approveDecision({ broker }: Held, person: Instance, input: Approval): Decision | undefined {
-  const { candidate, reason, waiveGate } = input;
+  const { candidate, reason, waiveGate, override } = input;
   const decision = latestMergeDecision(broker, taskOf(candidate), candidate);
   if (decision?.state === 'open') {
     return resolveDecision(broker, person, {
@@ -24,6 +25,7 @@ export function approveDecision({ broker }: Held, person: Instance, input: Appro
       choice: 'yes',
       reason: reason || undefined,
       waiveGate,
+      override,
     });
   }
   if (decision?.state !== 'approved') return decision?.state === 'consumed' ? decision : undefined;
@@ -41,13 +43,14 @@ export interface Approved {
   raiseFollows: boolean;
 }
 
-/** A person's verdict and resolution in one step. It also asks the lander to go on, whatever stopped it before. */
+/** A person's verdict and resolution in one step. It also asks the lander to go on, if something stopped it before. */
 export function approveTask(held: Held, person: Instance, input: Approval): Approved {
   const { broker } = held;
   const { candidate: id, reason, comments } = input;
   return broker.atomically(() => {
     const verdict = giveVerdict(held, person, { candidate: id, verdict: 'approve', reason, comments });
     const before = latestMergeDecision(broker, taskOf(id), id);
+    if (!before || !isLive(before)) overrideRefusal(broker, person, { ...input, raisedAgain: false });
     if (input.decision && !(before?.id === input.decision && isLive(before))) {
       throw new Refusal('decision-resolved', `${input.decision} is not the live merge decision of ${id}.`, {
         next: `Look again: landgate task show ${taskOf(id)}`,

@@ -5,7 +5,7 @@ import { Refusal } from '../protocol/refusal.js';
 import type { Broker } from './broker.js';
 import type { Instance } from './business.js';
 import { type Classification, classify, type Deed, isHardWait, requireWriter } from './classify.js';
-import { decisionRequired, disapprovalOf, mismatchOf } from './decision-refusals.js';
+import { decisionRequired, disapprovalOf, hasLapsed, mismatchOf } from './decision-refusals.js';
 import { type Decision, findDecision, spendDecision } from './decisions.js';
 import { appendEvent, type EventBody } from './trail.js';
 
@@ -39,6 +39,7 @@ export function checkAuthority(broker: Broker, caller: Instance, use: Use): Leav
   if (decision.state === 'consumed') throw new Refusal('decision-consumed', `${decision.id} has been used.`);
   const disapproval = disapprovalOf(decision);
   if (disapproval) throw disapproval;
+  if (decision.lapsed) throw hasLapsed(decision);
   if (use.action === MERGE && classification !== 'cross') throw new Refusal('role-cannot-land', standing.reason);
   if (isHardWait(use, broker.business) && !decision.resolvedByPerson) {
     throw new Refusal('person-required', `${use.action} on ${use.target} needs a person, and ${decision.id} had none.`);

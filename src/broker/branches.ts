@@ -97,8 +97,12 @@ export function setPaused({ broker }: Held, actor: string, branch: Branch, pause
   });
 }
 
+export function hasBeenTip(broker: Broker, project: string, commit: CommitId): boolean {
+  return !!broker.one('SELECT 1 FROM tips WHERE project = ? AND "commit" = ?', project, commit);
+}
+
 /** Whether a protected branch may be started at this commit. */
 export function mayStartAt(broker: Broker, project: string, commit: CommitId): boolean {
   const hasHadTip = broker.one('SELECT 1 FROM tips WHERE project = ? LIMIT 1', project);
-  return !hasHadTip || !!broker.one('SELECT 1 FROM tips WHERE project = ? AND "commit" = ?', project, commit);
+  return !hasHadTip || hasBeenTip(broker, project, commit);
 }

@@ -33,7 +33,7 @@ export interface Permit {
 function noteRefusal({ broker }: Held, { task, candidate, decision }: Permit, refusal: Refusal): void {
   broker.atomically(() => {
     updateCandidate(broker, candidate.id, { refusal: refusal.toJSON(), retryAsked: 0 });
-    if (refusal.code === 'self-approval' || refusal.code === 'person-required') {
+    if (['self-approval', 'person-required', 'decision-revoked'].includes(refusal.code)) {
       voidDecision(broker, decision, refusal.code, refusal.message);
       updateCandidate(broker, candidate.id, { askedLander: null });
     }

@@ -50,3 +50,12 @@ export function requireWriter({ rule, reason }: Standing): void {
 export function requirePerson(caller: Instance, what: string): void {
   if (!caller.person) throw new Refusal('people-only', `${what} is for people, and ${caller.name} is an agent.`);
 }
+
+export function isAdministrator({ person, settings }: Instance): boolean {
+  return person && settings.limits?.authority === undefined;
+}
+
+export function requireAdministrator(caller: Instance, what: string): void {
+  if (!isAdministrator(caller))
+    throw new Refusal('admin-only', `${what} is for people with no limits, unlike ${caller.name}.`);
+}

@@ -42,3 +42,9 @@ export function disapprovalOf(decision: Decision): Refusal | undefined {
       return new Refusal('decision-not-approved', `${id} is ${state}${because}`, raiseAgain);
   }
 }
+
+export function hasLapsed(decision: Decision): Refusal {
+  return new Refusal('decision-revoked', `The approval of ${decision.id} has lapsed, because its giver was revoked.`, {
+    next: `Raise again: ${raiseCommand(decision)}`,
+  });
+}

@@ -47,6 +47,7 @@ export function decisionView(broker: Broker, decision: Decision): DecisionView {
     authorization: { action, target, approvalChoice },
     raised_by_role: decision.raisedByRole,
     routeReason: ROUTE_REASONS[routeRule],
+    commit: decision.commit,
     spec_path: decision.specPath,
     spec_commit: decision.specCommit,
     ...evidenceFor(broker, decision),

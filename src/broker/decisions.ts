@@ -42,6 +42,12 @@ export interface Decision {
   reason: string | null;
   voidCode: RefusalCode | null;
   waiveGate: string | null;
+  /** The commit that a tag is to be on. */
+  commit: CommitId | null;
+  /** Who has approved the task since this "no". */
+  overriddenBy: string | null;
+  /** Whoever approved it, or waived its gate, has been revoked since. */
+  lapsed: Flag;
   raisedAt: string;
   resolvedAt: string | null;
 }

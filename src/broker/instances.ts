@@ -6,7 +6,9 @@ import type { Broker } from './broker.js';
 import { type Instance, instanceNamed } from './business.js';
 import { editBusiness, type WrittenBusiness } from './business-file.js';
 import { revokeRuns } from './end-run.js';
+import { lapseApprovals } from './lapse-approvals.js';
 import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
+import { checkMayRevokeToken } from './token-rights.js';
 import { appendEvent } from './trail.js';
 
 /** Call it last in its transaction, so that a refused edit spends no decision. */
@@ -47,8 +49,10 @@ export function revokeInstance(
 ): Output<'revoke_instance'> {
   const { instance, reason, decision } = input;
   return broker.atomically(() => {
-    exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
-    if (instanceNamed(broker.business, instance).settings.builtin) {
+    const leave = exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
+    const revoked = instanceNamed(broker.business, instance);
+    if (caller.person && !leave.decision) checkMayRevokeToken(caller, revoked);
+    if (revoked.settings.builtin) {
       throw new Refusal('invalid-request', `${instance} is built in, and needs no token.`, {
         next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',
       });
@@ -58,6 +62,7 @@ export function revokeInstance(
     for (const id of tokens) revokeToken(broker, caller.name, id);
     requirePersonRemains(broker);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });
+    lapseApprovals(broker, caller.name, instance);
     return { instance, tokens };
   });
 }

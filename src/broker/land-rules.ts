@@ -5,7 +5,7 @@ import { Refusal } from '../protocol/refusal.js';
 import { type Branch, notProtected } from './branches.js';
 import type { Instance } from './business.js';
 import type { Candidate } from './candidates.js';
-import { disapprovalOf, mismatchOf, raiseCommand } from './decision-refusals.js';
+import { disapprovalOf, hasLapsed, mismatchOf, raiseCommand } from './decision-refusals.js';
 import type { Decision } from './decisions.js';
 import { type Project } from './projects.js';
 import { isOwnWork } from './review-rules.js';
@@ -59,6 +59,7 @@ function judgeApprovers(facts: WorkFacts): Refusal | undefined {
   if (!facts.landerInstance?.crossRole.includes(MERGE)) {
     return new Refusal('role-cannot-land', `${lander} is not granted ${MERGE}.`);
   }
+  if (decision.lapsed) return hasLapsed(decision);
   const raiseAgain = { next: `Raise again, and it goes to people: ${raiseCommand(decision)}` };
   const resolver = { name: String(decision.resolvedBy), person: decision.resolvedByPerson === 1 };
   if (isOwnWork(resolver, facts.authors, facts.project)) {

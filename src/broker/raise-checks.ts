@@ -7,7 +7,7 @@ import type { Spec } from './spec.js';
 
 type RaiseInput = Input<'raise_decision'>;
 
-export function checkForm({ action, domain, options, recommendation, approvalChoice }: RaiseInput): Domain {
+export function checkForm({ action, domain, options, recommendation, approvalChoice, commit }: RaiseInput): Domain {
   if (domain !== 'technical' && domain !== 'delivery') {
     throw new Refusal('invalid-domain', `The domain is technical or delivery, not "${domain}".`);
   }
@@ -29,6 +29,7 @@ export function checkForm({ action, domain, options, recommendation, approvalCho
   if (!keys.includes(approvalChoice)) {
     throw new Refusal('invalid-approval-choice', `No option has the approvalChoice "${approvalChoice}". ${offered}`);
   }
+  if (commit && action !== 'git.push.tag') throw new Refusal('invalid-request', 'commit goes only with git.push.tag.');
   return domain;
 }
 

@@ -55,8 +55,8 @@ export function specsNeededBy({ action, target, project }: Input<'raise_decision
 }
 
 export function tellRoute(broker: Broker, decision: Decision): void {
-  const { id, action, target, question, route, raisedBy, task, candidate } = decision;
-  const body = `${id} asks for ${action} on ${candidate ?? target}: ${question}\nRead it with show_decision, and answer with resolve_decision.`;
+  const { id, action, target, question, route, raisedBy, task, candidate, commit } = decision;
+  const body = `${id} asks for ${action} on ${candidate ?? target}${commit ? ` at ${commit}` : ''}: ${question}\nRead it with show_decision, and answer with resolve_decision.`;
   const about = { decision: id, task: task ?? undefined, candidate: candidate ?? undefined };
   for (const recipient of route === HUMAN ? peopleOf(broker.business) : [route]) {
     deliver(broker, { sender: raisedBy, recipient, class: 'REQUEST', body, about });
@@ -110,13 +110,14 @@ export function raiseDecision(
       specPath: input.spec_path,
       specCommit: input.spec_commit?.toLowerCase(),
       confirms: action === 'prd.approve' ? specOf(target)?.spec_commit : null,
+      commit: input.commit,
       task: task?.id,
       raisedBy: raiser.name,
       raisedByRole: raiser.role.name,
       raisedAt: now(),
     });
     if (candidate) updateCandidate(broker, candidate, { retryAsked: 0, refusal: null });
-    decisionEvent(broker, 'raised', raiser.name, decision, { question, route, rule: routeRule });
+    decisionEvent(broker, 'raised', raiser.name, decision, { question, route, rule: routeRule, commit: input.commit });
     tellRoute(broker, decision);
     return decision;
   });

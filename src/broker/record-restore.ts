@@ -6,6 +6,7 @@ import { updateCandidate } from './candidates.js';
 import { type Decision, voidDecision } from './decisions.js';
 import type { Held } from './held.js';
 import { queueOf, refuseLanding } from './landings.js';
+import { lapseApprovals } from './lapse-approvals.js';
 import type { LostPast } from './lost-past.js';
 import { projectNamed } from './projects.js';
 import { createToken, isInUse, revokeToken } from './tokens.js';
@@ -30,7 +31,7 @@ export function recordRestore(
       'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
       lost.revokedHashes,
     );
-    for (const id of revoked) revokeToken(broker, SERVICE, id);
+    for (const id of revoked) lapseApprovals(broker, SERVICE, revokeToken(broker, SERVICE, id).instance);
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
   });

@@ -7,6 +7,7 @@ import { updateCandidate } from './candidates.js';
 import { requirePerson } from './classify.js';
 import { type Decision, decisionById, decisionEvent, isLive, tellRaiser, updateDecision } from './decisions.js';
 import { notify } from './messages.js';
+import { overrideRefusal } from './override-refusal.js';
 import { projectNamed } from './projects.js';
 import { isOwnWork } from './review-rules.js';
 import { authorsOf, taskById } from './tasks.js';
@@ -60,6 +61,8 @@ export function resolveDecision(broker: Broker, caller: Instance, input: Input<'
   }
 
   return broker.atomically(() => {
+    const { candidate } = decision;
+    if (approves && candidate) overrideRefusal(broker, caller, { ...input, candidate, raisedAgain: true });
     const state = approves ? 'approved' : 'refused';
     const answer = { state, choice, reason, waiveGate } as const;
     const resolver = { resolvedBy: caller.name, resolvedByPerson: caller.person ? 1 : 0, resolvedAt: now() } as const;

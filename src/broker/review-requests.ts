@@ -12,7 +12,7 @@ import { isInUse } from './tokens.js';
 import type { ReviewStatus } from './verdicts.js';
 
 const UNANSWERED = `NOT EXISTS (SELECT 1 FROM verdicts WHERE verdicts.task = tasks.id
-  AND verdicts.candidate = asked.candidate AND verdicts.instance = asked.instance)`;
+  AND verdicts.candidate = asked.candidate AND verdicts.instance = asked.instance AND NOT lapsed)`;
 const OPEN_REQUESTS = `tasks CROSS JOIN review_requests AS asked ON asked.candidate = tasks.candidate
   WHERE state = 'open' AND ${UNANSWERED}`;
 

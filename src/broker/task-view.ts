@@ -6,6 +6,7 @@ import { candidateView, roundsOf } from './candidates.js';
 import { latestMergeDecision } from './decisions.js';
 import { gateRunById, gateRunView } from './gate-runs.js';
 import { landingView, latestLanding } from './landings.js';
+import { refuserOf, standingRefusal } from './override-refusal.js';
 import { pageOf, seqOf } from './paging.js';
 import { nextStep, stageOf } from './task-stage.js';
 import { authorsOf, type Task } from './tasks.js';
@@ -37,6 +38,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
   const round = rounds.at(-1);
   const status = round && reviewStatus(broker, task, round.id);
   const inForce = status ? [...status.approvals, ...status.objections] : [];
+  const no = task.state === 'open' && round && standingRefusal(broker, round.id);
   const landing = latestLanding(broker, id);
   const run = (landing?.candidate === round?.id && landing?.gateRun) || round?.gateRun;
   return {
@@ -53,6 +55,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
       .map(verdictView),
     missingReviews: status?.unmet.map(({ rule, lacking }) => ({ from: rule.from, count: lacking })) ?? [],
     decision: latestMergeDecision(broker, id, task.candidate)?.id ?? null,
+    standingRefusal: no ? { decision: no.id, by: refuserOf(no), reason: no.reason } : null,
     landing: landing ? landingView(landing) : null,
     lastRefusal: round?.refusal ?? null,
     gate: run ? gateRunView(gateRunById(broker, run)) : null,

@@ -5,6 +5,7 @@ import { notFound, Refusal } from '../protocol/refusal.js';
 import { type Broker, now } from './broker.js';
 import type { Instance } from './business.js';
 import { mailboxOf } from './changes.js';
+import { approversOfOpenWork, lapseApprovals } from './lapse-approvals.js';
 import { canLaunch } from './launch-switches.js';
 import { endedRunRefusal } from './runs.js';
 import { appendEvent } from './trail.js';
@@ -62,13 +63,15 @@ function personRemains(broker: Broker): boolean {
 }
 
 /**
- * Tokens go by name, so those of a removed instance would come back with the next one of that name. An edit that locks
+ * Tokens and approvals go by name, so those of a removed instance would come back with the next one of that name. An edit that locks
  * every person out revokes nothing, so that it can be undone.
  */
 export function revokeOrphanedTokens(broker: Broker, actor: string): void {
   if (!personRemains(broker)) return;
   for (const { id, instance } of broker.all<Token>(`SELECT ${COLUMNS} FROM tokens WHERE revokedAt IS NULL`))
     if (!broker.business.instances.has(instance)) revokeToken(broker, actor, id);
+  for (const name of approversOfOpenWork(broker))
+    if (!broker.business.instances.has(name)) lapseApprovals(broker, actor, name);
 }
 
 /** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */

@@ -1,13 +1,14 @@
 import type { CandidateId, TaskId } from '../protocol/ids.js';
 import type { VerdictView } from '../protocol/views.js';
-import { type Broker, now } from './broker.js';
+import { type Broker, type Flag, now } from './broker.js';
 import { pathsOf } from './candidates.js';
 import { projectNamed } from './projects.js';
 import { applyReviewRules, isOwnWork, type RuleState } from './review-rules.js';
 import { authorsOf, type Task } from './tasks.js';
 import { appendEvent } from './trail.js';
 
-export interface Verdict extends VerdictView {
+export interface Verdict extends Omit<VerdictView, 'lapsed'> {
+  lapsed: Flag;
   seq: number;
   task: TaskId;
 }
@@ -22,15 +23,19 @@ export interface ReviewStatus {
   met: boolean;
 }
 
-export function verdictView({ seq: _seq, task: _task, ...view }: Verdict): VerdictView {
-  return view;
+export function verdictView({ seq: _seq, task: _task, lapsed, ...view }: Verdict): VerdictView {
+  return { ...view, lapsed: !!lapsed };
 }
 
 export function verdictsOf(broker: Broker, task: TaskId): Verdict[] {
   return broker.all('SELECT * FROM verdicts WHERE task = ? ORDER BY seq', task);
 }
 
-export function insertVerdict(broker: Broker, task: Task, given: Omit<VerdictView, 'at' | 'dismissedBy'>): Verdict {
+export function insertVerdict(
+  broker: Broker,
+  task: Task,
+  given: Omit<VerdictView, 'at' | 'dismissedBy' | 'lapsed'>,
+): Verdict {
   const { candidate, instance, verdict, reason, comments, carriedFrom } = given;
   const fields = { task: task.id, candidate, instance, verdict, reason, comments, carriedFrom, at: now() };
   const body = { project: task.project, verdict, reason, carriedFrom: carriedFrom ?? undefined };
@@ -38,9 +43,10 @@ export function insertVerdict(broker: Broker, task: Task, given: Omit<VerdictVie
   return broker.insert<Verdict>('verdicts', fields);
 }
 
-/** Each instance's last word on the task. */
+/** Each instance's last word on the task, unless that has lapsed. */
 export function latestVerdicts(broker: Broker, task: TaskId): Verdict[] {
-  return [...new Map(verdictsOf(broker, task).map((verdict) => [verdict.instance, verdict])).values()];
+  const latest = new Map(verdictsOf(broker, task).map((verdict) => [verdict.instance, verdict]));
+  return [...latest.values()].filter(({ lapsed }) => !lapsed);
 }
 
 export function reviewStatus(broker: Broker, task: Task, candidate: CandidateId): ReviewStatus {

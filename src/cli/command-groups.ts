@@ -35,6 +35,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Land', 'gate', () => import('./commands/gate.js')),
   group('Land', 'worker', () => import('./commands/worker.js')),
   group('Land', 'branch reconcile', () => import('./commands/branches.js')),
+  group('Land', 'tag', () => import('./commands/tags.js')),
   group('Look up', 'status', () => import('./commands/status.js')),
   group('Look up', 'roles explain', () => import('./commands/roles.js')),
   group('Look up', 'trail', () => import('./commands/trail.js')),

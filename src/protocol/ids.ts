@@ -30,6 +30,14 @@ export function branchRef(branch: string): RefName {
   return `refs/heads/${branch}`;
 }
 
+export function tagRef(tag: string): RefName {
+  return `refs/tags/${tag}`;
+}
+
+export function tagName(ref: RefName): string {
+  return ref.slice('refs/tags/'.length);
+}
+
 export function candidateRef(candidate: CandidateId): RefName {
   return `refs/candidates/${candidate}`;
 }

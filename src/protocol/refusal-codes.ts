@@ -175,7 +175,11 @@ export const REFUSAL_CODES = {
     'Push a branch of your own, then run: landgate submit',
   ),
   'reserved-ref': code(403, 'The ref name or namespace cannot be pushed', 'Push to a plainly named branch.'),
-  'tag-immutable': code(403, 'A tag is never moved or deleted', 'Push a new tag.'),
+  'tag-immutable': code(
+    403,
+    'A push never moves or deletes a tag, or brings back one that was removed',
+    'Push a new tag.',
+  ),
   'invalid-object': code(400, 'The push holds a malformed or unsafe object', 'Rewrite the commits that hold it.'),
   'direct-push': code(
     403,

@@ -20,6 +20,7 @@ export const verdictView = z.object({
   comments: z.array(lineComment),
   carriedFrom: candidateId.nullable().describe('The round on which a carried approval was given'),
   dismissedBy: z.string().nullable(),
+  lapsed: z.boolean().describe('Its giver was revoked before the work landed'),
   at: time,
 });
 
@@ -98,6 +99,7 @@ export const decisionView = z.object({
   revokedBy: z.string().nullable(),
   reason: z.string().nullable().describe('Why it was passed on, resolved, revoked or voided'),
   waiveGate: z.string().nullable(),
+  commit: commitId.nullable().describe('The commit that a decision for git.push.tag is bound to'),
   candidate: candidateId.nullable(),
   verdicts: z.array(verdictView),
   gate: gateRunView.nullable().describe("The candidate's latest gate run"),
@@ -135,6 +137,10 @@ export const taskView = taskSummary.extend({
   pastVerdicts: z.array(verdictView),
   missingReviews: z.array(z.object({ from: z.array(z.string()), count: z.int() })),
   decision: decisionId.nullable().describe('The latest merge decision for this round'),
+  standingRefusal: z
+    .object({ decision: decisionId, by: z.string(), reason: z.string().nullable() })
+    .nullable()
+    .describe('A refused or revoked merge decision for this round that nobody has overridden'),
   landing: landingView.nullable(),
   lastRefusal: refusalView.nullable().describe("Why this round's latest landing was refused"),
   gate: gateRunView.nullable(),

@@ -97,6 +97,7 @@ export class Replay {
     ['verdict.given', (event) => this.#judged(event)],
     ['verdict.carried', (event) => this.#judged(event)],
     ['verdict.dismissed', ({ subject, body }) => this.#reviews.get(subject)?.objectors.delete(body.reviewer)],
+    ['verdict.lapsed', ({ subject, body }) => this.#reviews.get(subject)?.approvers.delete(body.reviewer)],
     ['decision.raised', (event) => this.#raised(event)],
     ['decision.resolved', (event) => this.#settle(event, 'open', event.body.state)],
     ['decision.waived', (event) => this.#settle(event, 'approved', 'approved')],

@@ -28,14 +28,14 @@ async function untilSettled(task: TaskView, person: string): Promise<TaskView> {
   return withProgress(follow(), () => `${task.task} is at ${latest.stage}, waiting on ${latest.waitingOn.join(', ')}`);
 }
 
-async function confirmed(candidate: string): Promise<boolean> {
+async function confirmed(question: string): Promise<boolean> {
   const { ask } = await import('../ask.js');
-  return /^y(es)?$/i.test(await ask(`Approve ${candidate}? [y/N] `));
+  return /^y(es)?$/i.test(await ask(`${question} [y/N] `));
 }
 
 async function approve(
   id: string,
-  options: VerdictOptions & { waiveGate?: string; yes?: boolean; wait?: boolean },
+  options: VerdictOptions & { waiveGate?: string; override?: string; yes?: boolean; wait?: boolean },
 ): Promise<void> {
   const named = normalizeId(id) as CandidateId;
   const task = await call('show_task', { task: taskOf(named) });
@@ -46,15 +46,24 @@ async function approve(
     print([taskLines(task), decision && ['', decisionLines({ ...decision, verdicts: [] })]]);
     process.stdout.write('\n');
     printDiff(await readDiff({ candidate }));
-    if (process.stdin.isTTY && !options.yes && !(await confirmed(candidate))) {
+    const no = options.override && task.standingRefusal;
+    const question = no ? `Override the refusal of ${no.by}, and approve ${candidate}?` : `Approve ${candidate}?`;
+    if (process.stdin.isTTY && !options.yes && !(await confirmed(question))) {
       note(`${candidate} is not approved.`);
       process.exitCode = EXIT.refused;
       return;
     }
   }
 
-  const { reason, comment: comments, waiveGate } = options;
-  const approved = await call('approve_task', { candidate, decision: decision?.id, reason, comments, waiveGate });
+  const { reason, comment: comments, waiveGate, override } = options;
+  const approved = await call('approve_task', {
+    candidate,
+    decision: decision?.id,
+    reason,
+    comments,
+    waiveGate,
+    override,
+  });
   const after = options.wait ? await untilSettled(approved.task, approved.verdict.instance) : approved.task;
   if (options.wait && after.state !== 'landed') process.exitCode = EXIT.refused;
   show({ ...approved, task: after }, () => [
@@ -75,5 +84,6 @@ export function register(program: Command): void {
     .option('--reason <text>', 'what you checked')
     .addOption(commentOption())
     .option('--waive-gate <reason>', 'land it without the gate')
+    .option('--override <decision>', "override someone else's refusal, who is told; needs --reason")
     .action(approve);
 }

@@ -16,6 +16,7 @@ interface RaiseOptions extends Partial<Pick<Raise, 'question' | 'recommendation'
   option?: string[];
   cite?: string;
   specCommit?: string;
+  commit?: string;
 }
 
 function parseOption(text: string): { key: string; label: string } {
@@ -29,7 +30,7 @@ async function citation(project: string, commit: string | undefined): Promise<Pa
 }
 
 async function raise(action: Action, target: string, options: RaiseOptions, self: Command): Promise<void> {
-  const { approvalChoice = 'yes', domain, cite, specCommit } = options;
+  const { approvalChoice = 'yes', domain, cite, specCommit, commit } = options;
   if (specCommit && !cite) self.error('error: --spec-commit needs --cite PROJECT');
   const decision = await call('raise_decision', {
     action,
@@ -41,6 +42,7 @@ async function raise(action: Action, target: string, options: RaiseOptions, self
     recommendation: options.recommendation ?? approvalChoice,
     approvalChoice,
     domain,
+    commit,
     ...(cite && (await citation(cite, specCommit))),
   });
   show(decision, ({ id }) => id);
@@ -79,6 +81,7 @@ export function register(program: Command): void {
     .option('--approval-choice <key>', 'the key that authorizes (default: yes)')
     .option('--cite <project>', "cite that project's spec")
     .option('--spec-commit <id>', 'the version of the spec that you read (default: the current one)')
+    .option('--commit <id>', 'for git.push.tag: the full id of the commit to tag (default: any that has been a tip)')
     .action(raise);
 
   command(
@@ -89,7 +92,8 @@ export function register(program: Command): void {
   )
     .option('--reason <text>', 'why')
     .option('--waive-gate <reason>', 'people only: land it without the gate')
-    .action((decision: string, choice: string, options: { reason?: string; waiveGate?: string }) =>
+    .option('--override <decision>', "people only: override another person's refusal; needs --reason")
+    .action((decision: string, choice: string, options: { reason?: string; waiveGate?: string; override?: string }) =>
       perform('resolve_decision', { decision, choice, ...options }, ({ id, state, action, candidate, target }) =>
         oneLine(`${id} is ${state}: ${action} on ${candidate ?? target}`),
       ),

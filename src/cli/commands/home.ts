@@ -59,8 +59,12 @@ async function serve(options: ServeOptions, self: Command): Promise<void> {
 async function validate(options: HomeOptions): Promise<void> {
   const { readBusiness } = await import('../../broker/business-file.js');
   const home = homeAt(options.home ?? defaultHome());
-  readBusiness(home);
-  show({ valid: true, file: home.business }, ({ file }) => `${file} and the role files pass every check.`);
+  const { unmatchedPatterns } = await import('../../git-socket/unmatched-patterns.js');
+  const warnings = await unmatchedPatterns(home, readBusiness(home));
+  show({ valid: true, file: home.business, warnings }, ({ file }) => [
+    `${file} and the role files pass every check.`,
+    warnings.map((warning) => `Warning: ${warning}`),
+  ]);
 }
 
 export function register(program: Command): void {

@@ -23,6 +23,7 @@ export function decisionLines(decision: DecisionView): Lines {
       cites:
         decision.spec_commit && `${decision.project}:${decision.spec_path} at ${shortCommit(decision.spec_commit)}`,
       candidate: decision.candidate,
+      commit: decision.action === 'git.push.tag' && (decision.commit ?? 'any that has been a protected tip'),
       gate: decision.gate && gateSummary(decision.gate),
       'resolved by': decision.resolvedBy && `${decision.resolvedBy}, with ${decision.choice}`,
       'revoked by': decision.revokedBy,

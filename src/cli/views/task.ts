@@ -16,7 +16,7 @@ function section(heading: string, text: string | null | undefined): Lines {
 
 export function taskLines(task: TaskView): Lines {
   const round = task.rounds.find(({ candidate }) => candidate === task.candidate);
-  const refusal = task.lastRefusal;
+  const { lastRefusal: refusal, standingRefusal: no } = task;
   return [
     `${task.task}  ${oneLine(task.title)}`,
     facts({
@@ -41,6 +41,7 @@ export function taskLines(task: TaskView): Lines {
     section('Note:', task.note),
     section('Closed because:', task.closeReason),
     task.verdicts.map(verdictLines),
+    no && section(`${no.by} said no to ${no.decision}:`, no.reason ?? 'No reason was given.'),
     section(`Last refusal, ${refusal?.code}:`, refusal?.message),
     `Next: ${oneLine(task.next)}`,
   ];

@@ -11,8 +11,9 @@ export function verdictLines(verdict: VerdictView): Lines {
   const says = verdict.verdict === 'approve' ? 'approves' : 'asks for changes to';
   const carried = verdict.carriedFrom ? ` (carried from ${verdict.carriedFrom})` : '';
   const dismissed = verdict.dismissedBy ? ` (dismissed by ${verdict.dismissedBy})` : '';
+  const lapsed = verdict.lapsed ? ' (lapsed, since its giver was revoked)' : '';
   return [
-    `${verdict.instance} ${says} ${verdict.candidate}${carried}${dismissed}`,
+    `${verdict.instance} ${says} ${verdict.candidate}${carried}${dismissed}${lapsed}`,
     quoted(verdict.reason),
     verdict.comments.map(commentLines),
   ];

@@ -1,19 +1,16 @@
 import { type Branch, protectedBranches } from '../../broker/branches.js';
-import { recordPush, recordSighting, recordTags, sightingOf } from '../../broker/mirror-record.js';
+import { recordPush, recordSighting, sightingOf } from '../../broker/mirror-record.js';
 import { projectNamed } from '../../broker/projects.js';
 import type { Forge } from '../../git/forge/reach-forge.js';
-import { listUpstream, pushUpstream, type RefPush } from '../../git/forge/upstream-refs.js';
-import { commitsBetween, listRefs } from '../../git/refs.js';
+import { listUpstream, pushUpstream } from '../../git/forge/upstream-refs.js';
+import { commitsBetween } from '../../git/refs.js';
 import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository.js';
 import { fetchCommit } from './fetch-commit.js';
+import { mirrorTags } from './mirror-tags.js';
 
 type Started = Branch & { tip: CommitId };
-
-function tagName({ ref }: RefPush): string {
-  return ref.slice('refs/tags/'.length);
-}
 
 /** The commits that upstream has on the branch and the tip lacks. */
 async function straysOf(
@@ -36,7 +33,7 @@ async function straysOf(
  */
 export async function mirrorOnce(repository: Repository, upstream: Forge, signal: AbortSignal): Promise<string | null> {
   const { broker, project, gitDir } = repository;
-  const [theirs, ourTags] = await Promise.all([listUpstream(gitDir, upstream, signal), listRefs(gitDir, 'refs/tags')]);
+  const theirs = await listUpstream(gitDir, upstream, signal);
   const branches = protectedBranches(broker, projectNamed(broker, project)).filter(
     (branch): branch is Started => !!branch.tip,
   );
@@ -59,12 +56,6 @@ export async function mirrorOnce(repository: Repository, upstream: Forge, signal
     }
   }
 
-  const tags = ourTags
-    .map(({ name, object }) => ({ ref: name, object }))
-    .filter(({ ref, object }) => theirs.get(ref) !== object);
-  const missing = tags.filter(({ ref }) => !theirs.has(ref));
-  const { pushed, failure } = await pushUpstream(gitDir, upstream, missing, signal);
-  const differing = tags.filter(({ ref }) => theirs.has(ref));
-  recordTags(broker, project, pushed.map(tagName), differing.map(tagName));
-  return failures[0] ?? failure ?? null;
+  const tagFailure = await mirrorTags(repository, upstream, theirs, signal);
+  return failures[0] ?? tagFailure ?? null;
 }

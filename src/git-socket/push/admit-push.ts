@@ -1,10 +1,13 @@
 import { checkAuthority, exercise, type Use } from '../../broker/authority.js';
-import { protectedBranches } from '../../broker/branches.js';
+import { hasBeenTip, protectedBranches } from '../../broker/branches.js';
 import type { Broker } from '../../broker/broker.js';
 import type { Instance } from '../../broker/business.js';
+import type { Decision } from '../../broker/decisions.js';
 import { projectNamed } from '../../broker/projects.js';
+import { removedTags } from '../../broker/removed-tags.js';
 import { checkSubmission } from '../../broker/submit-round.js';
 import { ownerOf, recordPushers, setOwner } from '../../broker/working-branches.js';
+import { commitsNamedBy } from '../../git/peel.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository.js';
@@ -13,6 +16,7 @@ import type { HookCall } from './hook-channel.js';
 import { parsePushOptions, submissionOf } from './push-options.js';
 import { deedOf, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
 import { checkObjects } from './pushed-objects.js';
+import { judgeTag } from './tag-rules.js';
 
 function checkPushAuthority(broker: Broker, pusher: Instance, use: Use): void {
   try {
@@ -63,12 +67,22 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
   // The rules do not wait for the objects, which are costly to read. They run again under the lock, where their answer holds.
   checkRules();
   const commits = await objects;
+  const tagged = updates.flatMap(({ ref, to }) => (nameOf(ref)?.kind === 'tag' && to) || []);
+  const peeled = await commitsNamedBy(gitDir, tagged, { env: call.quarantine });
+  const checkTag = (tag: string, object: string | null, used: Decision | undefined): void => {
+    const commit = peeled[tagged.indexOf(String(object))] ?? null;
+    const wasTip = commit !== null && hasBeenTip(broker, project, commit);
+    const wrongTag = judgeTag({ tag, object, commit, wasTip, decision: used, removed: removedTags(broker, project) });
+    if (wrongTag) throw wrongTag;
+  };
   await repository.withLock((held) =>
     broker.atomically(() => {
       const pusher = caller();
       for (const [index, named] of checkRules().entries()) {
-        exercise(broker, pusher, { ...deedOf(project, named), decision }, { project, ...updates[index] });
+        const update = updates[index];
+        const leave = exercise(broker, pusher, { ...deedOf(project, named), decision }, { project, ...update });
         if (named.kind === 'branch') setOwner(held, named.name, pusher.name);
+        else checkTag(named.name, update?.to ?? null, leave.decision);
       }
       recordPushers(held, pusher.name, commits);
     }),

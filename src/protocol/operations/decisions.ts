@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { action, cursor, decisionId, nextCursor, text, waiting } from '../fields.js';
+import { action, commitId, cursor, decisionId, nextCursor, text, waiting } from '../fields.js';
 import type { OperationGroup } from '../operation.js';
 import { decisionView } from '../views.js';
 
@@ -24,6 +24,9 @@ export const decisionOperations = {
       project: short.optional().describe('To cite the spec, give project, spec_path and spec_commit from read_spec'),
       spec_path: short.optional(),
       spec_commit: short.optional(),
+      commit: commitId
+        .optional()
+        .describe('For git.push.tag: the commit to tag. Default: any that has been a protected tip'),
     }),
     output: decisionView,
   },
@@ -35,6 +38,9 @@ export const decisionOperations = {
       choice: short.describe('One option key'),
       reason: text.optional(),
       waiveGate: text.optional().describe('People only: a reason to land without the gate'),
+      override: decisionId
+        .optional()
+        .describe("People only: another person's refusal of this round, to override with a reason"),
     }),
     output: decisionView,
   },

@@ -86,6 +86,18 @@ export const projectOperations = {
     input: z.strictObject(ofBranch),
     output: branchView,
   },
+  list_tags: {
+    description: "A project's tags, each with the commit that it is on.",
+    access: 'read',
+    input: z.strictObject({ project: name }),
+    output: z.object({ tags: z.array(z.object({ tag: z.string(), commit: commitId.nullable() })) }),
+  },
+  remove_tag: {
+    description: 'Remove a tag, here and from the mirror. It cannot be pushed again as it was; its name is free.',
+    access: 'people',
+    input: z.strictObject({ project: name, tag: branchName, reason: text }),
+    output: z.object({ project: z.string(), tag: z.string(), object: z.string().describe('What the tag named') }),
+  },
   read_spec: {
     description:
       "The project's spec. To cite it in a raise, pass project, spec_path and spec_commit exactly as given here.",

@@ -55,7 +55,7 @@ export const reviewOperations = {
   },
   approve_task: {
     description:
-      "A person's approving verdict on a candidate and, in the same step, a yes to its open merge decision. It is refused if the task has a newer round.",
+      "A person's approving verdict on a candidate and, in the same step, a yes to its open merge decision. It is refused if the task has a newer round, or if someone else's refusal stands and is not named in override.",
     access: 'people',
     input: z.strictObject({
       candidate: candidateId,
@@ -63,6 +63,7 @@ export const reviewOperations = {
       reason,
       comments,
       waiveGate: text.optional().describe('A reason to land without the gate'),
+      override: decisionId.optional().describe("Someone else's refusal of this round, to override with a reason"),
     }),
     output: z.object({ verdict: verdictView, decision: decisionView.nullable(), task: taskView }),
   },

@@ -94,7 +94,8 @@ export const teamOperations = {
     output: z.object({ name: z.string(), role: z.string() }),
   },
   revoke_instance: {
-    description: 'End every token and run of an instance. Its decisions and tasks stay.',
+    description:
+      'End every token and run of an instance. What it approved and has not landed or been used lapses. Its tasks, and the decisions that it raised, stay.',
     access: 'role.revoke',
     input: z.strictObject({ instance: name, reason: text.optional(), ...usingDecision }),
     output: z.object({ instance: z.string(), tokens: z.array(tokenId) }),

@@ -10,6 +10,8 @@ import { remoteOf } from '../../git-socket/git-socket.js';
 import { checkHealth } from '../../git-socket/health.js';
 import { readSpec } from '../../git-socket/read-spec.js';
 import { reconcile } from '../../git-socket/reconcile.js';
+import { listTags, removeTag } from '../../git-socket/tags.js';
+import { unmatchedPatterns } from '../../git-socket/unmatched-patterns.js';
 import { branchRef } from '../../protocol/ids.js';
 import type { projectOperations } from '../../protocol/operations/projects.js';
 import type { Input, Output } from '../../protocol/operations.js';
@@ -75,10 +77,16 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
   },
   pause_branch: (context, input) => pause(context, input, true),
   resume_branch: (context, input) => pause(context, input, false),
+  list_tags: ({ socket }, { project }) => listTags(socket.repository(project)),
+  remove_tag: ({ socket, caller }, input) => removeTag(socket.repository(input.project), caller, input),
   read_spec: ({ socket }, { project }) => readSpec(socket.repository(project)),
   confirm_spec: async ({ socket, broker, caller }, input) => {
     const spec = await readSpec(socket.repository(input.project));
     return confirmSpec(broker, caller(), input, spec);
   },
-  check_health: ({ socket }) => checkHealth(socket, checkRunners(socket)),
+  check_health: async ({ socket, broker }) => {
+    const unmatched = await unmatchedPatterns(broker.home, broker.business);
+    const patterns = unmatched.map((detail) => ({ name: 'path patterns', state: 'warning' as const, detail }));
+    return checkHealth(socket, [...checkRunners(socket), ...patterns]);
+  },
 };

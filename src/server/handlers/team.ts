@@ -5,7 +5,9 @@ import { instanceNamed } from '../../broker/business.js';
 import { holdsLanding } from '../../broker/decisions.js';
 import { explainAction } from '../../broker/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/instances.js';
-import { createToken, isInUse, listTokens, requirePersonRemains, revokeToken } from '../../broker/tokens.js';
+import { createToken, isInUse, listTokens, requirePersonRemains, revokeToken, tokenById } from '../../broker/tokens.js';
+import { checkMayCreateToken, checkMayRevokeToken } from '../../broker/token-rights.js';
+import { voidLapsed } from '../../git-socket/void-lapsed.js';
 import type { teamOperations } from '../../protocol/operations/team.js';
 import { notFound } from '../../protocol/refusal.js';
 import type { Handlers } from '../context.js';
@@ -59,12 +61,21 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
     await socket.refresh(caller().name);
     return { instance: input.instance, model: input.model };
   },
-  revoke_instance: ({ broker, caller }, input) => thenAdvance(broker, () => revokeInstance(broker, caller(), input)),
-  create_token: ({ broker, caller }, { instance, label }) =>
-    thenAdvance(broker, () => createToken(broker, caller().name, instanceNamed(broker.business, instance), label)),
+  revoke_instance: async ({ socket, broker, caller }, input) => {
+    const revoked = thenAdvance(broker, () => revokeInstance(broker, caller(), input));
+    // The revocation stands whatever a project's lock does. The patrol finishes what fails here.
+    await Promise.allSettled(socket.repositories().map(voidLapsed));
+    return revoked;
+  },
+  create_token: ({ broker, caller }, { instance, label }) => {
+    const holder = instanceNamed(broker.business, instance);
+    checkMayCreateToken(caller(), holder);
+    return thenAdvance(broker, () => createToken(broker, caller().name, holder, label));
+  },
   list_tokens: ({ broker }, { instance }) => ({ tokens: listTokens(broker, instance) }),
   revoke_token: ({ broker, caller }, { id }) =>
     thenAdvance(broker, () => {
+      checkMayRevokeToken(caller(), broker.business.instances.get(tokenById(broker, id).instance));
       const revoked = revokeToken(broker, caller().name, id);
       requirePersonRemains(broker);
       return revoked;

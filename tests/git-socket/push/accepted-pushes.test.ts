@@ -106,7 +106,12 @@ test('a tag needs its grant, is never moved, and is never named like a branch', 
   for (const ref of ['refs/tags/main', `refs/tags/${branch}`, 'refs/tags/origin/main', 'refs/heads/v1']) {
     await expectRefused(team, checkout, [person, `HEAD:${ref}`], 'reserved-ref', 'human');
   }
-  await checkout.git('push', await granted(team, 'coder', 'git.push.tag', 'app:v2'), 'origin', 'HEAD:refs/tags/v2');
+  await checkout.git(
+    'push',
+    await granted(team, 'coder', 'git.push.tag', 'app:v2'),
+    'origin',
+    'origin/main:refs/tags/v2',
+  );
   expect(await refsOf(team)).toContain('refs/tags/v2');
 });
 

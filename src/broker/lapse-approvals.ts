@@ -1,0 +1,57 @@
+import { advanceTask } from './advance-task.js';
+import type { Broker } from './broker.js';
+import { updateCandidate } from './candidates.js';
+import { hasLapsed } from './decision-refusals.js';
+import { type Decision, voidDecision } from './decisions.js';
+import type { Held } from './held.js';
+import { taskById, taskEvent } from './tasks.js';
+import type { Verdict } from './verdicts.js';
+
+const IN_FORCE = `verdict = 'approve' AND NOT lapsed AND candidate IN (SELECT candidate FROM tasks WHERE state = 'open')`;
+const LAPSE_VERDICTS = `UPDATE verdicts SET lapsed = 1 WHERE instance = ? AND ${IN_FORCE} RETURNING *`;
+const LAPSE_DECISIONS = `UPDATE decisions SET lapsed = 1 WHERE state = 'approved' AND NOT lapsed
+  AND (resolvedBy = ? OR id IN (SELECT subject FROM events WHERE kind = 'decision.waived' AND actor = ?)) RETURNING *`;
+
+function voidLapsed(broker: Broker, decision: Decision): void {
+  const { code, message } = hasLapsed(decision);
+  voidDecision(broker, decision, code, message);
+}
+
+/**
+ * Takes away what a revoked instance approved, in the revocation's transaction. That waits for no lock, so a merge
+ * decision is only marked: `checkLand` refuses it from now on, and `voidLapsedMerges` ends it.
+ */
+export function lapseApprovals(broker: Broker, actor: string, instance: string): void {
+  for (const { task, candidate } of broker.all<Verdict>(LAPSE_VERDICTS, instance)) {
+    broker.run('DELETE FROM review_requests WHERE candidate = ? AND instance = ?', candidate, instance);
+    taskEvent(broker, 'verdict.lapsed', actor, taskById(broker, task), { candidate, reviewer: instance });
+  }
+  for (const decision of broker.all<Decision>(LAPSE_DECISIONS, instance, instance)) {
+    if (!decision.candidate) voidLapsed(broker, decision);
+  }
+}
+
+/** Everyone whose approval of something unlanded or unspent is in force. */
+export function approversOfOpenWork(broker: Broker): string[] {
+  return broker.column(`SELECT instance FROM verdicts WHERE ${IN_FORCE}
+    UNION SELECT resolvedBy FROM decisions WHERE state = 'approved' AND NOT lapsed
+    UNION SELECT actor FROM events WHERE kind = 'decision.waived'
+      AND subject IN (SELECT id FROM decisions WHERE state = 'approved' AND NOT lapsed)`);
+}
+
+export function lapsedMerges(broker: Broker, project: string): Decision[] {
+  const sql = `SELECT decisions.* FROM decisions CROSS JOIN tasks ON tasks.id = task
+    WHERE decisions.state = 'approved' AND lapsed AND decisions.candidate NOT NULL AND tasks.project = ?`;
+  return broker.all(sql, project);
+}
+
+/** The lander is then asked to raise each of them again. */
+export function voidLapsedMerges({ broker, project }: Held): void {
+  broker.atomically(() => {
+    for (const decision of lapsedMerges(broker, project)) {
+      voidLapsed(broker, decision);
+      if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
+      if (decision.task) advanceTask(broker, decision.task);
+    }
+  });
+}
