@@ -24,3 +24,6 @@ CREATE TABLE removed_tags (
   reason TEXT NOT NULL,
   PRIMARY KEY (project, tag, object)
 ) STRICT, WITHOUT ROWID;
+
+-- Each landing asks whether another task brings one of its commits.
+CREATE INDEX task_commits_by_commit ON task_commits ("commit");

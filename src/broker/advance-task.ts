@@ -110,7 +110,8 @@ export function advanceOpenTasks(broker: Broker): void {
 /** For after a branch has moved or mended, or a task has closed: only a task whose landing was refused can be waiting for that. */
 export function advanceRefusedTasks(broker: Broker, project: string): void {
   const sql = `SELECT tasks.id FROM tasks JOIN candidates ON candidates.id = tasks.candidate
-    WHERE state = 'open' AND project = ? AND refusal IS NOT NULL AND NOT retryAsked`;
+    WHERE state = 'open' AND project = ? AND refusal IS NOT NULL AND NOT retryAsked
+      AND (refusal ->> 'code' NOT IN ('merge-conflict', 'gate-failed', 'gate-timeout') OR refusal ->> 'tipRed')`;
   if (!broker.business.projects.has(project)) return;
   for (const id of broker.column<TaskId>(sql, project)) advanceTask(broker, id);
 }

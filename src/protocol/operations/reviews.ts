@@ -30,6 +30,7 @@ export const reviewOperations = {
           message: z.string(),
           with: z.string().describe('The branch or queued candidate that it concerns'),
           paths: z.array(z.string()),
+          pathCount: z.int().optional().describe('How many paths there are. Only the first are listed'),
         }),
       ),
     }),
