@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { COMMAND_GROUPS } from './command-groups.js';
 import { reportFailure } from './failure.js';
+import { answerHelp } from './help.js';
 import { printError } from './output.js';
 
 const program = new Command('landgate')
@@ -22,7 +23,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 async function main(): Promise<void> {
-  const name = process.argv.slice(2).find((argument) => !argument.startsWith('-')) ?? '';
+  const name = process.argv.slice(2).find((argument) => !argument.startsWith('-') && argument !== 'help') ?? '';
   const named = COMMAND_GROUPS.filter(({ commands }) => commands.includes(name));
   if (named.length === 0) {
     const { version } = await import('./version.js');
@@ -32,6 +33,7 @@ async function main(): Promise<void> {
     program.commandsGroup(`${group.heading}:`);
     (await group.load()).register(program);
   }
+  answerHelp(program, process.argv.slice(2));
   await program.parseAsync();
 }
 
