@@ -8,6 +8,7 @@ import { WorkTree } from '../git/workspace/work-tree.js';
 import { connect, type Output, Unreachable } from '../protocol/client.js';
 import { defaultHome, type Home, homeAt } from '../protocol/home.js';
 import { HUMAN, isPersonToken } from '../protocol/ids.js';
+import { checkNode } from '../protocol/least-node.js';
 import { Refusal } from '../protocol/refusal.js';
 
 type Check = Output<'check_health'>['checks'][number];
@@ -101,6 +102,7 @@ async function checkService(url: string, caller: Caller | undefined): Promise<Ex
 export async function examine(folder: string | undefined): Promise<Examination> {
   const checks = [await checkGit()];
   const hasGit = checks.every(({ state }) => state === 'ok');
+  checks.push(checkNode('node here'));
   let caller: Caller | undefined;
   try {
     caller = findCaller();
