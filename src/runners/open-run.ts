@@ -4,6 +4,7 @@ import { gateLogPath } from '../gate/gate-log.js';
 import { LOG_END_BYTES, LOG_START_BYTES, LogWriter } from '../gate/log-writer.js';
 import type { GateRunId } from '../protocol/ids.js';
 import type { RunnerSettings } from '../protocol/runner-settings.js';
+import type { PresentWorker } from './roster.js';
 
 /** A worker has already cut its log. A second cut would take the line that says how much is missing. */
 const WORKER_LOG_BYTES = LOG_START_BYTES + 2 * LOG_END_BYTES;
@@ -11,8 +12,7 @@ const WORKER_LOG_BYTES = LOG_START_BYTES + 2 * LOG_END_BYTES;
 /** One worker's hold on a run. Times are from `performance.now()`. */
 export interface Claim {
   id: string;
-  instance: string;
-  worker: string;
+  holder: PresentWorker;
   madeAt: number;
   heardAt: number;
 }
@@ -33,6 +33,10 @@ export class OpenRun<Runner extends RunnerSettings = RunnerSettings> {
   readonly cancel: AbortSignal;
   outcome: GateOutcome | undefined;
   claim: Claim | undefined;
+  /** Why each worker that tried could not carry the run out, by its key. */
+  readonly unable = new Map<string, string>();
+  /** Whether one of those has used up the offer. */
+  offerWasted = false;
   /** The last part of the log that was taken. */
   part = -1;
   /** Whether a report has been taken. */

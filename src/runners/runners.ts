@@ -10,9 +10,10 @@ import { type RunnerSettings, runsOutside } from '../protocol/runner-settings.js
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenRun } from './open-run.js';
-import { requireReady } from './readiness.js';
+import { explain, requireReady } from './readiness.js';
 import type { Offers } from './redis.js';
 import { serviceRedisUrl } from './redis-url.js';
+import { rosterOf } from './roster.js';
 
 const WITHDRAW_MS = 60_000;
 /** How long a service that is stopping waits for an outside CI to take a withdrawal. */
@@ -39,7 +40,7 @@ export class Runners {
     try {
       return await this.#runElsewhere(job, runner, cancel);
     } catch (error) {
-      return { state: 'unavailable', steps: [], failedStep: null, logTail: (error as Error).message };
+      return { state: 'unavailable', steps: [], failedStep: null, logTail: explain(error) };
     }
   };
 
@@ -47,7 +48,12 @@ export class Runners {
   async clearLeftovers(): Promise<void> {
     for (const repository of this.#socket.repositories()) {
       const { runner } = projectNamed(repository.broker, repository.project).gate;
-      for (const run of await pinnedGateRuns(repository)) {
+      // One damaged repository must not keep the service from starting.
+      const runs = await pinnedGateRuns(repository).catch((error: Error) => {
+        repository.log.warn({ problem: error.message }, 'the gate runs of an earlier service could not be listed');
+        return [];
+      });
+      for (const run of runs) {
         this.#cleanUp(repository, run, async (signal) => {
           if (runner?.kind === 'staging')
             await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
@@ -63,7 +69,8 @@ export class Runners {
     const impatience = setTimeout(() => this.#cleanups.forEach((_, cleanup) => cleanup.abort()), GRACE_MS);
     await Promise.all(this.#cleanups.values());
     clearTimeout(impatience);
-    (await this.#offers)?.close();
+    // Packages that failed to load have been reported by the runs that needed them.
+    (await this.#offers?.catch(() => undefined))?.close();
   }
 
   async #runElsewhere(job: GateJob, runner: RunnerSettings, cancel: AbortSignal): Promise<GateOutcome> {
@@ -80,7 +87,8 @@ export class Runners {
     try {
       if (runner.kind === 'workers') {
         const offers = await this.#connect();
-        return await handToWorkers(new OpenRun(broker, job, runner, cancel), offers, this.#stopping.signal);
+        const open = new OpenRun(broker, job, runner, cancel);
+        return await handToWorkers(open, offers, rosterOf(broker), this.#stopping.signal);
       }
       const open = new OpenRun(broker, job, runner, cancel);
       const announcer =

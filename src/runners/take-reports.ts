@@ -11,6 +11,7 @@ import type { Input, Output } from '../protocol/operations.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { Refusal } from '../protocol/refusal.js';
 import { type OpenRun, openRunsOf } from './open-run.js';
+import { type PresentWorker, rosterOf } from './roster.js';
 
 type Report = Input<'report_gate'>;
 
@@ -37,10 +38,11 @@ function heldRun(
   if (commit !== open.job.commit)
     throw new Refusal('report-mismatch', `${run} tests ${open.job.commit}, not ${commit}.`);
   if (open.runner.kind !== 'workers') return open;
-  if (!open.claim || open.claim.id !== claim || open.claim.instance !== caller.name) {
+  if (!open.claim || open.claim.id !== claim || open.claim.holder.instance !== caller.name) {
     throw new Refusal('gate-run-claimed', `You hold no claim on ${run}. One lapses when its worker falls silent.`);
   }
   open.claim.heardAt = performance.now();
+  open.claim.holder.heardAt = open.claim.heardAt;
   return open;
 }
 
@@ -58,21 +60,32 @@ function jobForWorker({ gitDir: _gitDir, ...job }: GateJob): Omit<GateJob, 'gitD
   return { ...job, gate, steps: job.steps.map(withoutSecrets) };
 }
 
-export function claimGate(
-  broker: Broker,
-  caller: Instance,
-  { run, pool, worker }: Input<'claim_gate'>,
-): Output<'claim_gate'> {
+export function announceWorker(broker: Broker, caller: Instance, input: Input<'announce_worker'>): PresentWorker {
+  checkAuthority(broker, caller, { action: 'gate.report', target: input.pool });
+  return rosterOf(broker).meet(caller.name, input);
+}
+
+export function claimGate(broker: Broker, caller: Instance, input: Input<'claim_gate'>): Output<'claim_gate'> {
+  const { run, pool } = input;
   const open = openRunFor(broker, caller, run);
   const { runner } = open;
   if (runner.kind !== 'workers' || runner.pool !== pool) {
     throw new Refusal('report-mismatch', `${run} is not for the workers of the pool ${pool}.`);
   }
-  if (open.claim) throw new Refusal('gate-run-claimed', `${open.claim.worker} holds ${run}.`);
+  const holder = rosterOf(broker).meet(caller.name, input);
+  if (open.claim) throw new Refusal('gate-run-claimed', `${open.claim.holder.worker} holds ${run}.`);
+  if (open.unable.has(holder.key)) {
+    open.offerWasted = true;
+    open.wake();
+    // A worker rests after this code, and leaves the next offer to the others.
+    throw new Refusal('report-mismatch', `${run} is for another worker: ${holder.worker} could not carry it out.`, {
+      next: 'See the cause with: landgate worker list',
+    });
+  }
   const now = performance.now();
-  const claim = { id: randomUUID(), instance: caller.name, worker: oneLine(worker), madeAt: now, heardAt: now };
+  const claim = { id: randomUUID(), holder, madeAt: now, heardAt: now };
   open.setClaim(claim);
-  open.note(`taken by the worker ${claim.worker}`);
+  open.note(`taken by the worker ${holder.worker}`);
   return { ...jobForWorker(open.job), ref: gateRef(run), claim: claim.id, silenceSeconds: runner.silenceSeconds };
 }
 
@@ -94,24 +107,35 @@ function requireWholeGreen({ job }: OpenRun, { run, steps, failedStep }: Report)
   if (missing) throw new Refusal('report-mismatch', `The report on ${run} is green, and leaves out ${missing.name}.`);
 }
 
-/** Ends the run, or takes it back from a worker that gave it up. Nothing in it waits, so only one report can win. */
+/** What one worker lacks, another may have, so the run goes back on offer. */
+function passOn(open: OpenRun, holder: PresentWorker, cause: string): void {
+  holder.problem = { run: open.job.run, project: open.job.project, cause };
+  open.unable.set(holder.key, `${holder.worker}: ${cause}`);
+  open.note(`the worker ${holder.worker} could not carry out the run`);
+  open.setClaim(undefined);
+}
+
+/** Ends the run, or takes it back from a worker that did not. Nothing in it waits, so only one report can win. */
 export function reportGate(broker: Broker, caller: Instance, report: Report): OpenRun {
   const { run, commit, state, steps = [], log } = report;
   const open = heldRun(broker, caller, report);
+  const holder = open.claim?.holder;
   if (state === 'green') requireWholeGreen(open, report);
-  exercise(broker, caller, { action: 'gate.report', target: run }, { commit, state, worker: open.claim?.worker });
+  exercise(broker, caller, { action: 'gate.report', target: run }, { commit, state, worker: holder?.worker });
   open.reported = true;
   if (log) open.write(log.endsWith('\n') ? log : `${log}\n`);
 
   if (state === 'cancelled') {
     if (open.claim) open.setClaim(undefined);
     else open.giveUp('unavailable', 'The outside CI cancelled the run.');
-  } else if (state === 'red' || state === 'timeout') {
-    const failed = steps.find((step) => step.state === 'failed' || step.state === 'timeout') ?? open.job.steps[0];
-    open.end({ state, steps, failedStep: report.failedStep ?? failed?.name ?? null });
+  } else if (state === 'unavailable') {
+    const cause = oneLine(log ?? 'it gave no reason.').slice(0, 4000);
+    if (holder) passOn(open, holder, cause);
+    else open.end({ state, steps, failedStep: null }, `${caller.name}: ${cause}`);
   } else {
-    const cause = `${open.claim?.worker ?? caller.name}: ${oneLine(log ?? 'it gave no reason.').slice(0, 4000)}`;
-    open.end({ state, steps, failedStep: null }, cause);
+    if (holder?.problem?.project === open.job.project) holder.problem = null;
+    const failed = steps.find((step) => step.state === 'failed' || step.state === 'timeout') ?? open.job.steps[0];
+    open.end({ state, steps, failedStep: state === 'green' ? null : (report.failedStep ?? failed?.name ?? null) });
   }
   return open;
 }

@@ -211,6 +211,8 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     try_gate: { admits: 'human coder', others: 'not-owner', input: { candidate, wait: true } },
     show_gate_run: anyone({ run: 'G-1' }),
     read_gate_log: anyone({ run: 'G-1' }),
+    list_workers: anyone(),
+    announce_worker: granted('human runner', { pool: 'default', worker: 'one' }),
     claim_gate: granted('human runner', { run: 'G-1', pool: 'default', worker: 'one' }, 'gate-run-closed'),
     append_gate_log: granted('human runner', { run: 'G-1', commit, text: 'Passed' }, 'gate-run-closed'),
     report_gate: granted('human runner', { run: 'G-1', commit, state: 'green' }, 'gate-run-closed'),

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../scripts/free-port.js';
 import { isolatedEnv } from '../../scripts/isolated-env.js';
+import { connect } from '../../src/protocol/client.js';
 import { shipped } from '../../src/protocol/home.js';
 import { startProgram } from '../support/cli.js';
 import { makeSource, scratchFolder } from '../support/team.js';
@@ -85,15 +87,46 @@ async function landsAChange(prefix: string, root: string) {
   const installed = join(prefix, 'lib', 'node_modules', 'landgate');
   const late = ['./dist/mcp/server.js', './dist/runners/worker/start-worker.js', 'landgate'];
   await run(['node', '--input-type=module', '-e', late.map((name) => `import '${name}';`).join('')], installed, env);
+  return { ...env, LANDGATE_URL: url, LANDGATE_TOKEN: token };
 }
 
-test('installed from the tarball of `npm pack`, it lands a change', SLOW, async () => {
+/** A plain install has no Redis client. Whatever needs one names the command that brings it, and that command works. */
+async function addsRedisPackages(prefix: string, root: string, env: NodeJS.ProcessEnv, npm: NodeJS.ProcessEnv) {
+  const answer = async (args: string[], more = {}) =>
+    JSON.parse(
+      (await startProgram(['landgate', ...args, '--json'], { cwd: root, env: { ...env, ...more } }).ended).stdout,
+    );
+  const call = connect({ url: `${env.LANDGATE_URL}`, token: `${env.LANDGATE_TOKEN}` });
+  const { token } = await call('create_token', { instance: 'runner' });
+  const worker = ['worker', '--redis', `redis://127.0.0.1:${await freePort()}`];
+  const gate = { steps: [{ name: 'test', run: 'true' }], runner: { kind: 'workers' as const } };
+  await call('add_project', { name: 'far', from: join(root, 'user', 'app'), gate });
+  for (const name of ['bullmq', 'ioredis'])
+    expect(existsSync(join(prefix, 'lib/node_modules/landgate/node_modules', name))).toBe(false);
+
+  const { error } = await answer(worker, { LANDGATE_TOKEN: token });
+  const install = /npm install --global 'bullmq@.+' 'ioredis@.+'$/.exec(error.next)?.[0] ?? error.next;
+  expect(await call('try_gate', { project: 'far', wait: true })).toMatchObject({
+    state: 'unavailable',
+    logTail: expect.stringContaining(install),
+  });
+  expect((await answer(['doctor'])).checks).toContainEqual({
+    name: 'far: runner',
+    state: 'failed',
+    detail: expect.stringContaining(install),
+  });
+
+  await run(['sh', '-c', install], root, { ...npm, npm_config_prefix: prefix });
+  expect((await answer(worker, { LANDGATE_TOKEN: token })).error.message).toContain('ECONNREFUSED');
+}
+
+test('installed from the tarball of `npm pack`, it lands a change, and says what workers need', SLOW, async () => {
   const root = scratchFolder();
   const [copy, prefix, env] = [await freshCopy(join(root, 'copy')), join(root, 'prefix'), npmEnv(root)];
   symlinkSync(shipped('node_modules'), join(copy, 'node_modules'));
   const [{ filename }] = JSON.parse(await run(['npm', 'pack', '--json', '--pack-destination', root], copy, env));
   await run(['npm', 'install', '--global', '--prefix', prefix, `./${filename}`], root, env);
-  await landsAChange(prefix, root);
+  await addsRedisPackages(prefix, root, await landsAChange(prefix, root), env);
 });
 
 test('installed from a git URL, it lands a change', SLOW, async () => {

@@ -1,10 +1,29 @@
 import { z } from 'zod';
-import { commitId, gateRunId, name, taskId } from '../fields.js';
+import { commitId, gateRunId, name, taskId, time, waiting } from '../fields.js';
 import { gateSettings, gateStep } from '../gate-settings.js';
 import type { OperationGroup } from '../operation.js';
 import { gateRunView, stepResult } from '../views.js';
 
 const claim = z.string().max(100).optional().describe('From claim_gate. An outside CI has none');
+
+const introduction = {
+  pool: name,
+  worker: z.string().min(1).max(100).describe("Names the worker in the list and in a run's log"),
+  id: z.string().min(1).max(100).optional().describe('New at each start. It tells apart workers of one name'),
+};
+
+const workerView = z.object({
+  worker: z.string(),
+  pool: name,
+  instance: name.describe('Whose token it holds'),
+  since: time.describe('When the running service first heard from it'),
+  concurrency: z.int().nullable().describe('How many runs it has at once, if it has said'),
+  runs: z.array(gateRunId).describe('The runs that it holds'),
+  problem: z
+    .object({ run: gateRunId, project: name, cause: z.string() })
+    .nullable()
+    .describe('The last run that it could not carry out, until it carries out one of that project'),
+});
 
 const reportedStep = stepResult.extend({
   name: gateStep.shape.name,
@@ -13,15 +32,41 @@ const reportedStep = stepResult.extend({
 });
 
 export const runnerOperations = {
+  list_workers: {
+    description: 'The workers that run gates on other machines, what each holds or could not do, and their pools.',
+    access: 'read',
+    input: z.strictObject({ pool: name.optional().describe('Only this pool') }),
+    output: z.object({
+      workers: z.array(workerView),
+      pools: z
+        .array(
+          z.object({
+            pool: name,
+            projects: z.array(name).describe('Those whose gate runs there'),
+            workers: z.int(),
+            waiting: z.int().describe('Runs that no worker holds yet'),
+          }),
+        )
+        .describe('Each pool that a gate or a worker names'),
+    }),
+  },
+  announce_worker: {
+    description:
+      'As a worker, be listed for the next 30 s. With wait the call stays open for up to 20 s, and hanging up takes you off the list.',
+    access: 'gate.report',
+    input: z.strictObject({
+      ...introduction,
+      concurrency: z.int().min(1).max(256).optional().describe('How many runs it has at once'),
+      wait: waiting.wait.describe('Keep the call open'),
+      waitSeconds: z.number().positive().max(20).default(10),
+    }),
+    output: z.object({ since: workerView.shape.since }),
+  },
   claim_gate: {
     description:
       'As a worker, take a gate run that is on offer, and get what to run. Keep the claim alive with append_gate_log.',
     access: 'gate.report',
-    input: z.strictObject({
-      run: gateRunId,
-      pool: name,
-      worker: z.string().min(1).max(100).describe("Names the worker in the run's log"),
-    }),
+    input: z.strictObject({ run: gateRunId, ...introduction }),
     output: z.object({
       run: gateRunId,
       claim: z.string(),
@@ -66,7 +111,7 @@ export const runnerOperations = {
       claim,
       state: z
         .enum(['green', 'red', 'timeout', 'unavailable', 'cancelled'])
-        .describe('unavailable: the steps could not be run. cancelled: you gave the run up'),
+        .describe('unavailable: you could not run the steps, and another worker may. cancelled: you gave the run up'),
       steps: z
         .array(reportedStep)
         .max(1000)

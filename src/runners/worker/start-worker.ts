@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,9 +15,11 @@ import { type Home, homeAt } from '../../protocol/home.js';
 import { type GateRunId, isPersonToken } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
+import { requireRedisPackages } from '../redis-packages.js';
 import { checkedRedisUrl } from '../redis-url.js';
 import { type ClaimedJob, ClaimedRun } from './claimed-run.js';
 import { ProjectCopies } from './project-copies.js';
+import { stayListed } from './stay-listed.js';
 
 const CLAIM_MS = 30_000;
 /** A worker that cannot claim runs must not take offers faster than those that can. */
@@ -74,6 +77,7 @@ async function takeFolder(home: Home): Promise<() => void> {
 /** Takes gate runs that are offered through Redis, and runs them as the service itself would. */
 export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
   const { connection, name, pool, concurrency, credential, tell } = options;
+  requireRedisPackages();
   const url = checkedRedisUrl(options.redis);
   await requireRunner(connection);
   // The sandbox hides a runner's home, and so everything in this folder.
@@ -82,6 +86,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   const unconfined = await sandboxProblem();
   if (unconfined) tell(`landgate: warning: a gate that needs the sandbox will be unavailable here: ${unconfined}`);
   const call = connect(connection);
+  const introduction = { pool, worker: name, id: randomUUID() };
   const copies = new ProjectCopies(home, connection);
   const stopping = new AbortController();
   const underWay = new Map<GateRunId, Promise<void>>();
@@ -113,13 +118,15 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
 
   async function take(run: GateRunId): Promise<void> {
     try {
-      const job = await call('claim_gate', { run, pool, worker: name }, { signal: AbortSignal.timeout(CLAIM_MS) });
+      const job = await call('claim_gate', { run, ...introduction }, { signal: AbortSignal.timeout(CLAIM_MS) });
       const dropLog = (): Promise<void> => rm(gateLogPath(home, job.run), { force: true });
       tell(`${job.run}: running ${job.project} at ${job.commit}`);
       await dropLog();
       const claimed = new ClaimedRun(call, home, job);
-      const { state } = await claimed.carryOut((cancel) => inSlot(job, cancel), stopping.signal).finally(dropLog);
-      tell(`${job.run}: ${state}`);
+      const { state, logTail } = await claimed
+        .carryOut((cancel) => inSlot(job, cancel), stopping.signal)
+        .finally(dropLog);
+      tell(`${job.run}: ${state}${state === 'unavailable' ? `: ${logTail}` : ''}`);
     } catch (error) {
       tell(`${run}: dropped: ${(error as Error).message}`);
       if (error instanceof Refusal && error.code === 'invalid-token') dismiss(error);
@@ -141,12 +148,18 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     unlock();
     throw new Refusal('gate-unavailable', error.message, { next: 'Start Redis, or check its URL.' });
   });
-  return {
-    dismissed,
-    async stop() {
-      stopping.abort();
-      await Promise.all([stopListening(), ...underWay.values()]);
-      unlock();
-    },
-  };
+  async function stop(): Promise<void> {
+    stopping.abort();
+    await Promise.all([stopListening(), ...underWay.values()]);
+    unlock();
+  }
+
+  const listing = { ...introduction, concurrency };
+  await call('announce_worker', listing).catch(async (error: unknown) => {
+    await stop();
+    if (!(error instanceof Refusal && error.code === 'not-found')) throw error;
+    throw new Refusal(error.code, 'The service is older than this worker.', { next: 'Upgrade the service first.' });
+  });
+  void stayListed(call, listing, stopping.signal).then((refusal) => refusal && dismiss(refusal));
+  return { dismissed, stop };
 }

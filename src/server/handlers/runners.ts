@@ -1,9 +1,21 @@
+import { once } from 'node:events';
 import { gateRunById, gateRunView } from '../../broker/gate-runs.js';
 import type { runnerOperations } from '../../protocol/operations/runners.js';
-import { appendGateLog, claimGate, reportGate } from '../../runners/take-reports.js';
+import { listWorkers } from '../../runners/list-workers.js';
+import { rosterOf } from '../../runners/roster.js';
+import { announceWorker, appendGateLog, claimGate, reportGate } from '../../runners/take-reports.js';
 import type { Handlers } from '../context.js';
+import { waitWith } from '../waiting.js';
 
 export const runnerHandlers: Handlers<keyof typeof runnerOperations> = {
+  list_workers: ({ broker }, input) => listWorkers(broker, input),
+  announce_worker: async (context, input) => {
+    const { broker, caller, signal } = context;
+    const present = announceWorker(broker, caller(), input);
+    await waitWith(context, input, async (patience) => void (await once(patience, 'abort')));
+    if (signal.aborted) rosterOf(broker).forget(present);
+    return { since: present.since };
+  },
   claim_gate: ({ broker, caller }, input) => claimGate(broker, caller(), input),
   append_gate_log: ({ broker, caller }, input) => appendGateLog(broker, caller(), input),
   report_gate: async ({ broker, caller, signal }, input) => {

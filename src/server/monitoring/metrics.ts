@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Broker } from '../../broker/broker.js';
 import { gateRunsEnded, landingsEnded, type Readings, readingsOf, refusalsMade } from '../../broker/readings.js';
 import { trailHead } from '../../broker/trail.js';
+import { listWorkers } from '../../runners/list-workers.js';
 
 const buckets = [0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200];
 /** These series start at 0, since Prometheus sees no increase in the first sample of a counter. */
@@ -22,7 +23,8 @@ const GAUGES: Record<keyof Readings, [name: string, help: string]> = {
   mirrorLag: ['mirror_lag_seconds', 'How long the oldest landing that upstream lacks has waited'],
 };
 
-function declare(registry: Registry, project: string[]) {
+function declare(registry: Registry, byProject: boolean) {
+  const [project, pool] = byProject ? [['project'], ['pool']] : [[], []];
   const named = (name: string, help: string, labelNames: string[] = []) => {
     return { name: `landgate_${name}`, help, labelNames, registers: [registry] };
   };
@@ -34,6 +36,9 @@ function declare(registry: Registry, project: string[]) {
     landingTime: new Histogram({ ...named('landing_seconds', 'From queued to landed', project), buckets }),
     gateRuns: new Counter(named('gate_runs_total', 'Gate runs that ended', [...project, 'state'])),
     gateTime: new Histogram({ ...named('gate_run_seconds', 'Green and red gate runs', project), buckets }),
+    workers: new Gauge(named('workers', 'Workers that are there', pool)),
+    workersFailing: new Gauge(named('workers_failing', 'Workers that could not carry out a run', pool)),
+    emptyPools: new Gauge(named('worker_pools_empty', 'Pools that a gate names and that have no worker', pool)),
     refusals: new Counter(named('refusals_total', 'Refused calls and pushes', ['code'])),
     businessValid: new Gauge(named('business_valid', '1 if the business file on disk is the one in force')),
     memory: new Gauge(named('process_resident_memory_bytes', "The service's memory, without git and gates")),
@@ -56,12 +61,13 @@ export class Metrics {
     this.#broker = broker;
     this.#seq = startSeq;
     this.#byProject = byProject;
-    this.#series = declare(this.#registry, byProject ? ['project'] : []);
+    this.#series = declare(this.#registry, byProject);
   }
 
   scrape(): Promise<string> {
     this.#readProjects();
     this.#countEvents();
+    this.#readWorkers();
     this.#readService();
     return this.#registry.metrics();
   }
@@ -100,6 +106,18 @@ export class Metrics {
     }
     for (const { code, count } of refusalsMade(...range)) refusals.inc({ code }, count);
     this.#seq = range[2];
+  }
+
+  #readWorkers(): void {
+    const { workers, workersFailing, emptyPools } = this.#series;
+    for (const gauge of [workers, workersFailing, emptyPools]) gauge.reset();
+    const listed = listWorkers(this.#broker);
+    for (const { pool, workers: count } of listed.pools) {
+      const labels = this.#byProject ? { pool } : {};
+      workers.inc(labels, count);
+      workersFailing.inc(labels, listed.workers.filter((worker) => worker.pool === pool && worker.problem).length);
+      emptyPools.inc(labels, count === 0 ? 1 : 0);
+    }
   }
 
   #readService(): void {
