@@ -12,12 +12,12 @@ export function settingDigest(value: unknown): string {
 }
 
 /** A digest of each part shows what changed without putting a secret in the trail. */
-function digestsOf({ file, roles }: Business): Digests {
-  const { instances, projects, ...rest } = file;
+function digestsOf({ file, roles, projects }: Business): Digests {
+  const { instances, projects: _listed, ...rest } = file;
   const parts = [
     ...Object.entries(rest),
     ...Object.entries(instances).map(([name, value]) => [`instances.${name}`, value] as const),
-    ...Object.entries(projects).flatMap(([name, settings]) =>
+    ...[...projects].flatMap(([name, settings]) =>
       Object.entries(settings).map(([key, value]) => [`projects.${name}.${key}`, value] as const),
     ),
     ...[...roles].map(([name, value]) => [`roles.${name}`, value] as const),

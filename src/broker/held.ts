@@ -1,4 +1,5 @@
 import type { Broker } from './broker.js';
+import type { BusinessFile } from './business.js';
 
 declare const proof: unique symbol;
 
@@ -9,5 +10,7 @@ declare const proof: unique symbol;
 export interface Held {
   readonly broker: Broker;
   readonly project: string;
+  /** The business file that was in force when the lock was taken. An edit does not wait for the lock. */
+  readonly settings: BusinessFile;
   readonly [proof]: true;
 }

@@ -1,4 +1,5 @@
 import type { CommitId, GateRunId, LandingId } from '../protocol/ids.js';
+import { Refusal } from '../protocol/refusal.js';
 import type { Broker } from './broker.js';
 import type { Held } from './held.js';
 
@@ -30,7 +31,10 @@ export interface PersonIntent extends Move {
 /** A move of a protected branch, stored before the ref is touched. It stays open until the outcome is recorded. */
 export type Intent = LandIntent | PersonIntent;
 
-export function storeIntent<Stored extends Intent>({ broker, project }: Held, intent: Stored): Stored {
+/** The last check of a landing: every one before it was made under the business file that is still in force. */
+export function storeIntent<Stored extends Intent>({ broker, project, settings }: Held, intent: Stored): Stored {
+  if (intent.kind === 'land' && settings !== broker.business.file)
+    throw new Refusal('project-busy', 'The business file changed while the landing was being checked.');
   broker.run('INSERT INTO intents VALUES (?, ?)', project, intent);
   return intent;
 }

@@ -24,6 +24,15 @@ export function projectUnavailable(project: string, message: string): Refusal {
   });
 }
 
+export function projectBusy(project: string, message: string): Refusal {
+  return new Refusal('project-busy', `${project} is busy. ${message}`, { project });
+}
+
+/** Whether a refusal says only that the project cannot answer now, and nothing about what was asked. */
+export function isOutage({ code }: Refusal): boolean {
+  return code === 'project-unavailable' || code === 'project-busy';
+}
+
 export function recordOutage(broker: Broker, project: string, message: string): void {
   if (outageOf(broker, project)?.message === message) return;
   appendEvent(broker, 'project.unavailable', SERVICE, project, { message });

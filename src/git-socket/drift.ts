@@ -1,13 +1,14 @@
 import { type Branch, branchOf, protectedBranches, recordDrift } from '../broker/branches.js';
 import type { Held } from '../broker/held.js';
 import { projectNamed } from '../broker/projects.js';
-import { peekBranchNames, peekRef, readRef } from '../git/refs.js';
+import { isSymbolic, peekBranchNames, peekRef, readRef } from '../git/refs.js';
 import { branchRef } from '../protocol/ids.js';
 import { isProtected } from '../protocol/protected-branch.js';
 import type { Repository } from './repository.js';
 
 async function looksRight({ gitDir }: Repository, { branch, tip, drifted }: Branch): Promise<boolean> {
-  return !!drifted || (await peekRef(gitDir, branchRef(branch))) === tip;
+  const ref = branchRef(branch);
+  return !!drifted || (!isSymbolic(gitDir, ref) && (await peekRef(gitDir, ref)) === tip);
 }
 
 /** Compares the ref with the recorded tip. Once seen, drift stays until `reconcile`, even if the ref comes back. */
@@ -17,7 +18,8 @@ export async function noticeDrift(repository: Repository, held: Held, name: stri
   if ((await looksRight(repository, branch)) || !isProtected(projectNamed(broker, project), name)) return branch;
   const found = await readRef(gitDir, branchRef(name));
   const current = branchOf(broker, project, name);
-  return found === current.tip ? current : recordDrift(held, current, found);
+  // A symbolic ref moves with its target, which anyone may push.
+  return found === current.tip && !isSymbolic(gitDir, branchRef(name)) ? current : recordDrift(held, current, found);
 }
 
 /** Looks at every protected branch, also at one that was made by hand. It takes the lock only on a surprise. */

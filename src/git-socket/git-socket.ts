@@ -1,172 +1,189 @@
 import { mkdirSync } from 'node:fs';
 import { Broker } from '../broker/broker.js';
-import { businessFrom, readBusiness, readBusinessTexts } from '../broker/business-file.js';
-import { recordBusinessProblem } from '../broker/business-record.js';
+import { readBusiness } from '../broker/business-file.js';
 import { cancelLeftoverRuns } from '../broker/gate-runs.js';
-import { projectNamed } from '../broker/projects.js';
+import { listedProject, projectNamed } from '../broker/projects.js';
 import type { GateRunner } from '../gate/gate-job.js';
-import { GitFailure } from '../git/git-failure.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
-import { Refusal } from '../protocol/refusal.js';
-import { lookForDrift } from './drift.js';
-import { recordDirectPushes, restoreHooks } from './hooks.js';
+import { DEADLINES } from '../protocol/limits.js';
+import { diagnose, excusingDamage } from './damage.js';
 import type { Log } from './log.js';
 import { Mirror } from './mirror/mirror.js';
-import { pinLeftovers } from './pin-candidates.js';
+import { endsWithin } from './patience.js';
 import { Queue } from './queue/queue.js';
-import { recoverRepositories } from './recovery.js';
 import { type RefWriters, succeedRefWriters } from './ref-writers.js';
-import { applyBusiness } from './reload.js';
+import { Reloader } from './reload.js';
 import { Repository } from './repository.js';
-import { configureRepository } from './repository-setup.js';
+import { Watch } from './watch.js';
+
+/** How long the start, and a call that is about all projects, wait for a slow one before they go on without it. */
+const PATIENCE_MS = { start: 10_000, patrol: 3000 };
 
 export function remoteOf(url: string, project: string): string {
   return `${url}/git/${project}.git`;
 }
 
-/** The only writer of a home's repositories. It has one Repository, Queue and Mirror for each project. */
+export interface GateRunners {
+  run: GateRunner;
+  clearLeftovers(repository: Repository): Promise<void>;
+}
+
+/** The only writer of a home's repositories. It has one Repository, Watch, Queue and Mirror for each project. */
 export class GitSocket {
   readonly broker: Broker;
   readonly writers: RefWriters;
+  readonly reloader: Reloader;
   readonly log: Log;
   /** Where the service listens; empty until `begin`. */
   url = '';
   readonly #repositories = new Map<string, Repository>();
+  readonly #watches = new Map<string, Watch>();
   readonly #queues = new Map<string, Queue>();
   readonly #mirrors = new Map<string, Mirror>();
-  #runner: GateRunner | undefined;
-  /** The texts of the business and role files as they were last tried. */
-  #seen: string | undefined;
-  #reloading: Promise<void> | undefined;
+  readonly #stopListening: () => void;
+  #runners: GateRunners | undefined;
 
   private constructor(broker: Broker, writers: RefWriters, log: Log) {
     this.broker = broker;
     this.writers = writers;
+    this.reloader = new Reloader(broker, log);
     this.log = log;
+    this.#stopListening = broker.changes.listen('business.json', () => this.#wakeAll());
   }
 
-  /** Recovers from however the last service ended. The caller holds the home lock. */
+  /** Opens the record, once nothing of an earlier service can move a ref. The caller holds the home lock. */
   static async open(home: Home, log: Log): Promise<GitSocket> {
     const broker = new Broker(home, readBusiness(home));
-    mkdirSync(home.repos, { recursive: true });
-    const socket = new GitSocket(broker, await succeedRefWriters(home, log), log);
+    let socket: GitSocket | undefined;
     try {
-      await recoverRepositories(broker);
+      mkdirSync(home.repos, { recursive: true });
+      socket = new GitSocket(broker, await succeedRefWriters(home, log), log);
       await socket.refresh();
       if (broker.businessProblem) throw broker.businessProblem;
       cancelLeftoverRuns(broker);
       return socket;
     } catch (error) {
-      await socket.close();
+      await (socket ?? broker).close();
       throw error;
     }
   }
 
-  /** Starts the queues. */
-  async begin(url: string, runner: GateRunner): Promise<void> {
+  /** Recovers each project by itself, and starts its queue. */
+  async begin(url: string, runners: GateRunners): Promise<void> {
     this.url = url;
-    this.#runner = runner;
-    await this.#serveProjects();
+    this.#runners = runners;
+    await Promise.all(this.#listedWatches().map((watch) => watch.glance(PATIENCE_MS.start)));
   }
 
+  /** Refuses a project that is not in service. */
   repository(project: string): Repository {
-    return this.#repositoryOf(projectNamed(this.broker, project).name);
+    const repository = this.#repositoryOf(projectNamed(this.broker, project).name);
+    if (repository.obstacle) throw repository.obstacle;
+    return repository;
   }
 
+  /** Those that are in service. */
   repositories(): Repository[] {
-    return [...this.broker.business.projects.keys()].map((project) => this.#repositoryOf(project));
+    return this.listed().filter(({ project, obstacle }) => !obstacle && this.broker.business.projects.has(project));
+  }
+
+  /** One for each project in the business file, whatever its state. */
+  listed(): Repository[] {
+    return Object.keys(this.broker.business.file.projects).map((project) => this.#repositoryOf(project));
   }
 
   queue(project: string): Queue {
-    const repository = this.repository(project);
-    if (!this.#runner) throw new Error('The queues have not been started.');
-    const queue = this.#queues.get(project) ?? new Queue(repository, this.#runner, () => this.refresh());
+    const repository = this.#repositoryOf(projectNamed(this.broker, project).name);
+    if (!this.#runners) throw new Error('The queues have not been started.');
+    const queue =
+      this.#queues.get(project) ??
+      new Queue(repository, excusingDamage(repository, this.#runners.run), () => this.refresh());
     this.#queues.set(project, queue);
     return queue;
   }
 
   mirror(project: string): Mirror {
-    const mirror = this.#mirrors.get(project) ?? new Mirror(this.repository(project));
+    const mirror =
+      this.#mirrors.get(project) ?? new Mirror(this.#repositoryOf(projectNamed(this.broker, project).name));
     this.#mirrors.set(project, mirror);
     return mirror;
   }
 
-  /** Puts a changed business file in force; a bad one leaves the last good one. Never call it with a lock held. */
-  async refresh(actor = SERVICE): Promise<void> {
-    while (this.#reloading) await this.#reloading;
-    try {
-      const texts = readBusinessTexts(this.broker.home);
-      const seen = JSON.stringify(texts);
-      if (seen === this.#seen) return;
-      this.#seen = seen;
-      const reloading = this.#reload(businessFrom(texts), actor);
-      const done = (): void => {
-        this.#reloading = undefined;
-      };
-      this.#reloading = reloading.then(done, done);
-      await reloading;
-    } catch (error) {
-      if (error instanceof Refusal && error.code === 'invalid-business') return this.#keepLastGood(error);
-      this.#seen = undefined;
-      throw error;
-    }
+  /** Puts a changed business file in force. It waits for no project, unless a command, by `actor`, has just listed one. */
+  async refresh(actor?: string): Promise<void> {
+    if (this.reloader.reload(actor ?? SERVICE)) for (const watch of this.#listedWatches()) watch.followEdit();
+    if (!actor) return;
+    const added = this.listed().filter(({ project }) => !this.broker.business.projects.has(project));
+    await Promise.all(added.map(({ project }) => this.catchUp(project)));
   }
 
-  /** Looks for what happened behind the service's back. */
+  /** Before a call about one project: waits for its recovery or its new `protect` list, and notices fresh damage. */
+  async catchUp(project: string): Promise<void> {
+    await this.#watchOf(project)?.catchUp();
+  }
+
+  /** What to throw in place of a failure of a call about the project. */
+  async diagnose(project: string, error: unknown): Promise<unknown> {
+    return this.broker.business.projects.has(project) ? diagnose(this.#repositoryOf(project), error) : error;
+  }
+
+  /** Looks for what happened behind the service's back, in all projects at once. */
   async patrol(): Promise<void> {
     await this.refresh();
-    for (const repository of this.repositories()) {
-      try {
-        recordDirectPushes(repository);
-        await pinLeftovers(repository);
-        await lookForDrift(repository);
-      } catch (error) {
-        // One damaged repository must not hide the others, nor the inbox.
-        if (!(error instanceof GitFailure)) throw error;
-        this.log.error({ err: error, project: repository.project }, 'the repository cannot be read');
-      }
-    }
+    await Promise.all(this.#listedWatches().map((watch) => watch.glance(PATIENCE_MS.patrol)));
   }
 
+  /** For a service that is stopping: nobody waits for a lock any more. */
+  endWaits(): void {
+    for (const { lock } of this.#repositories.values()) lock.endWaits();
+  }
+
+  /** What is still stalled at the deadline is left as a kill would leave it, for the next start to settle. */
   async close(): Promise<void> {
-    this.#runner = undefined;
-    await Promise.all([...this.#queues.values()].map((queue) => queue.close()));
-    await Promise.all([...this.#mirrors.values()].map((mirror) => mirror.close()));
-    await Promise.all([...this.#repositories.values()].map((repository) => repository.close()));
+    this.#runners = undefined;
+    this.#stopListening();
+    const closing = Promise.all(
+      [...this.#repositories].map(async ([project, repository]) => {
+        await Promise.all([this.#watches, this.#queues, this.#mirrors].map(async (all) => all.get(project)?.close()));
+        await repository.close();
+      }),
+    );
+    if (!(await endsWithin(DEADLINES.repositoryLock * 1000, closing)))
+      this.log.warn({}, 'stopping without the work of a stalled project');
     this.writers.close();
     this.broker.close();
   }
 
-  async #reload(business: Broker['business'], actor: string): Promise<void> {
-    const projects = new Set([...this.#repositories.keys(), ...business.projects.keys()]);
-    await applyBusiness(
-      this.broker,
-      [...projects].map((project) => this.#repositoryOf(project)),
-      business,
-      actor,
-    );
-    this.broker.businessProblem = undefined;
-    if (this.#runner) await this.#serveProjects();
+  #wake(project: string): void {
+    if (!this.#runners || !this.broker.business.projects.has(project)) return;
+    this.queue(project).wake();
+    this.mirror(project).wake();
   }
 
-  #keepLastGood(problem: Refusal): void {
-    // A file that cannot be read may come back as it was, and must then be tried again.
-    if (problem.fields.unreadable) this.#seen = undefined;
-    if (problem.message !== this.broker.businessProblem?.message)
-      this.log.warn({ problem: problem.message }, 'the business file was refused');
-    recordBusinessProblem(this.broker, problem);
-  }
-
-  async #serveProjects(): Promise<void> {
-    for (const repository of this.repositories()) {
-      if (this.#queues.has(repository.project)) continue;
-      restoreHooks(repository);
-      await configureRepository(repository.gitDir, remoteOf(this.url, repository.project));
-      this.queue(repository.project);
-    }
+  #wakeAll(): void {
+    for (const { project } of this.repositories()) this.#wake(project);
+    // A project that has left the file has landings to refuse.
     for (const queue of this.#queues.values()) queue.wake();
-    for (const { project } of this.repositories()) this.mirror(project).wake();
+  }
+
+  #listedWatches(): Watch[] {
+    return this.listed().flatMap(({ project }) => this.#watchOf(project) ?? []);
+  }
+
+  #watchOf(project: string): Watch | undefined {
+    const runners = this.#runners;
+    if (!runners || !listedProject(this.broker.business.file, project)) return undefined;
+    const repository = this.#repositoryOf(project);
+    const watch =
+      this.#watches.get(project) ??
+      new Watch(repository, {
+        remote: remoteOf(this.url, project),
+        clearRuns: () => runners.clearLeftovers(repository),
+        wake: () => this.#wake(project),
+      });
+    this.#watches.set(project, watch);
+    return watch;
   }
 
   #repositoryOf(project: string): Repository {

@@ -1,18 +1,25 @@
 import { statSync } from 'node:fs';
 import { protectedBranches } from '../broker/branches.js';
+import { projectBusy } from '../broker/outages.js';
 import { projectNamed } from '../broker/projects.js';
 import { GitFailure } from '../git/git-failure.js';
 import { writeCommit } from '../git/write-commit.js';
 import { EMPTY_TREE, gitText, runGit } from '../git/start-git.js';
 import type { Output } from '../protocol/operations.js';
+import { Refusal } from '../protocol/refusal.js';
 import { sandboxProblem } from '../sandbox/probe.js';
+import { diagnose, requireSound, stallOf } from './damage.js';
 import { lookForDrift } from './drift.js';
 import { type GitSocket, remoteOf } from './git-socket.js';
 import { PROBE_REF, restoreHooks } from './hooks.js';
+import { endsWithin } from './patience.js';
 import type { Repository } from './repository.js';
 import { configureRepository } from './repository-setup.js';
 
 type Check = Output<'check_health'>['checks'][number];
+
+/** How long `doctor` waits for one project. */
+const ANSWER_SECONDS = 20;
 
 const check = (name: string, state: Check['state'], detail: string): Check => ({ name, state, detail });
 
@@ -84,16 +91,31 @@ async function checkProject(socket: GitSocket, repository: Repository): Promise<
   ];
 }
 
+async function checkRepository(socket: GitSocket, repository: Repository): Promise<Check[]> {
+  const { broker, project } = repository;
+  const failed = (error: unknown): Check[] => {
+    const detail = error instanceof Refusal ? `${error.code}: ${error.message}` : (error as Error).message;
+    return [check(`${project}: repository`, 'failed', detail)];
+  };
+  const known = stallOf(repository) ?? repository.obstacle;
+  if (known) return failed(known);
+  if (!broker.business.projects.has(project)) return [];
+  const checks = requireSound(repository)
+    .then(() => repository.withLock(() => {}))
+    .then(() => checkProject(socket, repository))
+    .catch(async (error: unknown) => failed(await diagnose(repository, error)));
+  if (await endsWithin(ANSWER_SECONDS * 1000, checks)) return checks;
+  return failed(projectBusy(project, `Its lock, or git, did not answer in ${ANSWER_SECONDS} s.`));
+}
+
 /** `further` holds the checks of the layers above this one. */
 export async function checkHealth(socket: GitSocket, further: Check[]): Promise<Output<'check_health'>> {
+  await socket.patrol();
   const problem = socket.broker.businessProblem;
   const business = problem
     ? check('business', 'failed', problem.message)
     : check('business', 'ok', 'The file on disk is in force.');
   const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket), ...further];
-  for (const repository of socket.repositories()) {
-    const unreadable = (error: Error): Check[] => [check(`${repository.project}: repository`, 'failed', error.message)];
-    checks.push(...(await checkProject(socket, repository).catch(unreadable)));
-  }
+  for (const repository of socket.listed()) checks.push(...(await checkRepository(socket, repository)));
   return { ok: checks.every(({ state }) => state !== 'failed'), checks };
 }

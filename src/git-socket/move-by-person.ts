@@ -1,5 +1,5 @@
 import type { Held } from '../broker/held.js';
-import { type PersonIntent, storeIntent } from '../broker/intents.js';
+import { closeIntent, type PersonIntent, storeIntent } from '../broker/intents.js';
 import { recordMove } from '../broker/record-move.js';
 import { GitFailure } from '../git/git-failure.js';
 import { readRef } from '../git/refs.js';
@@ -16,6 +16,8 @@ export async function moveByPerson(repository: Repository, held: Held, move: Per
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     if ((await readRef(repository.gitDir, branchRef(intent.branch))) !== intent.to) {
+      closeIntent(held);
+      if (error.timedOut) throw error;
       throw (
         diskFull(error) ??
         new Refusal('ref-update-failed', `Git could not move ${intent.branch}: ${error.stderr}`, {

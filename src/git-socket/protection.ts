@@ -1,7 +1,13 @@
-import { existsSync } from 'node:fs';
 import { adoptBranch, branchOf } from '../broker/branches.js';
+import type { BusinessFile } from '../broker/business.js';
 import type { Held } from '../broker/held.js';
-import { type Protection, storedProtection, storeProtection } from '../broker/projects.js';
+import {
+  hasProtectionOf,
+  listedProject,
+  type Protection,
+  storedProtection,
+  storeProtection,
+} from '../broker/projects.js';
 import { gitlinkInTree } from '../git/gitlinks.js';
 import { listRefs } from '../git/refs.js';
 import { gitText } from '../git/start-git.js';
@@ -10,7 +16,7 @@ import { isProtected } from '../protocol/protected-branch.js';
 import { Refusal } from '../protocol/refusal.js';
 import { installHooks } from './hooks.js';
 import type { Repository } from './repository.js';
-import { createRepository, pointHead } from './repository-setup.js';
+import { pointHead } from './repository-setup.js';
 
 export const FIRST_BRANCH = 'main';
 
@@ -38,24 +44,14 @@ function defaultBranchOf(protect: string[], branches: string[]): string | undefi
  * Works out what a new `protect` list means for the repository, and returns the step that records it. A branch that
  * becomes protected is taken as it is, unless its tip holds a submodule.
  */
-export async function planProtection(
+async function planProtection(
   repository: Repository,
   held: Held,
   listed: string[] | undefined,
 ): Promise<(actor: string) => void> {
   const { broker, project, gitDir } = repository;
   const before = storedProtection(broker, project);
-  if (!existsSync(gitDir)) {
-    if (before)
-      throw new Refusal('invalid-business', `business.json: projects.${project}: ${gitDir} is missing.`, {
-        next: 'Put the repository back, or take the project out of the file.',
-        unreadable: true,
-      });
-    await createRepository(gitDir, FIRST_BRANCH);
-  }
   const protect = listed ?? [before?.defaultBranch ?? (await headBranch(gitDir))];
-  if (JSON.stringify(protect) === JSON.stringify(before?.protect)) return () => {};
-
   const tips = await branchTips(gitDir);
   const isNew = (branch: string): boolean =>
     isProtected({ protect }, branch) && !(before && isProtected(before, branch));
@@ -68,6 +64,7 @@ export async function planProtection(
       throw new Refusal(
         'invalid-business',
         `business.json: projects.${project}.protect: ${branch} has a submodule at ${gitlink.path}.`,
+        { next: `Take ${branch} off the list until its submodule is removed. The rest of the file is in force.` },
       );
   }
   const protection: Protection = {
@@ -80,4 +77,30 @@ export async function planProtection(
     storeProtection(held, protection);
     for (const branch of adopted) adoptBranch(held, actor, branchOf(broker, project, branch), tips.get(branch) ?? null);
   };
+}
+
+/** The file whose list for a repository was refused. It is not tried again until the next edit. */
+const refused = new WeakMap<Repository, BusinessFile>();
+
+export function protectionIsDue(repository: Repository): boolean {
+  const { broker, project } = repository;
+  const { file } = broker.business;
+  const listed = listedProject(file, project);
+  return !!listed && refused.get(repository) !== file && !hasProtectionOf(listed, storedProtection(broker, project));
+}
+
+/** Puts the file's `protect` list in force. One that is refused leaves the last good list. */
+export async function updateProtection(repository: Repository, held: Held): Promise<void> {
+  const { broker, project, reloader } = repository;
+  while (protectionIsDue(repository)) {
+    const { file } = broker.business;
+    try {
+      const protect = await planProtection(repository, held, listedProject(file, project)?.protect);
+      reloader.complete(protect);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'invalid-business') throw error;
+      refused.set(repository, file);
+      if (file === broker.business.file) reloader.refuse(error);
+    }
+  }
 }

@@ -1,12 +1,15 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { type Branch, branchOf, protectedBranch } from '../broker/branches.js';
 import { candidateById } from '../broker/candidates.js';
 import { findDecision } from '../broker/decisions.js';
+import type { Held } from '../broker/held.js';
 import { projectNamed } from '../broker/projects.js';
 import { type Acceptance, recordAcceptance } from '../broker/record-move.js';
 import { taskById } from '../broker/tasks.js';
 import { gitlinkInTree, submoduleRefusal } from '../git/gitlinks.js';
 import { mergeChange } from '../git/merge.js';
-import { findCommit, readRef } from '../git/refs.js';
+import { findCommit, isSymbolic, readRef } from '../git/refs.js';
 import { gitFields } from '../git/start-git.js';
 import { branchRef, type CommitId, type DecisionId } from '../protocol/ids.js';
 import type { Input } from '../protocol/operations.js';
@@ -26,7 +29,7 @@ async function landingsIn(
   found: CommitId,
 ): Promise<Acceptance['landed']> {
   const format = `--format=${['%H', '%T', '%P', ...TRAILERS].join('%n')}`;
-  const range = branch.tip ? [found, `^${branch.tip}`] : [found];
+  const range = branch.tip && (await findCommit(gitDir, branch.tip)) ? [found, `^${branch.tip}`] : [found];
   const landed: Acceptance['landed'] = [];
   for (const entry of await gitFields(gitDir, ['log', '-z', '--first-parent', '--reverse', format, ...range])) {
     const [commit, tree, parents, task, candidate, id] = entry.split('\n');
@@ -52,6 +55,25 @@ async function landingsIn(
   return landed;
 }
 
+/** Turns a symbolic ref into a plain one at the commit that it leads to, or into none. Returns where the branch then is. */
+async function makePlain(
+  repository: Repository,
+  held: Held,
+  branch: string,
+  found: CommitId | null,
+): Promise<CommitId | null> {
+  const [{ gitDir }, ref] = [repository, branchRef(branch)];
+  if (!isSymbolic(gitDir, ref)) return found;
+  const to = (found && (await findCommit(gitDir, found))) ?? null;
+  if (to) await repository.moveBranch(held, { branch, from: found, to });
+  if (!isSymbolic(gitDir, ref)) return to;
+  // Git cannot lock a ref that leads in a circle, and takes a link in the file system for a plain ref.
+  await rm(join(gitDir, ref));
+  const packed = await readRef(gitDir, ref);
+  if (packed !== to) await repository.moveBranch(held, { branch, from: packed, to });
+  return to;
+}
+
 export function reconcile(
   repository: Repository,
   person: string,
@@ -75,7 +97,7 @@ export function reconcile(
       await moveByPerson(repository, held, {
         kind: 'restore',
         branch: name,
-        from: found,
+        from: await makePlain(repository, held, name, found),
         to: branch.tip,
         person,
         reason,
@@ -90,6 +112,7 @@ export function reconcile(
     const gitlink = found && (await gitlinkInTree(gitDir, found));
     if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
     const landed = found ? await landingsIn(repository, branch, found) : [];
+    await makePlain(repository, held, name, found);
     recordAcceptance(held, branch, { person, reason, found, landed });
     return { branch: branchOf(broker, project, name), spent: landed.map(({ decision }) => decision.id) };
   });

@@ -1,23 +1,58 @@
 import { existsSync } from 'node:fs';
-import type { Broker } from '../broker/broker.js';
+import type { Held } from '../broker/held.js';
+import { endOutage } from '../broker/outages.js';
+import { listedProject, storedProtection } from '../broker/projects.js';
 import { ownedBranches, releaseBranches } from '../broker/working-branches.js';
-import { branchTips } from './protection.js';
-import { gitDirOf } from './repository.js';
-import { clearOwnLock } from './repository-lock.js';
-import { clearLeftovers } from './repository-setup.js';
+import { orOutOfService, requireSound } from './damage.js';
+import { branchTips, FIRST_BRANCH, updateProtection } from './protection.js';
+import type { Repository } from './repository.js';
+import { createRepository } from './repository-setup.js';
+import { settleIntent } from './settle-intent.js';
 
-/** Clears what a killed service left, once no child of it is alive. Open intents are settled by the first `withLock`. */
-export async function recoverRepositories(broker: Broker): Promise<void> {
-  for (const project of broker.column<string>('SELECT name FROM projects')) {
-    const gitDir = gitDirOf(broker.home, project);
-    if (!existsSync(gitDir)) continue;
-    clearOwnLock(gitDir);
-    await clearLeftovers(gitDir);
-    const tips = await branchTips(gitDir);
-    releaseBranches(
-      broker,
-      project,
-      ownedBranches(broker, project).filter((branch) => !tips.has(branch)),
-    );
-  }
+async function catchUp(repository: Repository, held: Held): Promise<void> {
+  await orOutOfService(repository, 'A move of a protected branch was cut short, and cannot be settled', () =>
+    settleIntent(held, repository.gitDir),
+  );
+  await updateProtection(repository, held);
+}
+
+/** What comes before any work under the lock. A project that has left the file only has its landings refused. */
+export async function prepareTurn(repository: Repository, held: Held): Promise<void> {
+  if (repository.obstacle && listedProject(held.settings, held.project)) throw repository.obstacle;
+  await catchUp(repository, held);
+}
+
+/** A kill can come between a push's claim on a branch and the branch, and a copy that was put back may lack one. */
+async function releaseLostBranches({ broker, project, gitDir }: Repository): Promise<void> {
+  const tips = await branchTips(gitDir);
+  const lost = ownedBranches(broker, project).filter((branch) => !tips.has(branch));
+  releaseBranches(broker, project, lost);
+}
+
+/** What the caller adds to a recovery, before and after the record is brought up to date. */
+export interface FurtherSteps {
+  before?(): Promise<void>;
+  after?(): Promise<void>;
+}
+
+/** Puts a project in service: at the start, when it is first listed, and once it is mended. Otherwise it throws why not. */
+export async function recover(repository: Repository, further: FurtherSteps = {}): Promise<void> {
+  const { broker, project, gitDir } = repository;
+  if (!existsSync(gitDir) && !storedProtection(broker, project))
+    await orOutOfService(repository, `${gitDir} cannot be made`, () => createRepository(gitDir, FIRST_BRANCH));
+  await requireSound(repository);
+  await orOutOfService(repository, `${gitDir} cannot be recovered`, () =>
+    repository.withLock(
+      async () => {
+        await releaseLostBranches(repository);
+        await further.after?.();
+        endOutage(broker, project);
+        repository.obstacle = undefined;
+      },
+      async (_, held) => {
+        await further.before?.();
+        await catchUp(repository, held);
+      },
+    ),
+  );
 }

@@ -3,6 +3,8 @@ import { closeSync, constants, existsSync, openSync, readSync, rmSync } from 'no
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Home } from '../protocol/home.js';
+import { DEADLINES } from '../protocol/limits.js';
+import { Refusal } from '../protocol/refusal.js';
 import type { Log } from './log.js';
 
 const POLL_MS = 20;
@@ -25,12 +27,23 @@ function hasWriter(reader: number): boolean {
   }
 }
 
-/** Waits until no child of an earlier service can still move a ref. */
+/** Waits until no child of an earlier service can still move a ref. If one outlasts the deadline, no service starts. */
 export async function succeedRefWriters(home: Home, log: Log): Promise<RefWriters> {
   const pipe = join(home.root, 'landgate.writers');
   if (!existsSync(pipe)) execFileSync('mkfifo', ['-m', '600', pipe]);
   const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  const deadline = performance.now() + DEADLINES.repositoryLock * 1000;
   for (let polls = 1; hasWriter(reader); polls++) {
+    if (performance.now() > deadline) {
+      closeSync(reader);
+      throw new Refusal(
+        'home-in-use',
+        `A git process of an earlier service still holds ${pipe}, and could move a ref.`,
+        {
+          next: 'Find it with fuser or lsof on that file, end it, and start again.',
+        },
+      );
+    }
     if (polls === 50) log.warn({ pipe }, 'waiting for the git processes of an earlier service, which hold this pipe');
     await setTimeout(POLL_MS);
   }

@@ -3,16 +3,20 @@ import { dirname, join } from 'node:path';
 import type { Broker } from '../broker/broker.js';
 import type { Held } from '../broker/held.js';
 import type { Intent } from '../broker/intents.js';
+import { projectBusy } from '../broker/outages.js';
 import { GitFailure } from '../git/git-failure.js';
 import { keepGit } from '../git/kept-git.js';
 import type { KeptProcess } from '../git/kept-process.js';
 import { NO_OBJECT } from '../git/refs.js';
 import type { Home } from '../protocol/home.js';
 import { branchRef, type CandidateId, type CommitId, candidateRef, type RefName } from '../protocol/ids.js';
+import type { Refusal } from '../protocol/refusal.js';
+import { diagnose } from './damage.js';
 import type { Log } from './log.js';
+import { prepareTurn } from './recovery.js';
 import type { RefWriters } from './ref-writers.js';
-import { lockForOthers } from './repository-lock.js';
-import { settleIntent } from './settle-intent.js';
+import type { Reloader } from './reload.js';
+import { RepositoryLock } from './repository-lock.js';
 
 export function gitDirOf(home: Home, project: string): string {
   return join(home.repos, `${project}.git`);
@@ -21,6 +25,7 @@ export function gitDirOf(home: Home, project: string): string {
 export interface Surroundings {
   broker: Broker;
   writers: RefWriters;
+  reloader: Reloader;
   log: Log;
 }
 
@@ -30,45 +35,51 @@ export class Repository {
   readonly gitDir: string;
   readonly broker: Broker;
   readonly writers: RefWriters;
+  readonly reloader: Reloader;
   readonly log: Log;
+  readonly lock: RepositoryLock;
+  /** What keeps the project from being served. It is set until the repository has been recovered. */
+  obstacle: Refusal | undefined;
+  /** Set from when git misses a deadline until it answers again. */
+  stall: Refusal | undefined;
   readonly #refUpdates: KeptProcess;
-  #lastInLine: Promise<unknown> = Promise.resolve();
 
-  constructor({ broker, writers, log }: Surroundings, project: string) {
+  constructor({ broker, writers, reloader, log }: Surroundings, project: string) {
     this.project = project;
     this.gitDir = gitDirOf(broker.home, project);
     this.broker = broker;
     this.writers = writers;
+    this.reloader = reloader;
     this.log = log;
+    this.lock = new RepositoryLock(project, this.gitDir, log);
+    this.obstacle = projectBusy(project, 'Its recovery has not ended.');
     this.#refUpdates = keepGit(this.gitDir, ['update-ref', '--no-deref', '--stdin'], {
       descriptors: [writers.descriptor],
     });
   }
 
-  /** Runs the work alone, in order of arrival, and only once any open intent has been settled. */
-  withLock<Result>(work: (held: Held) => Result | Promise<Result>): Promise<Result> {
-    const turn = this.#lastInLine.then(async () => {
-      const release = await lockForOthers(this.gitDir, this.log);
-      try {
-        const held = { broker: this.broker, project: this.project } as Held;
-        await settleIntent(held, this.gitDir);
-        return await work(held);
-      } finally {
-        release();
-      }
-    });
-    this.#lastInLine = turn.catch(() => {});
-    return turn;
+  /** Runs the work alone, in order of arrival, and only once `prepare` has settled any open intent. */
+  async withLock<Result>(work: (held: Held) => Result | Promise<Result>, prepare = prepareTurn): Promise<Result> {
+    const { broker, project } = this;
+    try {
+      return await this.lock.run(async () => {
+        const held = { broker, project, settings: broker.business.file } as Held;
+        await prepare(this, held);
+        return work(held);
+      });
+    } catch (error) {
+      throw await diagnose(this, error);
+    }
   }
 
   /** Resolves when everyone now in line for the lock has had it, and no child is left that could write a ref. */
   async close(): Promise<void> {
-    await this.#lastInLine;
+    await this.lock.idle;
     await this.#refUpdates.end();
   }
 
   /** The commit point. It fails unless the ref is at `from`. */
-  async moveBranch(_held: Held, { branch, from, to }: Intent): Promise<void> {
+  async moveBranch(_held: Held, { branch, from, to }: Pick<Intent, 'branch' | 'from' | 'to'>): Promise<void> {
     await this.#writeRef(branchRef(branch), [to ?? NO_OBJECT, from ?? NO_OBJECT]);
   }
 

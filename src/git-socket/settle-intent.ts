@@ -2,14 +2,20 @@ import type { Held } from '../broker/held.js';
 import { closeIntent, type Intent, openIntent } from '../broker/intents.js';
 import { recordLand } from '../broker/record-land.js';
 import { recordMove } from '../broker/record-move.js';
-import { isAncestor, readRef } from '../git/refs.js';
+import { findCommit, isAncestor, isSymbolic, readRef } from '../git/refs.js';
 import { branchRef } from '../protocol/ids.js';
 
-async function wasCarriedOut(gitDir: string, { kind, branch, to }: Intent): Promise<boolean> {
+async function wasCarriedOut(gitDir: string, { kind, branch, from, to }: Intent): Promise<boolean> {
+  // The service writes only plain refs, so this one is drift wherever it leads.
+  if (isSymbolic(gitDir, branchRef(branch))) return false;
   const found = await readRef(gitDir, branchRef(branch));
-  if (found === to) return true;
+  if (kind !== 'land' || found === null || to === null || found === from) return found === to;
+  if (!(await findCommit(gitDir, found)))
+    throw new Error(
+      `${branch} is at ${found}, which the repository lacks. Fetch that, or put ${branch} back at ${from}.`,
+    );
   // Someone may have built on the landing by hand since. That is drift, on top of a landing that did happen.
-  return kind === 'land' && found !== null && to !== null && isAncestor(gitDir, to, found);
+  return !!(await findCommit(gitDir, to)) && isAncestor(gitDir, to, found);
 }
 
 /** Ends an intent that a kill or a failure left open, by reading the ref. Landings that did not happen stay queued. */

@@ -22,6 +22,15 @@ function looseRef(gitDir: string, ref: RefName): string | undefined {
   }
 }
 
+/** Also true of one that leads nowhere, which git does not list. A symbolic ref is never packed. */
+export function isSymbolic(gitDir: string, ref: RefName): boolean {
+  try {
+    return fs.lstatSync(join(gitDir, ref)).isSymbolicLink() || !!looseRef(gitDir, ref)?.startsWith('ref:');
+  } catch {
+    return false;
+  }
+}
+
 /** Reads a ref with no spawn. isomorphic-git takes any read error for a missing ref, so confirm a surprise with `readRef`. */
 export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | null> {
   // It parses all of packed-refs even for a loose ref, and that file grows by a line for each candidate.

@@ -3,6 +3,8 @@ import { type Business, peopleOf } from '../broker/business.js';
 import { ANY_EVENT, ANY_MESSAGE } from '../broker/changes.js';
 import type { Decision } from '../broker/decisions.js';
 import { notify, waitingMessages } from '../broker/messages.js';
+import { isOutage, outageOf } from '../broker/outages.js';
+import { taskById } from '../broker/tasks.js';
 import type { Log } from '../git-socket/log.js';
 import { type Call, Refusal } from '../protocol/client.js';
 import { SERVICE, type TaskId } from '../protocol/ids.js';
@@ -20,8 +22,8 @@ async function refusalOf(deed: Promise<unknown>): Promise<Refusal | undefined> {
     await deed;
     return undefined;
   } catch (error) {
-    // A full disk says nothing about the deed, so the whole pass is tried again.
-    if (error instanceof Refusal && error.code !== 'disk-full') return error;
+    // A full disk, or a project that cannot answer, says nothing about the deed, so the pass is tried again.
+    if (error instanceof Refusal && error.code !== 'disk-full' && !isOutage(error)) return error;
     throw error;
   }
 }
@@ -32,22 +34,61 @@ class Builtins {
   readonly #callAs: CallAs;
   /** Tasks on which a refusal changed nothing. Each waits for a new request or a new business file. */
   readonly #stuck = new Map<TaskId, Business>();
+  /** Each project has a chore of its own, so that a wait for its lock holds up no other. Null is for the rest. */
+  readonly #chores = new Map<string | null, Chore>();
+  readonly #log: Log;
 
-  constructor(broker: Broker, callAs: CallAs) {
+  constructor(broker: Broker, log: Log, callAs: CallAs) {
     this.#broker = broker;
+    this.#log = log;
     this.#callAs = callAs;
   }
 
-  /** A fault in one deed holds up no other. It is thrown once the rest are done, so that the pass is tried again. */
+  /** Reads the messages, and wakes the chore of each project in which something may be due. */
   async play(): Promise<void> {
+    for (const name of this.#names()) await this.#readMessages(name);
+    for (const project of new Set(this.#deeds().map((deed) => deed.project))) {
+      const chore = this.#chores.get(project) ?? new Chore('a built-in instance', this.#log, () => this.#act(project));
+      this.#chores.set(project, chore);
+      chore.wake();
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#chores.values()].map((chore) => chore.stop()));
+  }
+
+  #names(): string[] {
+    return [...this.#broker.business.instances.values()].flatMap(({ name, settings }) =>
+      settings.builtin ? name : [],
+    );
+  }
+
+  #deeds(): { project: string | null; act(): Promise<void> }[] {
     const broker = this.#broker;
+    return this.#names().flatMap((name) => [
+      ...decisionsAwaiting(broker, name).map((decision) => ({
+        project: decision.task && taskById(broker, decision.task).project,
+        act: () => this.#arbitrate(name, decision),
+      })),
+      ...tasksNear(broker, name).map((task) => ({
+        project: taskById(broker, task).project,
+        act: () => this.#carry(name, task),
+      })),
+    ]);
+  }
+
+  /** A fault in one deed holds up no other. It is thrown once the rest are done, so that the pass is tried again. */
+  async #act(project: string | null): Promise<void> {
+    // The event that ends an outage brings the next pass.
+    if (project && outageOf(this.#broker, project)) return;
     const faults: unknown[] = [];
-    const keep = (fault: unknown): void => void faults.push(fault);
-    for (const { name, settings } of broker.business.instances.values()) {
-      if (!settings.builtin) continue;
-      await this.#readMessages(name);
-      for (const decision of decisionsAwaiting(broker, name)) await this.#arbitrate(name, decision).catch(keep);
-      for (const task of tasksNear(broker, name)) await this.#carry(name, task).catch(keep);
+    for (const deed of this.#deeds()) {
+      if (deed.project !== project) continue;
+      await deed.act().catch((fault: unknown) => {
+        if (fault instanceof Refusal && isOutage(fault)) throw fault;
+        faults.push(fault);
+      });
     }
     if (faults.length > 0) throw faults[0];
   }
@@ -88,13 +129,14 @@ class Builtins {
 
 /** Returns the way to stop. */
 export function playBuiltins(broker: Broker, log: Log, callAs: CallAs): () => Promise<void> {
-  const builtins = new Builtins(broker, callAs);
+  const builtins = new Builtins(broker, log, callAs);
   const chore = new Chore('a built-in instance', log, () => builtins.play());
   const wake = (): void => chore.wake();
   const listening = [ANY_EVENT, ANY_MESSAGE].map((topic) => broker.changes.listen(topic, wake));
   wake();
-  return () => {
+  return async () => {
     for (const stopListening of listening) stopListening();
-    return chore.stop();
+    await chore.stop();
+    await builtins.stop();
   };
 }

@@ -10,6 +10,7 @@ import { parseInput } from '../protocol/parse-input.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';
 import { handlers } from './handlers.js';
+import { projectOf } from './project-of.js';
 
 /** The fields of an input that say what it is about, the most telling first. */
 const SUBJECT_FIELDS = ['candidate', 'task', 'landing', 'target', 'decision', 'run', 'project', 'instance'];
@@ -55,7 +56,17 @@ export async function dispatch(context: Context, name: string, body: unknown): P
     const operation: Operation = operations[name as OperationName];
     if (operation.access === 'people') requirePerson(caller, name);
     const handler = handlers[name as OperationName] as (context: Context, input: unknown) => unknown;
-    return await handler(context, parseInput(operation.input, body ?? {}, name));
+    const input = parseInput(operation.input, body ?? {}, name);
+    const project = projectOf(context.broker, input);
+    if (project === undefined) return await handler(context, input);
+    await context.socket.catchUp(project);
+    // That can be a long wait, and some handlers never ask who is calling.
+    context.caller();
+    try {
+      return await handler(context, input);
+    } catch (error) {
+      throw await context.socket.diagnose(project, error);
+    }
   } catch (error) {
     const refusal = error instanceof Refusal ? error : diskFull(error);
     if (!refusal) throw error;

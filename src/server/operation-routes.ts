@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type Answer, keyedRequest } from '../broker/first-answers.js';
+import { isOutage } from '../broker/outages.js';
 import { wasOnlyCounted } from '../broker/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -59,10 +60,10 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket, publicU
       const key = request.headers['idempotency-key'];
       const waits = Object(request.body).wait === true;
       const wasCutShort = (): boolean => waits && call.signal.aborted;
-      let isLoop = false;
+      let mayDiffer = false;
       const perform = async (): Promise<Answer> => {
         const { refusal, ...answer } = await outcomeOf(context, request);
-        isLoop = refusal !== undefined && wasOnlyCounted(refusal);
+        mayDiffer = refusal !== undefined && (wasOnlyCounted(refusal) || isOutage(refusal));
         return answer;
       };
       const { status, body } =
@@ -70,7 +71,7 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket, publicU
           ? await idempotency.answer(
               keyedRequest(token, key, request.params.operation, request.body),
               perform,
-              () => !wasCutShort() && !isLoop,
+              () => !wasCutShort() && !mayDiffer,
             )
           : await perform();
       if (!wasCutShort()) return reply.code(status).send(body);

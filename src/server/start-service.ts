@@ -21,7 +21,7 @@ import { startNotifier } from './notify/notifier.js';
 import { listenOnSocket } from './unix-socket.js';
 
 const PATROL_MS = 2000;
-/** How long a push or clone in flight may take to end once the service is told to stop. */
+/** How long a push, a clone or a wait for a lock may take to end once the service is told to stop. */
 const GRACE_MS = 3000;
 
 export interface ServiceOptions {
@@ -101,9 +101,7 @@ export async function startService({
     const socket = await GitSocket.open(home, app.log);
     const runners = new Runners(socket);
     stops.push(() => runners.closeAfter(() => socket.close()), startMaintenance(socket));
-    await runners.clearLeftovers();
     await clearScratch(home);
-    await socket.patrol();
 
     // A caller may come between the opening of the port and the start of the queues.
     let begun = (): void => {};
@@ -115,7 +113,7 @@ export async function startService({
     await app.ready();
     stops.push(await listenOnSocket(home, (request, response) => app.routing(request, response)), () => closePort(app));
     const url = await listenOnPort(app, tls ? 'https' : 'http', host, port);
-    await socket.begin(publicUrl ?? url, runners.run);
+    await socket.begin(publicUrl ?? url, runners);
     stops.push(startPatrol(socket));
     stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, name)));
     stops.push(startNotifier(socket));
@@ -125,6 +123,7 @@ export async function startService({
     stops.push(superviseRuns(socket.broker, socket.log, localUrl));
     writeFileSync(home.address, `${localUrl}\n`);
     stops.push(() => rmSync(home.address, { force: true }));
+    stops.push(() => void setTimeout(() => socket.endWaits(), GRACE_MS).unref());
     begun();
     return { url, socket: home.socket, stop };
   } catch (error) {

@@ -195,8 +195,8 @@ test('a wrong folder or a damaged backup is refused, and nothing is lost', async
 
   rmSync(join(team.bare.folder, 'objects'), { recursive: true });
   mkdirSync(join(team.bare.folder, 'objects'));
-  await expect(backUp(home, at('hollow'))).rejects.toMatchObject({ code: 'home-invalid' });
-  expect(readdirSync(at('hollow'))).toEqual([]);
+  expect(await backUp(home, at('hollow'))).toMatchObject({ problem: { code: 'home-invalid', project: 'app' } });
+  await expect(restore(at('hollow'), at('from-hollow'))).rejects.toMatchObject({ code: 'verify-failed' });
 });
 
 test('a person who has changed tokens since the backup is not locked out', async () => {

@@ -138,6 +138,7 @@ test('a submodule or a missing commit cannot be accepted, and an emptied ref fil
   expect(await drifted(team)).toEqual(['app:main']);
   await expect(team.human.reconcile({ ...main, choice: 'restore' })).rejects.toThrow(/reference broken/);
   rmSync(refFile);
+  await team.human.reconcile({ ...main, choice: 'restore' });
   await team.land(await team.approved({ a: 'a' }));
   expect(await team.bare.git('rev-parse', 'main^')).toBe(tip);
 });

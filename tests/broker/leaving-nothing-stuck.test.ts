@@ -83,13 +83,14 @@ test('with a built-in merge-gate, no waiver is dropped, no revoke is pretended, 
   expect(await outcome(team.human.revoke_instance({ instance: 'merge-gate' }))).toBe('invalid-request');
 });
 
-test('while a repository is missing the inbox says so, and an edit made meanwhile applies once it is back', async () => {
+test('while a repository is missing the inbox says so, and an edit made meanwhile applies', async () => {
   const team = await startTeam();
   renameSync(team.bare.folder, `${team.bare.folder}.away`);
   team.editBusiness(({ instances }) => (instances.ada = { role: 'human' }));
-  expect(await inbox(team.human)).toContain('business business.json');
+  expect(await inbox(team.human)).toEqual(['out-of-service app']);
+  expect(await team.as('ada').whoami()).toMatchObject({ role: 'human' });
 
   renameSync(`${team.bare.folder}.away`, team.bare.folder);
 
-  expect(await team.as('ada').whoami()).toMatchObject({ role: 'human' });
+  expect(await inbox(team.human)).toEqual([]);
 });

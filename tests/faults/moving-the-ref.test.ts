@@ -75,14 +75,14 @@ test('while an intent is open, whatever could change the answer of checkLand wai
     team.human.pause_branch(MAIN),
   ].map(outcome);
   await setTimeout(CHANCE_MS);
-  team.editBusiness((business) => (business.projects.app.peoplePaths = ['a']));
-  const reload = team.human.whoami();
-  await setTimeout(CHANCE_MS);
   const meanwhile = lastEvent();
+  // An edit does not wait, and cannot undo a landing that has passed its last check.
+  team.editBusiness((business) => (business.projects.app.peoplePaths = ['a']));
+  await team.human.whoami();
+  expect(recorded(team, 'SELECT kind FROM events WHERE seq > ?', ...before)).toEqual(['business.changed']);
   git.letGo();
 
   expect(meanwhile).toEqual(before);
-  await reload;
   expect(await Promise.all(calls)).toEqual([
     'decision-consumed',
     ...Array(4).fill('task-closed'),

@@ -4,9 +4,10 @@ import { checkTables } from '../../broker/audit/check-tables.js';
 import { checkChain, checkHead } from '../../broker/audit/check-chain.js';
 import { type BranchHistory, type Exception, Replay } from '../../broker/audit/replay.js';
 import { damageIn, readDatabase } from '../../broker/database.js';
-import { findCommit } from '../../git/refs.js';
+import { GitFailure } from '../../git/git-failure.js';
+import { findCommit, isSymbolic, peekBranchNames } from '../../git/refs.js';
 import { type Home, homeAt } from '../../protocol/home.js';
-import type { CommitId } from '../../protocol/ids.js';
+import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { headText, type TrailHead, unexplained } from '../../protocol/verification.js';
 import { branchTips } from '../protection.js';
@@ -51,6 +52,13 @@ function isInMotion(
   return live.prepare(sql).get({ project, branch, to, after }) !== undefined;
 }
 
+function unreadable(project: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof GitFailure)) throw error;
+    return unexplained('branch', `The repository of ${project} cannot be read: ${error.message}`, { project });
+  };
+}
+
 /** The service may go on landing meanwhile, so a ref that is ahead of the replay is looked up in the record as it is now. */
 async function sightBranches(
   home: Home,
@@ -63,10 +71,15 @@ async function sightBranches(
   for (const [project, patterns] of projects.filter(([name]) => replay.projects().has(name))) {
     const gitDir = gitDirOf(home, project);
     if (!existsSync(gitDir)) unexplained('branch', `The repository of ${project} is missing: ${gitDir}.`, { project });
-    const tips = await branchTips(gitDir);
+    const tips = await branchTips(gitDir).catch(unreadable(project));
     const protect: string[] = JSON.parse(patterns);
     const recorded = replay.branches().flatMap((history) => (history.project === project ? history.branch : []));
-    for (const branch of new Set([...recorded, ...tips.keys()].filter((name) => isProtected({ protect }, name)))) {
+    const names = [...recorded, ...tips.keys(), ...(await peekBranchNames(gitDir))];
+    for (const branch of new Set(names.filter((name) => isProtected({ protect }, name)))) {
+      if (isSymbolic(gitDir, branchRef(branch))) {
+        const next = `A person runs: landgate reconcile ${project} ${branch}`;
+        unexplained('branch', `${branch} of ${project} was made a symbolic ref.`, { project, branch, next });
+      }
       const history = replay.historyOf({ project, branch });
       const found = tips.get(branch) ?? null;
       sightings.push({ history, found, inMotion: found !== history.tip && isInMotion(live, history, found, head.seq) });
@@ -89,7 +102,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
   for (const { history, found, inMotion } of await sightBranches(home, database, replay, head, projects)) {
     const { project, branch, tip, landings, exceptions } = history;
     const gitDir = gitDirOf(home, project);
-    await checkLandingCommits(database, gitDir, history);
+    await checkLandingCommits(database, gitDir, history).catch(unreadable(project));
     if (found !== tip && !inMotion) await reportDrift(gitDir, history, found, replay);
     if (tip && !(await findCommit(gitDir, tip))) {
       unexplained('branch', `The repository of ${project} lacks ${tip}, the tip of ${branch}.`, { project, branch });

@@ -31,6 +31,7 @@ export async function backUp(homeFolder: string, folder: string): Promise<Backup
   const [home, backup] = [homeAt(homeFolder), homeAt(folder)];
   const takenAt = now();
   let begun = false;
+  let damage: Refusal | undefined;
   try {
     requireHome(home);
     requireOutside(backup.root, home.root);
@@ -41,12 +42,12 @@ export async function backUp(homeFolder: string, folder: string): Promise<Backup
     chmodSync(backup.root, 0o700);
     begun = true;
     writeManifest(backup);
-    await copyHome(home, backup);
+    [damage] = await copyHome(home, backup);
     await syncFolder(backup.root);
     writeManifest(backup, takenAt);
   } catch (error) {
     if (begun) for (const name of entriesOf(backup.root)) rmSync(join(backup.root, name), { recursive: true });
     throw fileRefusal(error) ?? error;
   }
-  return { backup: backup.root, takenAt, ...(await examine(backup.root)) };
+  return { backup: backup.root, takenAt, ...(damage ? { problem: damage.toJSON() } : await examine(backup.root)) };
 }

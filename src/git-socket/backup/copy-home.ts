@@ -58,15 +58,20 @@ async function copyRepository(
   const [source, target] = [gitDirOf(from, project), gitDirOf(to, project)];
   // A branch that has drifted may no longer lead to the tip that `reconcile` would put back.
   const tips = record.prepare<[string], CommitId>('SELECT "commit" FROM tips WHERE project = ?').pluck().all(project);
-  try {
-    await copyFiles(source, target, NOT_FROM_REPOSITORY);
-    await copyRefsAndObjects(source, target, refs, [...(await readCommits(source, tips)).keys()]);
-  } catch (error) {
-    if (!(error instanceof GitFailure) || diskFull(error)) throw error;
-    throw new Refusal('home-invalid', `${source} cannot be copied: ${error.stderr}`, {
-      next: 'Look for damage with git fsck.',
-    });
-  }
+  await copyFiles(source, target, NOT_FROM_REPOSITORY);
+  await copyRefsAndObjects(source, target, refs, [...(await readCommits(source, tips)).keys()]);
+}
+
+/** A repository that git cannot copy is copied file by file, so that what is left of it is kept. Returns the problem. */
+async function salvage(from: Home, to: Home, project: string, error: unknown): Promise<Refusal> {
+  if (!(error instanceof GitFailure) || diskFull(error)) throw error;
+  const [source, target] = [gitDirOf(from, project), gitDirOf(to, project)];
+  rmSync(target, { recursive: true, force: true });
+  await copyFiles(source, target);
+  return new Refusal('home-invalid', `${source} cannot be copied by git: ${error.stderr || error.message}`, {
+    next: 'Its files were copied as they are, and the other projects are whole. Look for damage with git fsck.',
+    project,
+  });
 }
 
 /**
@@ -82,7 +87,11 @@ async function copyRecord(
     await copyFiles(from.root, to.root, NOT_FROM_HOME);
     const listedAt = Number(live.prepare('SELECT max(seq) FROM events').pluck().get());
     const listed = new Map<string, Refs>();
-    for (const project of projectsIn(live, from)) listed.set(project, await refsOf(from, project));
+    for (const project of projectsIn(live, from)) {
+      // What fails here is tried again when the repository is copied.
+      const refs = await refsOf(from, project).catch(() => undefined);
+      if (refs) listed.set(project, refs);
+    }
     live.prepare('VACUUM INTO ?').run(to.database);
     const isSettled = readFileSync(from.business).equals(readFileSync(to.business));
     if (isSettled || tries === MOST_TRIES) return { listed, listedAt };
@@ -90,19 +99,25 @@ async function copyRecord(
   }
 }
 
-/** Copies a home as of one instant, with no lock, so a service may go on landing. */
-export async function copyHome(from: Home, to: Home): Promise<void> {
+/** Copies a home as of one instant, with no lock, so a service may go on landing. Returns each damaged repository's problem. */
+export async function copyHome(from: Home, to: Home): Promise<Refusal[]> {
+  const problems: Refusal[] = [];
   const live = readDatabase(from.database);
   let record: Database.Database | undefined;
   try {
     const { listed, listedAt } = await copyRecord(from, to, live);
     record = readDatabase(to.database);
     for (const project of projectsIn(record, from)) {
-      const refs = listed.get(project) ?? (await refsOf(from, project));
-      catchUp(refs, record, project, listedAt);
-      await copyRepository(from, to, project, refs, record);
+      try {
+        const refs = listed.get(project) ?? (await refsOf(from, project));
+        catchUp(refs, record, project, listedAt);
+        await copyRepository(from, to, project, refs, record);
+      } catch (error) {
+        problems.push(await salvage(from, to, project, error));
+      }
     }
     await copyFiles(from.logs, to.logs);
+    return problems;
   } catch (error) {
     throw damageIn(from.database, error) ?? error;
   } finally {

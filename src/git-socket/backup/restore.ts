@@ -11,12 +11,15 @@ import { Refusal } from '../../protocol/refusal.js';
 import { verifyHome } from '../audit/verify-home.js';
 import { GitSocket } from '../git-socket.js';
 import type { Log } from '../log.js';
+import { recover } from '../recovery.js';
+import type { Repository } from '../repository.js';
 import { syncFolder, syncToDisk } from './copy-files.js';
 import { copyHome } from './copy-home.js';
 import { entriesOf, fileRefusal, requireOutside } from './folders.js';
 import { readManifest } from './manifest.js';
 
 const STAGE = 'restoring';
+const ANOTHER_OR_FORCE = 'Choose another backup, or take this one as it is with --force.';
 const QUIET: Log = { info() {}, warn() {}, error() {} };
 
 export interface RestoreOptions {
@@ -56,13 +59,22 @@ function skipLostPast(stage: Home, replacedRecord: string, takenAt: string): Los
   }
 }
 
-/** Opening the copy settles a landing that the backup caught half way, before its decision could be voided. */
+async function recoverIfSound(repository: Repository): Promise<void> {
+  await recover(repository).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || error.code !== 'project-unavailable') throw error;
+  });
+}
+
+/** Recovering the copy settles a landing that the backup caught half way, before its decision could be voided. */
 async function makeSafe(stage: Home, replacedRecord: string, takenAt: string, tokenFor?: string): Promise<Changes> {
   const lost = skipLostPast(stage, replacedRecord, takenAt);
   const socket = await GitSocket.open(stage, QUIET);
   try {
+    await Promise.all(socket.listed().map(recoverIfSound));
     const recorded = recordRestore(socket.broker, takenAt, lost);
-    const paused = await Promise.all(socket.repositories().map((repository) => repository.withLock(haltBranches)));
+    // Halting writes only to the record, and a project that is out of service must come back halted too.
+    const known = socket.listed().filter(({ project }) => socket.broker.business.projects.has(project));
+    const paused = await Promise.all(known.map((repository) => repository.withLock(haltBranches, async () => {})));
     return { pastKnown: lost.known, ...recorded, login: keepPersonIn(socket.broker, tokenFor), paused: paused.flat() };
   } finally {
     await socket.close();
@@ -105,7 +117,7 @@ function requireRoom(home: Home, replace: boolean): void {
 async function requireSound(backup: Home): Promise<void> {
   await verifyHome(backup.root).catch((error: unknown) => {
     if (!(error instanceof Refusal) || error.code !== 'verify-failed') throw error;
-    throw Refusal.from({ ...error.toJSON(), next: 'Choose another backup, or take this one as it is with --force.' });
+    throw Refusal.from({ ...error.toJSON(), next: ANOTHER_OR_FORCE });
   });
 }
 
@@ -124,7 +136,8 @@ export async function restore(folder: string, homeFolder: string, options: Resto
     chmodSync(home.root, 0o700);
 
     rmSync(stage.root, { recursive: true, force: true });
-    await copyHome(backup, stage);
+    const [damage] = await copyHome(backup, stage);
+    if (damage && !options.force) throw Refusal.from({ ...damage.toJSON(), next: ANOTHER_OR_FORCE });
     const changes = await makeSafe(stage, home.database, takenAt, options.tokenFor);
     await syncFolder(stage.root);
     const replaced = swapIn(home, stage);

@@ -1,16 +1,24 @@
 import type { FastifyInstance } from 'fastify';
 import { authenticate } from '../../broker/tokens.js';
 import { trailHead } from '../../broker/trail.js';
+import { stallOf } from '../../git-socket/damage.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { tokenOf } from '../credentials.js';
 import type { Metrics } from './metrics.js';
 
 /** `/healthz` and `/metrics`. Any token can read the code, so a monitor must be able to do without one. */
-export function routeMonitoring(app: FastifyInstance, { broker }: GitSocket): void {
-  app.get('/healthz', (_request, reply) => {
-    // A record that cannot be read throws, and the answer is then a 500.
+export function routeMonitoring(app: FastifyInstance, socket: GitSocket): void {
+  const { broker } = socket;
+  app.get('/healthz', async (_request, reply) => {
+    // These are what every call needs. If one throws, so does this.
+    await socket.refresh();
     trailHead(broker);
-    return reply.header('cache-control', 'no-store').send({ status: 'ok' });
+    const ailing = socket.listed().flatMap((repository) => (repository.obstacle ?? stallOf(repository))?.code ?? []);
+    const busy = ailing.filter((code) => code === 'project-busy').length;
+    // It stays a 200: the other projects land, and a supervisor that restarted the service would mend nothing.
+    const health =
+      ailing.length > 0 ? { status: 'degraded', unavailable: ailing.length - busy, busy } : { status: 'ok' };
+    return reply.header('cache-control', 'no-store').send(health);
   });
 
   const startSeq = trailHead(broker).seq;
