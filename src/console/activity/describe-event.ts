@@ -49,7 +49,7 @@ const DEEDS: Record<string, [string, Tone?]> = {
   'project.available': ['resumed service for', 'good'],
   'project.unavailable': ['suspended service for', 'bad'],
   'review.requested': ['asked for a review of'],
-  'tag.removed': ['removed a tag of', 'warn'],
+  'tag.removed': ['removed the tag', 'warn'],
   'task.held': ['held', 'warn'],
   'task.prioritized': ['changed the priority of'],
   'task.retried': ['asked to retry'],
@@ -78,6 +78,10 @@ function deedOf({ kind, subject }: TrailEvent, field: (name: string) => string |
       return field('verdict') === 'approve' ? ['approved', 'good'] : ['asked for changes to', 'warn'];
     case 'decision.resolved':
       return [state || 'resolved', toneOf(state)];
+    case 'decision.overridden':
+      return [`overrode the refusal by ${field('by')} of`, 'warn'];
+    case 'verdict.lapsed':
+      return [`ended the approval by ${field('reviewer')} of`, 'warn'];
     case 'gate.ended':
       return [`recorded ${state} for the gate run`, toneOf(state)];
     case 'run.started':
@@ -109,7 +113,7 @@ export function describeEvent(event: TrailEvent): Description {
   return {
     tone,
     did,
-    subject: (kind.startsWith('landing.') && field('candidate')) || subject,
+    subject: ((kind.startsWith('landing.') || kind === 'verdict.lapsed') && field('candidate')) || subject,
     code: field('code') ?? (commit && shortCommit(commit)),
     detail: words ?? move,
   };

@@ -13,6 +13,7 @@ import { DecisionCard, Spec } from '../review/decision-card.js';
 import { refuseForm, revokeForm } from '../review/decision-forms.js';
 import { MergeBar } from '../review/merge-bar.js';
 import { NewerRound, RoundDiff } from '../review/round-diff.js';
+import { StandingRefusal } from '../review/standing-refusal.js';
 import { TaskMeta } from '../review/task-meta.js';
 import { Verdict } from '../review/verdicts.js';
 import { call } from '../service/call.js';
@@ -28,6 +29,7 @@ function MergeDecision({ decision, candidate }: { decision: DecisionView; candid
         <TaskMeta task={task} candidate={candidate} />
       </PageHead>
       <NewerRound task={task} candidate={candidate} />
+      <StandingRefusal task={task} candidate={candidate} />
       <div class="columns">
         <DecisionCard decision={decision} />
         <Card title="Reviews and gate">

@@ -19,6 +19,7 @@ import { count, duration } from '../wording.js';
 import { Chain, type QueuedBranch } from './chain.js';
 import { RunMeta } from './gate-run-page.js';
 import { Mirror } from './mirror.js';
+import { Tags } from './tags.js';
 
 function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] }): VNode {
   const { project, branch } = queued;
@@ -95,6 +96,7 @@ function Project({ queue, held, mirror }: ProjectProps): VNode {
         <Branch key={queued.branch} queued={queued} held={held.filter((task) => task.into === queued.branch)} />
       ))}
       {mirror && <Mirror mirror={mirror} />}
+      <Tags project={queue.project} />
       <div class="columns even">
         {busy.map((run) => (
           <section key={run.run} class="card">

@@ -70,6 +70,11 @@ export function DecisionCard({ decision }: { decision: DecisionView }): VNode {
             <code>{oneLine(decision.candidate ?? decision.target)}</code>
           </>
         </Fact>
+        {action === 'git.push.tag' && (
+          <Fact name="On commit">
+            {decision.commit ? <code>{decision.commit}</code> : 'Any that has been the tip of a protected branch'}
+          </Fact>
+        )}
         <Fact name={decision.route === 'human' ? 'Why you' : `Why ${party(decision.route)}`}>
           <Prose text={decision.routeReason} />
         </Fact>

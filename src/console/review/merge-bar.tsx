@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Request } from '../../protocol/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { sendDrafts, useDrafts } from '../diff/drafts.js';
@@ -11,6 +12,7 @@ import { useViewer } from '../viewer.js';
 import { count, party } from '../wording.js';
 import { ActionBar, ApproveButton } from './action-bar.js';
 import { refuseForm, revokeForm } from './decision-forms.js';
+import { overrideForm } from './standing-refusal.js';
 
 interface MergeBarProps {
   task: TaskView;
@@ -33,8 +35,10 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
     ];
   }
   if (task.state !== 'open') return ['bad', `${task.task} was closed without landing.`];
-  if (decision?.state === 'refused') return ['bad', `${decision.resolvedBy} refused ${decision.id}.`];
-  if (decision?.state === 'revoked') return ['bad', `${decision.revokedBy} revoked ${decision.id}.`];
+  const no = task.standingRefusal;
+  if (no && decision?.id !== no.decision) return ['bad', `${no.by} said no to ${no.decision}.`];
+  if (no && decision?.state === 'refused') return ['bad', `${no.by} refused ${no.decision}.`];
+  if (no && decision?.state === 'revoked') return ['bad', `${no.by} revoked ${no.decision}.`];
   if (task.stage === 'queue')
     return [
       'busy',
@@ -62,16 +66,22 @@ export function MergeBar(props: MergeBarProps): VNode {
   const current = task.state === 'open' && candidate === task.candidate;
   const undecided = decision?.state === 'open';
   const refused = current && task.stage === 'refused';
+  const opposed = current && task.standingRefusal?.by !== viewer ? task.standingRefusal : null;
   const canWaive =
     undecided || (refused && decision?.state === 'approved' && task.lastRefusal?.code.startsWith('gate-'));
   const approved = task.verdicts.some((verdict) => verdict.instance === viewer && verdict.verdict === 'approve');
   const needsNothing = decision?.state === 'approved' && !['review', 'changes'].includes(task.stage);
   const canApprove =
-    current && (undecided || drafts > 0 || !(approved || needsNothing) || (task.gate?.state === 'red' && !decision));
+    current &&
+    (undecided ||
+      !!task.standingRefusal ||
+      drafts > 0 ||
+      !(approved || needsNothing) ||
+      (task.gate?.state === 'red' && !decision));
 
-  const approve = (waiveGate?: string): Promise<void> =>
+  const approve = (more?: Pick<Request<'approve_task'>, 'waiveGate' | 'override' | 'reason'>): Promise<void> =>
     sendDrafts(candidate, (comments) =>
-      call('approve_task', { candidate, decision: undecided ? decision.id : undefined, comments, waiveGate }),
+      call('approve_task', { candidate, decision: undecided ? decision.id : undefined, comments, ...more }),
     );
   const changesForm: Form = reasonForm(
     {
@@ -89,7 +99,7 @@ export function MergeBar(props: MergeBarProps): VNode {
       danger: true,
       explains: `The change will reach ${printable(task.into)} untested. Your name and reason go into the trail.`,
     },
-    approve,
+    (waiveGate) => approve({ waiveGate }),
   );
 
   return (
@@ -100,7 +110,7 @@ export function MergeBar(props: MergeBarProps): VNode {
           {count(drafts, 'unsent comment')}
         </span>
       )}
-      {current && canWaive && (
+      {current && !opposed && canWaive && (
         <FormButton class="quiet" form={waiveForm}>
           Waive the gate…
         </FormButton>
@@ -117,7 +127,8 @@ export function MergeBar(props: MergeBarProps): VNode {
           Ask for changes
         </FormButton>
       )}
-      {canApprove && (
+      {opposed && <FormButton form={overrideForm(candidate, opposed, approve)}>Override the refusal…</FormButton>}
+      {!opposed && canApprove && (
         <ApproveButton key={task.decision} act={() => approve()}>
           Approve {candidate}
         </ApproveButton>

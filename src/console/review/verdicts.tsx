@@ -24,13 +24,14 @@ export function Verdict({ verdict, blocks }: { verdict: VerdictView; blocks?: Ta
   const { comments } = verdict;
   return (
     <li>
-      <Mark tone={verdict.dismissedBy ? 'plain' : approves ? 'good' : 'warn'} />
+      <Mark tone={verdict.dismissedBy || verdict.lapsed ? 'plain' : approves ? 'good' : 'warn'} />
       <div class="grow">
         <strong>{verdict.instance}</strong> {approves ? 'approved' : 'asked for changes to'}{' '}
         {verdict.carriedFrom ?? verdict.candidate}{' '}
         <span class="soft">
           {verdict.carriedFrom && 'and the change is the same · '}
           {verdict.dismissedBy && `dismissed by ${verdict.dismissedBy} · `}
+          {verdict.lapsed && 'lapsed, since its giver was revoked · '}
           <Ago at={verdict.at} />
         </span>
         {verdict.reason && <Prose text={verdict.reason} />}

@@ -9,6 +9,7 @@ import { Checks } from '../review/checks.js';
 import { DecisionCard } from '../review/decision-card.js';
 import { MergeBar } from '../review/merge-bar.js';
 import { NewerRound, RoundDiff } from '../review/round-diff.js';
+import { StandingRefusal } from '../review/standing-refusal.js';
 import { TaskMeta } from '../review/task-meta.js';
 import { Verdict } from '../review/verdicts.js';
 import { href, hrefOf, route } from '../route.js';
@@ -17,10 +18,12 @@ import { count, party } from '../wording.js';
 import { TaskControls } from './task-controls.js';
 
 function Commits({ candidate }: { candidate: string }): VNode {
-  const page = useQuery('list_commits', { candidate }).data;
+  const query = useQuery('list_commits', { candidate });
+  const page = query.data;
+  if (!page) return <Pending query={query} />;
   return (
     <ul class="checks quoted">
-      {page?.commits.map(({ commit, subject, body }) => (
+      {page.commits.map(({ commit, subject, body }) => (
         <li>
           <Commit id={commit} />
           <div class="grow">
@@ -29,7 +32,7 @@ function Commits({ candidate }: { candidate: string }): VNode {
           </div>
         </li>
       ))}
-      {page?.cursor && <li class="soft">Later commits are left out.</li>}
+      {page.cursor && <li class="soft">Later commits are left out.</li>}
     </ul>
   );
 }
@@ -109,6 +112,7 @@ export function TaskPage({ id }: { id: string }): VNode {
         <TaskMeta task={task} candidate={candidate} />
       </PageHead>
       {candidate && <NewerRound task={task} candidate={candidate} />}
+      {candidate && <StandingRefusal task={task} candidate={candidate} />}
       {task.closeReason && (
         <Banner tone="plain" title="Closed without landing">
           <Prose text={task.closeReason} />

@@ -14,7 +14,8 @@ function RevokeButton({ instance }: { instance: string }): VNode {
       verb: 'Revoke',
       danger: true,
       optional: true,
-      explains: 'Every token and run of it ends now. Its tasks and decisions stay.',
+      explains:
+        'Every token and run of it ends now. Its tasks stay, and its approvals of work that has not landed lapse.',
     },
     (reason) => call('revoke_instance', { instance, reason: reason || undefined }),
   );
