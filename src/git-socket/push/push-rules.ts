@@ -1,5 +1,6 @@
 import type { Deed } from '../../broker/classify.js';
 import { branchName } from '../../protocol/fields.js';
+import { foldName } from '../../protocol/fold-name.js';
 import { branchRef } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { isProtected } from '../../protocol/protected-branch.js';
@@ -36,22 +37,19 @@ export function deedOf(project: string, { kind, name }: Named): Deed {
   return { action: kind === 'branch' ? 'git.push.working' : 'git.push.tag', target: `${project}:${name}` };
 }
 
-/** Some file systems take names that differ only in case or in Unicode form for one. Both ways, so that ẞ and ſ fold too. */
-const fold = (name: string): string => name.normalize('NFC').toLowerCase().toUpperCase();
-
 function foldersOf(name: string): string[] {
   const parts = name.split('/');
   return parts.slice(0, -1).map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
 function passesForProtected(name: string, protect: string[]): boolean {
-  return isProtected({ protect: protect.map(fold) }, fold(name));
+  return isProtected({ protect: protect.map(foldName) }, foldName(name));
 }
 
 /** A ref is a file, so one name cannot be the folder of another. */
 function blocksProtected(name: string, protect: string[]): boolean {
   return (
-    protect.some((pattern) => fold(pattern).startsWith(`${fold(name)}/`)) ||
+    protect.some((pattern) => foldName(pattern).startsWith(`${foldName(name)}/`)) ||
     foldersOf(name).some((folder) => passesForProtected(folder, protect))
   );
 }
@@ -73,14 +71,14 @@ class Namespace {
   }
 
   add(ref: string): void {
-    this.#refs.set(fold(ref), ref);
-    for (const folder of foldersOf(fold(ref))) this.#folders.set(folder, ref);
+    this.#refs.set(foldName(ref), ref);
+    for (const folder of foldersOf(foldName(ref))) this.#folders.set(folder, ref);
   }
 
   clashOf(ref: string, { kind, name }: Named): string | undefined {
     const twin = `refs/${kind === 'branch' ? 'tags' : 'heads'}/${name}`;
-    const rivals = [ref, twin, ...foldersOf(ref)].map((other) => this.#refs.get(fold(other)));
-    return rivals.find(Boolean) ?? this.#folders.get(fold(ref));
+    const rivals = [ref, twin, ...foldersOf(ref)].map((other) => this.#refs.get(foldName(other)));
+    return rivals.find(Boolean) ?? this.#folders.get(foldName(ref));
   }
 }
 

@@ -1,8 +1,7 @@
 import type { Instance } from '../../broker/business.js';
-import { projectNamed } from '../../broker/projects.js';
+import { isOrWillBeProtected } from '../../broker/projects.js';
 import { recordRefusal } from '../../broker/refusal-record.js';
 import { releaseBranches } from '../../broker/working-branches.js';
-import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';
 import { branchTips } from '../protection.js';
@@ -93,7 +92,7 @@ export class Push {
     // Git also lists HEAD when it writes the branch that HEAD names, and that branch is judged on its own line.
     if (ref === 'HEAD') return;
     const named = nameOf(ref);
-    if (named?.kind === 'branch' && isProtected(projectNamed(broker, project), named.name)) {
+    if (named?.kind === 'branch' && isOrWillBeProtected(broker, project, named.name)) {
       throw new Refusal('protected-branch', `The push would write ${named.name}, which moves only by a landing.`, {
         ref,
       });

@@ -7,7 +7,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { nameOf, type RefUpdate } from './push-rules.js';
 
 function incomplete(error: unknown): never {
-  if (!(error instanceof GitFailure)) throw error;
+  if (!(error instanceof GitFailure) || error.timedOut) throw error;
   throw new Refusal('invalid-object', `The pushed history is incomplete: ${oneLine(error.stderr)}`, {
     next: 'From a shallow clone, run git fetch --unshallow and push again.',
   });
