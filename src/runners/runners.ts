@@ -44,21 +44,13 @@ export class Runners {
     }
   };
 
-  /** Removes the refs and staging branches of an earlier service's runs. No run may be under way. */
-  async clearLeftovers(): Promise<void> {
-    for (const repository of this.#socket.repositories()) {
-      const { runner } = projectNamed(repository.broker, repository.project).gate;
-      // One damaged repository must not keep the service from starting.
-      const runs = await pinnedGateRuns(repository).catch((error: Error) => {
-        repository.log.warn({ problem: error.message }, 'the gate runs of an earlier service could not be listed');
-        return [];
+  /** Removes the refs and staging branches of an earlier service's runs. No run of the project may be under way. */
+  async clearLeftovers(repository: Repository): Promise<void> {
+    const { runner } = projectNamed(repository.broker, repository.project).gate;
+    for (const run of await pinnedGateRuns(repository)) {
+      this.#cleanUp(repository, run, async (signal) => {
+        if (runner?.kind === 'staging') await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
       });
-      for (const run of runs) {
-        this.#cleanUp(repository, run, async (signal) => {
-          if (runner?.kind === 'staging')
-            await setStagingBranch(repository, stagingBranchOf(runner, run), null, signal);
-        });
-      }
     }
   }
 

@@ -125,6 +125,8 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     }),
     pause_branch: people({ project, branch: 'release/1' }),
     resume_branch: people({ project, branch: 'release/1' }),
+    list_tags: anyone({ project }),
+    remove_tag: people({ project, tag: 'v1', reason }, 'not-found'),
     read_spec: anyone({ project }),
     confirm_spec: granted('human', { project, spec_commit }),
     check_health: people(),

@@ -12,7 +12,7 @@ export const runnerHandlers: Handlers<keyof typeof runnerOperations> = {
   announce_worker: async (context, input) => {
     const { broker, caller, signal } = context;
     const present = announceWorker(broker, caller(), input);
-    await waitWith(context, input, async (patience) => void (await once(patience, 'abort')));
+    await waitWith(context, input, (patience) => once(patience, 'abort').then(() => {}));
     if (signal.aborted) rosterOf(broker).forget(present);
     return { since: present.since };
   },

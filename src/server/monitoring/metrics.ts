@@ -1,5 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Broker } from '../../broker/broker.js';
+import { outageOf } from '../../broker/outages.js';
 import { gateRunsEnded, landingsEnded, type Readings, readingsOf, refusalsMade } from '../../broker/readings.js';
 import { trailHead } from '../../broker/trail.js';
 import { listWorkers } from '../../runners/list-workers.js';
@@ -32,6 +33,7 @@ function declare(registry: Registry, byProject: boolean) {
     gauges: Object.entries(GAUGES).map(([reading, [name, help]]) => {
       return { reading: reading as keyof Readings, gauge: new Gauge(named(name, help, project)) };
     }),
+    outOfService: new Gauge(named('projects_out_of_service', 'Projects whose repository cannot be used', project)),
     landings: new Counter(named('landings_total', 'Landings that ended: landed, or the code', [...project, 'outcome'])),
     landingTime: new Histogram({ ...named('landing_seconds', 'From queued to landed', project), buckets }),
     gateRuns: new Counter(named('gate_runs_total', 'Gate runs that ended', [...project, 'state'])),
@@ -77,9 +79,9 @@ export class Metrics {
   }
 
   #readProjects(): void {
-    const { gauges, landings, gateRuns } = this.#series;
+    const { gauges, outOfService, landings, gateRuns } = this.#series;
     const projects = [...this.#broker.business.projects.keys()].map((project) => {
-      return { labels: this.#labels(project), readings: readingsOf(this.#broker, project) };
+      return { project, labels: this.#labels(project), readings: readingsOf(this.#broker, project) };
     });
     for (const { reading, gauge } of gauges) {
       gauge.reset();
@@ -87,7 +89,9 @@ export class Metrics {
       if (isAge && !this.#byProject) gauge.set(Math.max(0, ...projects.map(({ readings }) => readings[reading])));
       else for (const { labels, readings } of projects) gauge.inc(labels, readings[reading]);
     }
-    for (const { labels } of projects) {
+    outOfService.reset();
+    for (const { project, labels } of projects) {
+      outOfService.inc(labels, outageOf(this.#broker, project) ? 1 : 0);
       for (const outcome of LANDING_OUTCOMES) landings.inc({ ...labels, outcome }, 0);
       for (const state of GATE_STATES) gateRuns.inc({ ...labels, state }, 0);
     }
