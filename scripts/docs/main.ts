@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { businessFile } from '../../src/broker/business.js';
 import { roleFile } from '../../src/broker/roles.js';
 import { actionsPage } from './actions-page.js';
+import { eventsPage } from './events-page.js';
 import { jsonSchemaFile } from './json-schema.js';
 import { limitsPage } from './limits-page.js';
 import { operationsPage } from './operations-page.js';
@@ -16,6 +17,7 @@ const { values } = parseArgs({ options: { check: { type: 'boolean' } } });
 
 const files = {
   'docs/reference/actions.md': actionsPage(),
+  'docs/reference/events.md': eventsPage(),
   'docs/reference/limits.md': limitsPage(),
   'docs/reference/operations.md': operationsPage(),
   'docs/reference/refusal-codes.md': refusalCodesPage(),

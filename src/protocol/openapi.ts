@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { EVENTS } from './events/events.js';
+import type { EventKind } from './events/event-kind.js';
 import { shipped } from './home.js';
 import type { Operation } from './operation.js';
 import { operations } from './operations.js';
+import { trailEvent } from './operations/trail.js';
 import { REFUSAL_CODES } from './refusal-codes.js';
 
 const failure = (code: z.ZodType<string>, more = {}): z.ZodObject =>
@@ -38,9 +41,17 @@ function describeOperation(name: string, { description, access, input, output }:
   };
 }
 
+function describeEvents(): object {
+  const kinds = Object.entries<EventKind>(EVENTS).map(([name, { meaning, body }]) =>
+    schemaOf(trailEvent.extend({ kind: z.literal(name), body }).describe(meaning), 'output'),
+  );
+  return { description: 'An event that read_trail gives. A later version may add kinds', oneOf: kinds };
+}
+
 function describeComponents(): object {
   const refusal = failure(z.enum(Object.keys(REFUSAL_CODES)), { next: z.string().describe('What to do now') });
   return {
+    schemas: { Event: describeEvents() },
     securitySchemes: { token: { type: 'http', scheme: 'bearer', description: 'From `landgate token create`' } },
     parameters: {
       IdempotencyKey: {

@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { cursor, nextCursor, time, waiting } from '../fields.js';
 import type { OperationGroup } from '../operation.js';
 
-const trailEvent = z.object({
+/** Open to any kind, so that a client goes on working with a later service. */
+export const trailEvent = z.object({
   seq: z.int(),
   at: time,
   kind: z.string(),
   actor: z.string(),
   subject: z.string().nullable(),
-  body: z.record(z.string(), z.unknown()),
+  body: z.record(z.string(), z.unknown()).describe('Its fields depend on the kind; see the reference of events'),
   hash: z.string(),
 });
 

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { candidateId, commitId, decisionId, gateRunId, taskId } from '../fields.js';
+import { gateRunView } from '../views.js';
+import { instance, kind, onBranch, words } from './event-kind.js';
+
+const ofLanding = { ...onBranch, task: taskId, candidate: candidateId, decision: decisionId };
+const ofGateRun = {
+  ...onBranch,
+  purpose: gateRunView.shape.purpose,
+  candidate: candidateId.nullable(),
+  commit: commitId,
+};
+
+/** Landings, and the gate runs that test them. */
+export const landingEvents = {
+  'landing.queued': kind('A landing passed its first check, and joined the queue.', 'LANDING', ofLanding),
+  'landing.landed': kind('A landing moved its branch.', 'LANDING', {
+    ...ofLanding,
+    commit: commitId,
+    approvedBy: z.array(instance).describe('The reviewers whose approval stood'),
+    resolvedBy: instance.nullable(),
+    run: gateRunId.nullable().describe('The green run that covers it'),
+    waiveGate: words.nullable(),
+    reconciledBy: instance.optional().describe('The person who accepted it, if it was found on a drifted branch'),
+  }),
+  'landing.refused': kind('A landing left the queue without landing.', 'LANDING', {
+    ...ofLanding,
+    code: z.string(),
+    message: words,
+    run: gateRunId.optional(),
+  }),
+  'gate.asked': kind('Someone asked for a gate run that lands nothing.', 'GATE-RUN', ofGateRun),
+  'gate.started': kind('A gate run got a slot.', 'GATE-RUN', ofGateRun),
+  'gate.ended': kind('A gate run ended.', 'GATE-RUN', {
+    ...ofGateRun,
+    state: gateRunView.shape.state,
+    tree: z.string(),
+    failedStep: z.string().nullable(),
+    flaky: z.array(z.string()).describe('The steps that passed only on a retry'),
+  }),
+};

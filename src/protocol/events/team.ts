@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { messageId, time } from '../fields.js';
+import { runView } from '../operations/runs.js';
+import { instance, kind, reason, words } from './event-kind.js';
+
+/** The home, its instances, and what they say and start. */
+export const teamEvents = {
+  'business.changed': kind('A changed business file came into force.', 'business.json', {
+    changed: z
+      .record(z.string(), z.string().nullable())
+      .describe('A digest of each setting that changed; null if it is gone'),
+  }),
+  'business.refused': kind('A business file failed a check. The last good one stays in force.', 'business.json', {
+    code: z.string(),
+    message: words,
+  }),
+  'home.restored': kind('The home was restored from a backup.', 'None', {
+    takenAt: time,
+    ids: z.enum(['continued', 'skipped']).describe('Whether ids go on from the replaced record, or leave a gap'),
+  }),
+  'instance.added': kind('An instance was added.', 'INSTANCE', { role: z.string() }),
+  'instance.changed': kind("An instance's model was changed.", 'INSTANCE', { model: z.string() }),
+  'instance.revoked': kind('An instance was revoked.', 'INSTANCE', { reason }),
+  'token.created': kind('A token was made.', 'TOKEN', { instance }),
+  'token.revoked': kind('A token was ended.', 'TOKEN', { instance }),
+  'console.signed-in': kind('A person signed in to the console.', 'TOKEN', { instance }),
+  'message.sent': kind('An instance sent a message.', 'MESSAGE', {
+    instance: instance.describe('The recipient'),
+    class: z.enum(['REQUEST', 'RESULT', 'BLOCK']),
+    replyTo: messageId.optional(),
+  }),
+  'notify.failed': kind('Notices to a person began to fail.', 'INSTANCE', { channel: z.string(), message: words }),
+  'run.started': kind("An agent's program was launched.", 'RUN', { instance }),
+  'run.ended': kind("An agent's run ended.", 'RUN', {
+    instance,
+    state: runView.shape.state,
+    reason,
+    exitCode: z.int().optional(),
+  }),
+  'launching.on': kind('Launching was switched on.', 'INSTANCE, or none for all', {}),
+  'launching.off': kind('Launching was switched off.', 'INSTANCE, or none for all', {}),
+};

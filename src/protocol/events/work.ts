@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { candidateId, commitId } from '../fields.js';
+import { instance, kind, project, reason, words } from './event-kind.js';
+
+const verdict = { project, verdict: z.enum(['approve', 'changes']), reason };
+
+/** Tasks, their rounds and their reviews. */
+export const workEvents = {
+  'task.opened': kind('A task was opened.', 'TASK', {
+    project,
+    title: words,
+    into: z.string(),
+    assignee: instance.nullable(),
+  }),
+  'task.closed': kind('A task was closed without landing.', 'TASK', { project, reason: words }),
+  'task.reassigned': kind('A task was given to another instance.', 'TASK', {
+    project,
+    from: instance.nullable(),
+    to: instance,
+  }),
+  'task.prioritized': kind("A task's priority was changed.", 'TASK', { project, from: z.int(), to: z.int() }),
+  'task.held': kind('A task was put on hold.', 'TASK', { project, reason: words }),
+  'task.released': kind('The hold on a task was ended.', 'TASK', { project }),
+  'task.rescoped': kind("A task's title or scope was changed.", 'TASK', {
+    project,
+    title: words.optional(),
+    scope: words.optional(),
+  }),
+  'task.updated': kind("A task's progress note was written.", 'TASK', { project, note: words }),
+  'task.retried': kind('Someone asked for another try at landing.', 'TASK', {
+    project,
+    candidate: candidateId,
+    reason,
+  }),
+  'candidate.submitted': kind('A round was submitted.', 'CANDIDATE', {
+    project,
+    branch: z.string().describe('The working branch'),
+    base: commitId,
+    commit: commitId,
+    stackedOn: candidateId.nullable(),
+  }),
+  'upstream.submitted': kind('A ref of the mirror was submitted.', 'CANDIDATE', {
+    project,
+    ref: z.string(),
+    commit: commitId,
+  }),
+  'review.requested': kind('Reviewers were asked.', 'TASK', {
+    project,
+    candidate: candidateId,
+    reviewers: z.array(instance),
+  }),
+  'verdict.given': kind('The actor approved a round, or asked for changes.', 'CANDIDATE', verdict),
+  'verdict.carried': kind("The actor's approval was carried to a new round with the same change.", 'CANDIDATE', {
+    ...verdict,
+    carriedFrom: candidateId,
+  }),
+  'verdict.dismissed': kind('A person set a request for changes aside.', 'TASK', {
+    project,
+    candidate: candidateId,
+    reviewer: instance,
+    reason: words,
+  }),
+  'verdict.lapsed': kind('An approval ended, because its giver was revoked.', 'TASK', {
+    project,
+    candidate: candidateId,
+    reviewer: instance,
+  }),
+};
