@@ -17,8 +17,8 @@ test('a protected branch, or a name that could pass for one, takes no push', asy
   const { candidate } = await team.submit({ 'a.txt': 'a' });
   const checkout = await team.clone();
   const unrelated = await checkout.git('commit-tree', 'HEAD^{tree}', '-m', 'Unrelated');
-  await team.bare.git('symbolic-ref', 'refs/heads/alias', 'refs/heads/main');
-  await team.bare.git('symbolic-ref', 'refs/heads/dangling', 'refs/heads/release/8');
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'symbolic-ref', 'refs/heads/alias', 'refs/heads/main');
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'symbolic-ref', 'refs/heads/dangling', 'refs/heads/release/8');
 
   for (const [code, ...args] of [
     ['protected-branch', 'HEAD:main'],
