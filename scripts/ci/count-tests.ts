@@ -1,4 +1,4 @@
-// Prints `N passed, N failed` from vitest's JSON report, and fails unless every test ran and passed.
+// Prints `N passed, N failed` from vitest's JSON reports, and fails unless every test ran and passed.
 import { existsSync, readFileSync } from 'node:fs';
 
 interface FileResult {
@@ -7,8 +7,12 @@ interface FileResult {
   assertionResults: { fullName: string; status: string }[];
 }
 
-const report = process.argv[2] ?? '';
-const files: FileResult[] = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')).testResults : [];
+const reports = process.argv.slice(2).map((path) => {
+  const results: FileResult[] = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).testResults : [];
+  return { path, results };
+});
+const files = reports.flatMap(({ results }) => results);
+const empty = reports.filter(({ results }) => results.length === 0);
 
 const failures = files.flatMap(({ name, status, assertionResults }) => {
   const notPassed = assertionResults.filter((test) => test.status !== 'passed');
@@ -19,6 +23,6 @@ const failures = files.flatMap(({ name, status, assertionResults }) => {
 const passed = files.flatMap((file) => file.assertionResults).filter((test) => test.status === 'passed').length;
 
 for (const failure of failures) console.log(failure);
-if (files.length === 0) console.log('vitest reported no tests.');
+for (const { path } of empty) console.log(`vitest reported no tests in ${path}.`);
 console.log(`${passed} passed, ${failures.length} failed`);
-process.exitCode = passed > 0 && failures.length === 0 ? 0 : 1;
+process.exitCode = passed > 0 && failures.length === 0 && empty.length === 0 ? 0 : 1;

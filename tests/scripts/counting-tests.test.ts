@@ -11,8 +11,8 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const run = (tool: string, ...args: string[]) =>
   spawnSync(shipped('node_modules/.bin', tool), args, { cwd: folder, encoding: 'utf8' });
 
-function count(report: string) {
-  const { status, stdout } = run('tsx', shipped('scripts/ci/count-tests.ts'), report);
+function count(...reports: string[]) {
+  const { status, stdout } = run('tsx', shipped('scripts/ci/count-tests.ts'), ...reports);
   return { status, lastLine: stdout.trimEnd().split('\n').at(-1) };
 }
 
@@ -33,6 +33,12 @@ test('a failed test, a skipped test and a file that does not load each count as 
     'broken.test.js': "throw new Error('does not load');",
   };
   expect(countAfterRunning(files)).toEqual({ status: 1, lastLine: '1 passed, 3 failed' });
+});
+
+test('several reports are added up, and one that is missing fails the whole', () => {
+  countAfterRunning({ 'one.test.js': "test('a', () => {});" });
+  expect(count('report.json', 'report.json')).toEqual({ status: 0, lastLine: '2 passed, 0 failed' });
+  expect(count('report.json', 'missing.json')).toEqual({ status: 1, lastLine: '1 passed, 0 failed' });
 });
 
 test('a run that left no report fails', () => {
