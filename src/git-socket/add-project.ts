@@ -38,8 +38,8 @@ async function requireSandbox({ gate }: NewProject): Promise<string[]> {
   if (gate.sandbox === 'none') return [UNSANDBOXED];
   const problem = await sandboxProblem();
   if (!problem) return [];
-  throw new Refusal('gate-unavailable', `The sandbox does not work here: ${problem} ${UNSANDBOXED}`, {
-    next: 'Install bubblewrap, or accept that with --sandbox none.',
+  throw new Refusal('gate-unavailable', `The sandbox does not work here. ${problem}`, {
+    next: `Mend that and add the project again, or add it with --sandbox none. ${UNSANDBOXED}`,
   });
 }
 

@@ -1,6 +1,6 @@
 import { runSandboxed } from './run-sandboxed.js';
 
-/** Why no sandbox can be made on this machine, if that is so. */
+/** Why no sandbox can be made on this machine, and the cure, if that is so. */
 export async function sandboxProblem(): Promise<string | undefined> {
   try {
     const status = await runSandboxed(

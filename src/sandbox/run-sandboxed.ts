@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type Command, whenAborted } from './command.js';
+import { explainDenial, NOT_INSTALLED, thisHost } from './denials.js';
 import { withoutInherited } from './inherited-descriptors.js';
 import { mountArguments, type Sandbox } from './mounts.js';
 
@@ -38,7 +39,7 @@ export async function runSandboxed(sandbox: Sandbox, command: Command): Promise<
     detached: true,
   });
   await once(bwrap, 'spawn').catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'ENOENT' ? new Error('bubblewrap is not installed: there is no bwrap on the PATH.') : error;
+    throw error.code === 'ENOENT' ? new Error(NOT_INSTALLED) : error;
   });
   // A bubblewrap that exits without reading its settings says why on standard error.
   (bwrap.stdio[3] as Duplex).on('error', () => {}).end(`${settings.join('\0')}\0`);
@@ -60,7 +61,9 @@ export async function runSandboxed(sandbox: Sandbox, command: Command): Promise<
   // Bubblewrap reports a status only for a command that it got as far as starting.
   if (status !== undefined) return status;
   if (command.signal?.aborted) return code ?? 1;
-  throw new Error(`The sandbox failed: ${complaint.trim() || `bwrap ended with ${signal ?? code}`}`);
+  const said = complaint.trim() || `bwrap ended with ${signal ?? code}`;
+  const denial = explainDenial(said, thisHost());
+  throw new Error(denial ? `${denial} (${said})` : `The sandbox failed: ${said}`);
 }
 
 function kill(pid: number): void {
