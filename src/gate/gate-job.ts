@@ -22,7 +22,7 @@ export interface GateJob {
   steps: GateStep[];
   /** Whether someone has approved all the code in the commit. Only such a run gets secrets. */
   reviewed: boolean;
-  /** Whether what the run leaves in its caches is kept for other runs. */
+  /** Whether what the run leaves in its caches is kept for other runs, if it passes. */
   keepsCaches: boolean;
 }
 

@@ -4,7 +4,7 @@ import type { Home } from '../protocol/home.js';
 import { landgateFolders, type Sandbox } from '../sandbox/mounts.js';
 import { runSandboxed } from '../sandbox/run-sandboxed.js';
 import { runUnsandboxed } from '../sandbox/run-unsandboxed.js';
-import { findToolchain } from '../sandbox/toolchain.js';
+import { findToolchain, furnishHome } from '../sandbox/toolchain.js';
 import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
 import { makeOutputPipe, withOutput } from './output-pipe.js';
@@ -17,25 +17,19 @@ const INSIDE = { checkout: '/landgate/checkout', home: '/landgate/home', objects
 /** Runs one of the gate's commands in the run's checkout, and resolves with its exit status. */
 export type GateShell = (script: string, env: Record<string, string>, signal: AbortSignal) => Promise<number>;
 
-/** Checks the commit out, and returns the way to run commands on it. */
-export async function openShell(
-  home: Home,
-  job: GateJob,
-  inputs: RunInputs,
-  scratch: Scratch,
-  log: LogWriter,
-): Promise<GateShell> {
+/** Checks the commit out, and makes what else a shell needs in the scratch. */
+export async function fillScratch(job: GateJob, scratch: Scratch): Promise<void> {
   await Promise.all([
     checkOutForGate({ ...job, folder: scratch.checkout, objects: placesSeen(job, scratch).objects }),
     makeOutputPipe(pipeIn(scratch)),
   ]);
-  return shellIn(home, job, inputs, scratch, log);
 }
 
-/** The way to run commands in a scratch that `openShell` has filled. */
+/** The way to run commands in a scratch that is filled, and has its caches. */
 export function shellIn(home: Home, job: GateJob, inputs: RunInputs, scratch: Scratch, log: LogWriter): GateShell {
   const seen = placesSeen(job, scratch);
-  const toolchain = findToolchain();
+  const toolchain = findToolchain(process.env, seen);
+  furnishHome(scratch.home, toolchain);
   const sandbox: Sandbox = {
     reads: [...toolchain.paths, ...inputs.readPaths],
     hides: [...landgateFolders(home), ...secretFiles(job.gate)],

@@ -6,13 +6,13 @@ import { Caches } from './caches.js';
 import { needsSecret } from './definition.js';
 import type { GateJob, GateOutcome, GateRunner } from './gate-job.js';
 import { gateLogPath } from './gate-log.js';
-import { openShell } from './gate-shell.js';
+import { fillScratch, shellIn } from './gate-shell.js';
 import { oweTeardown } from './leftovers.js';
 import { placeLfsFiles } from './lfs-files.js';
 import { LogWriter } from './log-writer.js';
 import { gatherInputs, type RunInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
-import { makeScratch, placeIn, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
+import { makeScratch, placeInRun, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
 
 /** Runs gates on this machine. */
 export function localRunner(home: Home): GateRunner {
@@ -56,10 +56,11 @@ async function runInScratch(
   const scratch = makeScratch(home, job.run);
   const caches = new Caches(home, job, scratch, log);
   try {
-    const context = { job, inputs, log, shell: await openShell(home, job, inputs, scratch, log) };
+    await fillScratch(job, scratch);
     await placeLfsFiles(home, job, scratch, log, cancel);
     if (!job.reviewed && needsSecret(job.gate, job.steps)) log.note('secrets are withheld until the code is reviewed');
     await caches.take(cancel);
+    const context = { job, inputs, log, shell: shellIn(home, job, inputs, scratch, log) };
     for (const file of inputs.files) await copyIn(scratch, file);
 
     const settle = oweTeardown(job, scratch);
@@ -71,19 +72,26 @@ async function runInScratch(
       }
       return outcome;
     } finally {
-      await tearDown(context, outcome?.state ?? 'unavailable');
+      const tornDown = await tearDown(context, outcome?.state ?? 'unavailable');
       settle();
+      await caches.keepUnless(faultOf(outcome, tornDown, log));
     }
   } finally {
-    await caches.giveBack();
     // A large checkout takes seconds to remove, so no landing waits for it. The next start clears what this misses.
     setImmediate(() => void removeFolder(scratch.root).catch(() => {}));
   }
 }
 
+/** What in a run did not pass, and so may have left half-done or wrong work in its caches. */
+function faultOf(outcome: GateOutcome | undefined, tornDown: boolean, log: LogWriter): string | undefined {
+  if (outcome?.state !== 'green' || log.failure) return 'the run did not pass';
+  if (outcome.steps.some(({ state }) => state === 'flaky')) return 'a step passed only on a retry';
+  return tornDown ? undefined : 'the teardown failed';
+}
+
 /** Replaces a file or link that the commit has at that path, and never writes through a link. */
 async function copyIn(scratch: Scratch, { from, to }: RunInputs['files'][number]): Promise<void> {
-  const place = placeIn(scratch.checkout, to);
+  const place = placeInRun(scratch, to);
   if (!place || (await lstat(place).catch(() => undefined))?.isDirectory()) {
     throw new Refusal('gate-failed', `The gate copies a file to ${to}, and the commit has something in its way.`);
   }

@@ -60,15 +60,19 @@ async function runStep(
   return ended('timeout');
 }
 
-/** A cancel does not reach the teardown, which has a limit of its own. How it ends changes no verdict. */
-export async function tearDown({ job, shell, log }: StepContext, state: GateOutcome['state']): Promise<void> {
+/** Resolves with whether it passed, which changes no verdict. A cancel does not reach it: it has a limit of its own. */
+export async function tearDown({ job, shell, log }: StepContext, state: GateOutcome['state']): Promise<boolean> {
   const { teardown, timeoutSeconds } = job.gate;
-  if (teardown === undefined) return;
+  if (teardown === undefined) return true;
   log.note(`teardown: ${oneLine(teardown)}`);
-  await withTimeLimit(Math.min(Math.max(timeoutSeconds, 10), TEARDOWN_SECONDS), async (timeLimit) => {
+  return withTimeLimit(Math.min(Math.max(timeoutSeconds, 10), TEARDOWN_SECONDS), async (timeLimit) => {
     const status = await shell(teardown, { LANDGATE_RESULT: state }, timeLimit);
     if (status !== 0) log.note(timeLimit.aborted ? 'teardown ran past its limit' : `teardown exited with ${status}`);
-  }).catch((error: Error) => log.note(`teardown could not be run: ${error.message}`));
+    return status === 0;
+  }).catch((error: Error) => {
+    log.note(`teardown could not be run: ${error.message}`);
+    return false;
+  });
 }
 
 /** On Node 20 an `AbortSignal.timeout` that only `AbortSignal.any` refers to can be collected before it fires. */

@@ -33,6 +33,11 @@ export async function removeFolder(folder: string): Promise<void> {
   await promisify(execFile)('/bin/sh', ['-c', script, 'landgate', folder]);
 }
 
+/** As `placeIn`, for a path of the gate's settings: under the run's home with `~/`, and otherwise in the checkout. */
+export function placeInRun({ home, checkout }: Scratch, path: string): string | undefined {
+  return path.startsWith('~/') ? placeIn(home, path.slice(2)) : placeIn(checkout, path);
+}
+
 /**
  * The host's path for a place in a folder whose contents a candidate controls, with the folders above it made.
  * Undefined when one of those is a link or a file. No step may be running, or the answer could go stale.

@@ -14,9 +14,9 @@ export const globs = z.array(glob).describe('Globs from the root of the reposito
 
 const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
 const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
-const innerPath = path.refine(
+const runPath = path.refine(
   (value) => value.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
-  'expected a plain path inside the checkout',
+  "expected a plain path: PATH in the checkout, or ~/PATH in the run's home",
 );
 
 const envValue = z.union([
@@ -40,11 +40,19 @@ const gateFields = z.strictObject({
     .array(gateStep, 'a project must state its gate steps; [] means none')
     .refine((steps) => new Set(steps.map((step) => step.name)).size === steps.length, 'step names must differ'),
   env: env.optional().describe('For every step'),
-  copyFiles: z.array(z.strictObject({ from: hostPath, to: innerPath, secret })).optional(),
+  copyFiles: z
+    .array(
+      z.strictObject({
+        from: hostPath,
+        to: runPath.describe("In the checkout, or under the run's own home with ~/"),
+        secret,
+      }),
+    )
+    .optional(),
   caches: z
-    .array(path.refine((value) => innerPath.safeParse(value.replace(/^~\//, '')).success, 'expected PATH or ~/PATH'))
+    .array(runPath)
     .optional()
-    .describe("Folders kept between runs: in the checkout, or under the run's own home with ~/"),
+    .describe("Folders kept from runs that pass: in the checkout, or under the run's own home with ~/"),
   readPaths: z.array(hostPath).optional().describe('Further host folders that the sandbox may read'),
   lfs: z
     .enum(['fetch', 'pointers'])

@@ -6,7 +6,7 @@ import { expandHome } from '../sandbox/host-paths.js';
 import { landgateFolders } from '../sandbox/mounts.js';
 import { runSandboxed } from '../sandbox/run-sandboxed.js';
 import { runUnsandboxed } from '../sandbox/run-unsandboxed.js';
-import { findToolchain } from '../sandbox/toolchain.js';
+import { findToolchain, furnishHome, type Toolchain } from '../sandbox/toolchain.js';
 import { startApiProxy } from './api-proxy.js';
 import type { RunJob } from './run-job.js';
 import type { Kit } from './run-kit.js';
@@ -33,8 +33,16 @@ function installation(): string[] {
   return [process.execPath, ...own, ...dependencies.filter((folder) => folder.endsWith('/node_modules'))];
 }
 
-export function unconfined({ url }: RunJob, kit: Kit): Confinement {
-  return { kit, url, env: findToolchain().env, run: runUnsandboxed, release: async () => {} };
+/** To choose a version is to choose a program, so a workspace may only where its agent can run its code anyway. */
+function equip({ instance }: RunJob, kit: Kit, seen: Kit, workspaces: string): Toolchain {
+  const runsCode = instance.role.tools.includes('bash');
+  const toolchain = findToolchain(process.env, runsCode ? { home: seen.home, checkout: workspaces } : undefined);
+  furnishHome(kit.home, toolchain);
+  return toolchain;
+}
+
+export function unconfined(job: RunJob, kit: Kit, workspaces: string): Confinement {
+  return { kit, url: job.url, env: equip(job, kit, kit, workspaces).env, run: runUnsandboxed, release: async () => {} };
 }
 
 /** `workspaces` is the instance's own folder, which holds a clone for each project. */
@@ -45,7 +53,7 @@ export async function confine(
   note: (text: string) => void,
 ): Promise<Confinement> {
   const { home, launch, instance } = job;
-  const toolchain = findToolchain();
+  const toolchain = equip(job, kit, INSIDE, workspaces);
   const network = instance.role.network === 'full';
   const hasProxy = instance.role.network === 'api-only';
   const sockets = {

@@ -58,7 +58,9 @@ async function runIn(
   await makeOutputPipe(pipe);
 
   const world =
-    launch.sandbox === 'none' ? unconfined(job, kit) : await confine(job, kit, folder, (text) => log.note(text));
+    launch.sandbox === 'none'
+      ? unconfined(job, kit, folder)
+      : await confine(job, kit, folder, (text) => log.note(text));
   try {
     const env: Record<string, string> = {
       ...world.env,

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -20,4 +20,20 @@ export function outermost(paths: string[]): string[] {
 
 export function expandHome(path: string): string {
   return path.startsWith('~/') ? join(homedir(), path.slice(2)) : path;
+}
+
+/** None if it is missing, a file, or a folder of another user's. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The paths of what `entriesIn` finds, sorted. */
+export function pathsIn(folder: string): string[] {
+  return entriesIn(folder)
+    .map(({ name }) => join(folder, name))
+    .sort();
 }

@@ -1,25 +1,27 @@
-import { existsSync, readdirSync, readlinkSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isWithin, realPaths } from './host-paths.js';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { realPaths } from './host-paths.js';
+import { asdfChoices, miseChoices } from './toolchain/chosen-versions.js';
+import { installationOf, linkedPrograms } from './toolchain/installations.js';
+import { findMise, GUARDS, miseGuards } from './toolchain/mise-guards.js';
+import { isNarrow, type User, userOf } from './toolchain/user.js';
+import { userLibraries } from './toolchain/user-libraries.js';
+import { findManagers, linkedVersions, type Manager, shimsFirst } from './toolchain/version-managers.js';
 
 /** The user's programs, as a command with a home folder of its own needs them. */
 export interface Toolchain {
-  /** Host paths to make readable. Some of these may not exist. */
+  /** Host paths to make readable. */
   paths: string[];
   env: Record<string, string>;
+  /** What `furnishHome` writes, by the path in that home. */
+  homeFiles: Record<string, string>;
 }
 
-/** Version managers, whose shims look under the user's home unless a variable names their folder. */
-const MANAGERS = {
-  RUSTUP_HOME: '.rustup',
-  PYENV_ROOT: '.pyenv',
-  RBENV_ROOT: '.rbenv',
-  NODENV_ROOT: '.nodenv',
-  VOLTA_HOME: '.volta',
-  ASDF_DATA_DIR: '.asdf',
-  MISE_DATA_DIR: '.local/share/mise',
-};
+/** The places, as the command sees them, of a command that runs a checkout's code and so lets it choose versions. */
+export interface Workplace {
+  home: string;
+  checkout: string;
+}
 
 const PATH_VARIABLES = [
   'JAVA_HOME',
@@ -32,63 +34,86 @@ const PATH_VARIABLES = [
   'GIT_SSL_CAINFO',
   'PIP_CERT',
 ];
-const PLAIN_VARIABLES = /^(LANG|LC_\w+|TZ|USER|LOGNAME|RUSTUP_TOOLCHAIN|PYENV_VERSION|(https?|no)_proxy)$/i;
+const PLAIN_VARIABLES = /^(LANG|LC_\w+|TZ|USER|LOGNAME|(https?|no)_proxy)$/i;
+/** Not NODENV_VERSION, which nodenv sets by itself as it starts the service. */
+const CHOOSING_VARIABLES = /^(RUSTUP_TOOLCHAIN|(PYENV|RBENV|GOENV|JENV|(MISE|ASDF)_\w+)_VERSION|MISE_ENV)$/;
 
-/** What an installation keeps beside `bin`. Not its whole folder: `~/.cargo`, for one, also holds a login. */
-const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'pyvenv.cfg'];
-/** The rest of `~/.local/share` is the data of the user's applications. */
-const BESIDE_LOCAL_BIN = ['lib', 'pipx/venvs', 'share/pipx/venvs', 'share/uv/python', 'share/uv/tools'];
-/** These mark the root of Go, a JDK and Homebrew, which need all of their folder. */
-const WHOLE_INSTALLATION = ['pkg/tool', 'lib/jvm.cfg', 'Cellar'];
-
-export function findToolchain(hostEnv: NodeJS.ProcessEnv = process.env): Toolchain {
-  const home = hostEnv.HOME ?? homedir();
-  const [realHome = home] = realPaths([home]);
-  const isNarrow = (path: string): boolean => !isWithin(realHome, path) && path !== '/tmp';
-  const bins = realPaths((hostEnv.PATH ?? '').split(':').filter(isAbsolute));
-  const linked = bins.filter(isNarrow).flatMap(linkedPrograms);
-  const installed = [...new Set([...bins, ...linked])].flatMap((path) => installationOf(path, realHome));
-  const named = [
-    ...Object.entries(MANAGERS).map(([name, folder]) => [name, hostEnv[name] || join(home, folder)] as const),
-    ...PATH_VARIABLES.map((name) => [name, hostEnv[name] ?? ''] as const),
-  ].filter(([, path]) => isAbsolute(path) && realPaths([path]).some(isNarrow));
-  // A proxy's address with an @ in it carries a password.
-  const plain = Object.entries(hostEnv).filter(([name, value]) => PLAIN_VARIABLES.test(name) && !value?.includes('@'));
+export function findToolchain(hostEnv: NodeJS.ProcessEnv = process.env, workplace?: Workplace): Toolchain {
+  const user = userOf(hostEnv);
+  const managers = findManagers(user);
+  const path = (hostEnv.PATH ?? '').split(':').filter(isAbsolute);
+  const bins = realPaths(workplace ? shimsFirst(path, managers, user) : path);
+  const parts = [
+    programsIn(bins, user),
+    variablesOf(user),
+    userLibraries(user),
+    ...managers.map((manager) => managed(manager, user)),
+    workplace ? miseIn(workplace, bins, managers) : {},
+  ];
   return {
-    paths: [...installed.filter(isNarrow), ...named.map(([, path]) => path)],
-    env: { ...Object.fromEntries([...plain, ...named]), PATH: bins.join(':') },
+    paths: [...new Set(parts.flatMap(({ paths = [] }) => paths))].filter((each) => isNarrow(each, user)),
+    env: Object.assign({}, ...parts.map(({ env }) => env)),
+    homeFiles: Object.assign({}, ...parts.map(({ homeFiles }) => homeFiles)),
   };
 }
 
-/** Where the links in a folder of programs lead: to another `bin`, or else to the one file. */
-function linkedPrograms(bin: string): string[] {
-  // The system's packages link only within the system's folders.
-  if (bin === '/usr/bin' || bin === '/usr/sbin') return [];
-  return linksIn(bin)
-    .map((link) => resolve(bin, readlinkSync(link)))
-    .filter((target) => !isWithin(target, bin) && existsSync(target) && isProgram(target))
-    .map((target) => (basename(dirname(target)) === 'bin' ? dirname(target) : target));
-}
-
-function linksIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.filter((entry) => entry.isSymbolicLink()).map((entry) => join(folder, entry.name));
-  } catch {
-    // A PATH may name a file, or a folder of another user's.
-    return [];
+/** The home may hold a cache, with whatever an earlier command left there. What is in the way goes, unfollowed. */
+export function furnishHome(home: string, { homeFiles }: Toolchain): void {
+  for (const [path, text] of Object.entries(homeFiles)) {
+    let place = home;
+    for (const part of path.split('/')) {
+      if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) {
+        rmSync(place, { force: true });
+        mkdirSync(place);
+      }
+      place = join(place, part);
+    }
+    rmSync(place, { force: true, recursive: true });
+    writeFileSync(place, text, { mode: text.startsWith('#!') ? 0o700 : 0o600 });
   }
 }
 
-function isProgram(path: string): boolean {
-  const found = statSync(path);
-  return found.isFile() && (found.mode & 0o111) !== 0;
+function programsIn(bins: string[], user: User): Partial<Toolchain> {
+  const linked = bins.filter((bin) => isNarrow(bin, user)).flatMap(linkedPrograms);
+  const paths = [...new Set([...bins, ...linked])].flatMap((path) => installationOf(path, user.realHome));
+  return { paths, env: { PATH: bins.join(':') } };
 }
 
-function installationOf(bin: string, home: string): string[] {
-  const prefix = dirname(bin);
-  if (basename(bin) !== 'bin' || isWithin(home, prefix)) return [bin];
-  if (prefix === join(home, '.local')) return [bin, ...BESIDE_LOCAL_BIN.map((part) => join(prefix, part))];
-  if (WHOLE_INSTALLATION.some((mark) => existsSync(join(prefix, mark)))) return [prefix];
-  return [bin, ...BESIDE_BIN.map((part) => join(prefix, part))];
+function variablesOf(user: User): Partial<Toolchain> {
+  const set = Object.entries(user.env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
+  const named = set.filter(([name, path]) => PATH_VARIABLES.includes(name) && isAbsolute(path) && isNarrow(path, user));
+  // A proxy's address with an @ in it carries a password.
+  const plain = set.filter(
+    ([name, value]) => CHOOSING_VARIABLES.test(name) || (PLAIN_VARIABLES.test(name) && !value.includes('@')),
+  );
+  return { paths: named.map(([, path]) => path), env: Object.fromEntries([...plain, ...named]) };
+}
+
+function managed(manager: Manager, user: User): Toolchain {
+  const { variable, root } = manager;
+  // The others keep the user's default version in their own folder.
+  const choices = { MISE_DATA_DIR: miseChoices, ASDF_DATA_DIR: asdfChoices }[variable];
+  return {
+    paths: [root, ...linkedVersions(manager, user)],
+    env: { [variable]: root },
+    homeFiles: choices?.(user) ?? {},
+  };
+}
+
+function miseIn({ home, checkout }: Workplace, bins: string[], managers: Manager[]): Partial<Toolchain> {
+  const [shims = ''] = realPaths(
+    managers.flatMap(({ variable, shims }) => (variable === 'MISE_DATA_DIR' && shims) || []),
+  );
+  const after = bins.indexOf(shims) + 1;
+  const mise = after > 0 && findMise(bins, shims);
+  if (!mise) return {};
+  return {
+    env: {
+      PATH: [...bins.slice(0, after), join(home, GUARDS), ...bins.slice(after)].join(':'),
+      MISE_TRUSTED_CONFIG_PATHS: checkout,
+    },
+    homeFiles: miseGuards(mise, shims, bins.slice(after)),
+  };
 }

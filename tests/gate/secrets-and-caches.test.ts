@@ -70,7 +70,7 @@ const tally = {
 
 test('caches last from run to run, and a run that does not keep them reads them and changes nothing', async () => {
   const rig = gateRig('none');
-  await rig.run({ ...tally, run: `${tally.run}; false` });
+  await rig.run(tally);
 
   expect((await rig.run(tally, { keepsCaches: false, reviewed: false })).printed).toEqual(['G-1 G-2', 'G-1 G-2']);
   expect((await rig.run(tally)).printed).toEqual(['G-1 G-3', 'G-1 G-3']);
