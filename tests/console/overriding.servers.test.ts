@@ -48,7 +48,7 @@ test('one person refuses; the other cannot approve, only override with a reason,
   expect(await approvals(), 'without a reason').toHaveLength(1);
   expect(await seriousViolations(approver)).toEqual([]);
   await dialog.getByLabel('Reason').fill('The table is unused.');
-  await team.as('ada').resolve_decision({ decision: 'D-2', choice: 'no', reason: 'Billing reads it.' });
+  await team.as('ada').resolve_decision({ decision: 'D-2', choice: 'no', reason: 'Billing reads it. See T-1.' });
   await dialog.getByLabel('Reason').press('Control+Enter');
   await sees(dialog.getByRole('alert'), 'Billing reads it.');
   expect(await team.human.show_task({ task })).toMatchObject({ standingRefusal: { decision: 'D-2' }, verdicts: [] });
@@ -56,7 +56,9 @@ test('one person refuses; the other cannot approve, only override with a reason,
   await button(dialog, 'Cancel').click();
   await sees(approver, 'ada said no to D-2');
   await button(approver, 'Override the refusal…').click();
-  await answer(approver, { Reason: 'Billing has moved.' });
+  await dialog.waitFor();
+  await approver.keyboard.type('Billing has moved.');
+  await answer(approver);
   await sees(approver.getByRole('region', { name: 'Your answer' }), 'Landed on main');
 
   await open(refuser, 'inbox');

@@ -21,10 +21,12 @@ test("a tag's decision shows its commit, and a person finds a tag and removes it
   await open(page, 'queue');
   await page.getByText('Tags of app').click();
   await sees(page, 'app has no tags');
+  await page.getByText('Tags of app').click();
   const checkout = await team.clone('human');
   for (const tag of ['<u>old', ...Array.from({ length: 21 }, (_, minor) => `v1.${minor}`)])
     await checkout.git('tag', tag);
   await checkout.git('push', 'origin', '--tags');
+  await page.getByText('Tags of app').click();
   await sees(page, 'and 2 more');
   expect(await page.locator('.tags li').first().innerText()).toContain(`v1.20 ${tip.slice(0, 7)}`);
   expect(await seriousViolations(page)).toEqual([]);

@@ -26,7 +26,11 @@ function FormDialog({ form }: { form: Form }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [state, setState] = useState<'idle' | 'busy' | Error>('idle');
   const titleId = useId();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // The browser would choose the first link or list, where typing is lost and Enter may send the form.
+    dialog.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+  }, []);
   const submit = async (element: HTMLFormElement): Promise<void> => {
     if (state === 'busy') return;
     setState('busy');
