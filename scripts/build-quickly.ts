@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { build } from 'esbuild';
 import { shipped } from '../src/protocol/home.js';
+import { bundleCommandLine } from './bundling/command-line.js';
 import { bundleConsole } from './bundling/console.js';
-import { bundleQuickCommands } from './bundling/quick-commands.js';
 
 /** Fills dist/ as `npm run build` does, without checking types or writing declarations. */
 export async function buildQuickly(): Promise<void> {
@@ -11,5 +11,5 @@ export async function buildQuickly(): Promise<void> {
     .map((file) => shipped('src', file));
   await build({ entryPoints, outbase: shipped('src'), outdir: shipped('dist'), format: 'esm', target: 'es2023' });
   bundleConsole();
-  await bundleQuickCommands();
+  await bundleCommandLine();
 }

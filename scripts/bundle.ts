@@ -1,5 +1,5 @@
+import { bundleCommandLine } from './bundling/command-line.js';
 import { bundleConsole } from './bundling/console.js';
-import { bundleQuickCommands } from './bundling/quick-commands.js';
 
 bundleConsole();
-await bundleQuickCommands();
+await bundleCommandLine();
