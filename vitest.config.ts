@@ -1,15 +1,24 @@
 import { availableParallelism } from 'node:os';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { mocksModules, testFiles } from './tests/support/test-files.js';
+
+function project(name: string, include: string[], isolate: boolean): TestProjectInlineConfiguration {
+  const setupFiles = 'tests/support/own-folders.ts';
+  return { test: { name, include, isolate, setupFiles, testTimeout: 120_000, hookTimeout: 120_000 } };
+}
+
+// These need outside servers, which .ci/run installs before it sets the variable.
+const needsServers = (file: string): boolean => file.endsWith('.servers.test.ts');
+const files = testFiles().filter((file) => process.env.LANDGATE_TEST_ALL || !needsServers(file));
+const apart = files.filter((file) => needsServers(file) || mocksModules(file));
+const together = files.filter((file) => !apart.includes(file));
 
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.ts'],
-    // These need outside servers, which .ci/run installs before it sets the variable.
-    exclude: process.env.LANDGATE_TEST_ALL ? [] : ['**/*.servers.test.ts'],
+    // Loading the service takes longer than most test files do, so a worker loads it once for all of its files.
+    projects: [project('apart', apart, true), project('together', together, false)],
     globalSetup: 'tests/support/global-setup.ts',
     // The default leaves a core idle, and these tests spend much of their time waiting for git.
     maxWorkers: availableParallelism() + 1,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
   },
 });
