@@ -14,7 +14,7 @@ export type Spec = Output<'read_spec'>;
 export function isConfirmed(broker: Broker, project: string, commit: CommitId): boolean {
   const sql = `SELECT 1 FROM confirmed_specs WHERE project = ? AND "commit" = ? UNION ALL
     SELECT 1 FROM landings JOIN decisions ON decisions.id = landings.decision
-    WHERE landings.project = ? AND "commit" = ? AND resolvedByPerson`;
+    WHERE landings.project = ? AND landings."commit" = ? AND resolvedByPerson`;
   return !!broker.one(sql, project, commit, project, commit);
 }
 
