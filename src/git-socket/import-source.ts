@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { cloneForge } from '../git/forge/clone-forge.js';
+import { accessProblem, trusting } from '../git/foreign-repository.js';
+import { GitFailure } from '../git/git-failure.js';
 import { findCommit } from '../git/refs.js';
-import { sourceGit } from '../git/source-git.js';
+import { readSource } from '../git/source-git.js';
 import { gitLines, gitText, runGit } from '../git/start-git.js';
 import { branchRef } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -18,19 +20,18 @@ function importFailed(from: string, cause: string, next?: string): Refusal {
   return new Refusal('import-failed', withoutCredentials(`${from} could not be imported: ${cause}`), { next });
 }
 
+function complaintOf(error: Error): string {
+  const said = (error instanceof GitFailure ? error.stderr : error.message).trim().split(/[\r\n]/);
+  return said.filter((line) => /^(fatal|error)/.test(line)).join(' ') || said.join(' ');
+}
+
 /** The branch that `origin/HEAD` names in a source that is itself a clone. It is imported if only the remote has it. */
 async function originDefault(from: string, gitDir: string): Promise<string | undefined> {
-  const symrefs = await sourceGit().listRemote(['--symref', '--', from, 'refs/remotes/origin/HEAD']);
+  const symrefs = await readSource(gitDir, from, ['ls-remote', '--symref', '--', from, 'refs/remotes/origin/HEAD']);
   const branch = /^ref: refs\/remotes\/origin\/(\S+)\trefs\/remotes\/origin\/HEAD$/m.exec(symrefs)?.[1];
   if (branch && !(await findCommit(gitDir, branchRef(branch)))) {
-    await runGit(gitDir, [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      from,
-      `refs/remotes/origin/${branch}:${branchRef(branch)}`,
-    ]);
+    const refspec = `refs/remotes/origin/${branch}:${branchRef(branch)}`;
+    await runGit(gitDir, trusting(from, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', from, refspec]));
   }
   return branch;
 }
@@ -40,13 +41,12 @@ export async function importSource(from: string, gitDir: string, credentialFile?
   const local = isAbsolute(from) || from.startsWith('file://');
   if (!local && !/^(?:(?:https?|ssh|git):\/\/|[\w.@][\w.@-]*:[^:])/.test(from))
     throw importFailed(from, 'it is neither a URL nor an absolute path.');
+  const clone = ['clone', '--bare', '--no-local', '--no-recurse-submodules', '--origin=origin', '--progress'];
   try {
-    const options = ['--bare', '--no-local', '--no-recurse-submodules', '--origin=origin', '--progress'];
     if (credentialFile) await cloneForge({ url: from, credentialFile }, gitDir);
-    else await sourceGit().clone(from, gitDir, options);
+    else await readSource(gitDir, from, [...clone, '--', from, gitDir]);
   } catch (error) {
-    const said = (error as Error).message.trim().split('\n');
-    throw importFailed(from, said.filter((line) => /^(fatal|error)/.test(line)).join(' ') || said.join(' '));
+    throw importFailed(from, accessProblem(from, clone) ?? complaintOf(error as Error));
   }
   // The remote's URL may hold a credential.
   await runGit(gitDir, ['config', '--local', '--remove-section', 'remote.origin']);

@@ -1,21 +1,31 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
 import { type Duplex, finished, type Readable } from 'node:stream';
 import type { Instance } from '../broker/business.js';
-import { runGit, startGit } from '../git/start-git.js';
-import { LIMITS } from '../protocol/limits.js';
+import type { GitProcess } from '../git/git-process.js';
+import { runGit, startGitInTurn } from '../git/start-git.js';
+import { DEADLINES, LIMITS } from '../protocol/limits.js';
 import { hooksFolder, requireHooks } from './hooks.js';
 import { answerHooks } from './push/hook-channel.js';
 import { Push } from './push/push.js';
 import { UNPACK_FAILED, unpackFailure } from './push/unpack-failure.js';
+import { clearQuarantineAfter } from './quarantines.js';
 import type { Repository } from './repository.js';
 
 export interface Exchange {
   /** `advertise` and `request` are the two halves of smart HTTP; a `session` is the whole talk, as over SSH. */
   mode: 'advertise' | 'request' | 'session';
-  input?: Readable;
+  input?: () => Readable;
   /** The client's GIT_PROTOCOL. */
   protocol?: string;
+  /** Aborts when the client's connection has closed. */
+  gone: AbortSignal;
+  /** Closes that connection. */
+  hangUp(this: void): void;
+}
+
+export interface Transfer {
+  output: AsyncIterable<Buffer> | Buffer[];
+  /** Settles when git has gone. */
+  ended: Promise<unknown>;
 }
 
 const MODE_FLAGS = { advertise: ['--stateless-rpc', '--advertise-refs'], request: ['--stateless-rpc'], session: [] };
@@ -37,6 +47,7 @@ export const HARMLESS = [
 ];
 
 const CONFIG = {
+  'transfer.hideRefs': 'refs/queue',
   'uploadpack.allowFilter': 'true',
   'uploadpack.allowReachableSHA1InWant': 'true',
   // In quarantine the repository is its own alternate. Listing its refs again would read every candidate's commit.
@@ -56,41 +67,41 @@ export function packet(text: string): Buffer {
   return Buffer.from((Buffer.byteLength(text) + 4).toString(16).padStart(4, '0') + text);
 }
 
-function connect(child: ChildProcessWithoutNullStreams, input: Readable | undefined): void {
-  child.stderr.resume();
-  if (!input) return void child.stdin.end();
+function connect(git: GitProcess, input: Readable | undefined): void {
+  if (!input) return void git.stdin.end();
   // A git that has stopped reading still has an answer, and the client takes that only once it has sent everything.
-  input.pipe(child.stdin).on('close', () => input.resume());
-  finished(input, { writable: false }, () => child.stdin.end());
+  input.pipe(git.stdin).on('close', () => input.resume());
+  finished(input, { writable: false }, () => git.stdin.end());
 }
 
-/** When the reader goes away, git is either left to `finish` unheard, or made to `stop` at its next write. */
-function outputOf(child: ChildProcessWithoutNullStreams, unread: 'stop' | 'finish'): AsyncGenerator<Buffer> {
-  // A generator starts only when it is first read, which is too late to hear that git could not be started.
-  const ended = once(child, 'close');
-  ended.catch(() => {});
-  return (async function* () {
-    try {
-      yield* child.stdout.iterator({ destroyOnReturn: unread === 'stop' });
-    } finally {
-      child.stdout.resume();
-    }
-    await ended;
-  })();
+/** When the reader goes away, git is left to finish unheard. */
+async function* outputOf(git: GitProcess): AsyncGenerator<Buffer> {
+  try {
+    yield* git.stdout.iterator({ destroyOnReturn: false });
+  } finally {
+    git.stdout.resume();
+  }
+  await git.ended;
 }
 
-async function* wholeOutput(gitDir: string, args: string[]): AsyncGenerator<Buffer> {
-  yield (await runGit(gitDir, args, { config: CONFIG })).stdout;
+async function advertise(gitDir: string, args: string[], protocol?: string): Promise<Transfer> {
+  const { stdout } = await runGit(gitDir, args, { config: CONFIG, env: { GIT_PROTOCOL: protocol } });
+  return { output: [stdout], ended: Promise.resolve() };
 }
 
-/** Git's side of a clone or fetch, streamed. */
-export function uploadPack({ gitDir }: Repository, { mode, input, protocol }: Exchange): AsyncGenerator<Buffer> {
-  const child = startGit(gitDir, ['upload-pack', '--strict', ...MODE_FLAGS[mode], gitDir], {
+/** Git's side of a clone or fetch, streamed. While git works it sends a sign of life, so silence means a stall. */
+export async function uploadPack({ gitDir }: Repository, exchange: Exchange): Promise<Transfer> {
+  const { mode, input, protocol, gone, hangUp } = exchange;
+  const args = ['upload-pack', '--strict', ...MODE_FLAGS[mode], gitDir];
+  if (mode === 'advertise') return advertise(gitDir, args, protocol);
+  const git = await startGitInTurn(gitDir, args, {
     config: CONFIG,
     env: { GIT_PROTOCOL: protocol },
+    signal: gone,
+    silence: { seconds: DEADLINES.idleTransfer, hangUp },
   });
-  connect(child, input);
-  return outputOf(child, 'stop');
+  connect(git, input?.());
+  return { output: outputOf(git), ended: git.ended };
 }
 
 /** Passes git's output on. Where no hook was called, it puts the refusal before the last flush, in the band for messages. */
@@ -118,25 +129,36 @@ async function* withUnpackRefusal(
 }
 
 /** Git's side of a push, streamed. The hooks get a descriptor on which only this service listens. */
-export function receivePack(
+export async function receivePack(
   repository: Repository,
   caller: () => Instance,
-  { mode, input }: Exchange,
-): AsyncGenerator<Buffer> {
+  { mode, input, gone, hangUp }: Exchange,
+): Promise<Transfer> {
   const { gitDir, writers, log } = repository;
   const args = ['receive-pack', ...MODE_FLAGS[mode], gitDir];
   requireHooks(repository);
-  if (mode === 'advertise') return wholeOutput(gitDir, args);
+  if (mode === 'advertise') return advertise(gitDir, args);
   const push = new Push(repository, caller);
-  const child = startGit(gitDir, args, {
+  let inHook = false;
+  const git = await startGitInTurn(gitDir, args, {
     config: { ...CONFIG, 'core.hooksPath': hooksFolder(gitDir) },
     env: { LANDGATE_HOOK_FD: '3' },
     descriptors: ['pipe', writers.descriptor],
+    silence: { seconds: DEADLINES.idleTransfer, excused: () => inHook, hangUp },
+    // Once it runs, a push whose client has gone is left to end by itself, which clears its quarantine.
+    unwanted: gone,
   });
-  connect(child, input);
-  const done = answerHooks(child.stdio[3] as Duplex, (call) => push.answer(call))
+  const warn = (error: unknown): void => log.warn({ err: error }, 'a push ended badly');
+  clearQuarantineAfter(git, gitDir).catch(warn);
+  connect(git, input?.());
+  gone.addEventListener('abort', () => git.stdout.resume());
+  const done = answerHooks(git.stdio[3] as Duplex, (call) => {
+    inHook = true;
+    return push.answer(call).finally(() => {
+      inHook = false;
+    });
+  })
     .finally(() => push.finish())
-    .catch((error: unknown) => log.warn({ err: error }, 'a push ended badly'));
-  // A receive-pack that dies of SIGPIPE leaves what it has received on the disk.
-  return withUnpackRefusal(outputOf(child, 'finish'), push, done);
+    .catch(warn);
+  return { output: withUnpackRefusal(outputOf(git), push, done), ended: git.ended };
 }

@@ -1,33 +1,36 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { DEADLINES } from '../protocol/limits.js';
+import { repeatIfKilled } from './command-kinds.js';
 import { GitFailure } from './git-failure.js';
+import { gitPool } from './git-pool.js';
+import { type GitOptions, type GitProcess, spawnGit } from './git-process.js';
 
 /** Git frees little while it runs, and holds repacked files open, so no process is kept for longer than this. */
 const LIFE_MS = 60_000;
 
 interface Running {
-  child: ChildProcessWithoutNullStreams;
+  git: GitProcess;
   ended: Promise<void>;
   onOutput?: (chunk: Buffer) => void;
   onEnd?: (reason: Error) => void;
 }
 
 /**
- * A command that answers request after request on standard input, which spares a spawn for each. It is started
- * when it is needed. It exits at the end of its input, so it never outlives this process for long.
+ * A command that answers request after request on standard input, which spares a spawn for each. It is started when it
+ * is needed, and the pool may end it between requests. It exits at the end of its input, so it never outlives this
+ * process for long.
  */
 export class KeptProcess {
-  readonly #start: () => ChildProcessWithoutNullStreams;
-  readonly #command: string | undefined;
+  readonly #gitDir: string;
+  readonly #args: string[];
+  readonly #options: GitOptions;
   #running: Running | undefined;
   #lastInLine: Promise<unknown> = Promise.resolve();
 
-  /** `command` names it in a failure. */
-  constructor(command: string | undefined, start: () => ChildProcessWithoutNullStreams) {
-    this.#start = start;
-    this.#command = command;
+  constructor(gitDir: string, args: string[], options: GitOptions) {
+    this.#gitDir = gitDir;
+    this.#args = args;
+    this.#options = options;
   }
 
   async ask(request: string, ending: string): Promise<string> {
@@ -36,35 +39,16 @@ export class KeptProcess {
 
   /** Gives the output up to and including `ending`. A failure is thrown only once the process has gone. */
   askBytes(request: string, ending: string): Promise<Buffer> {
+    const since = performance.now();
     return this.#inTurn(async () => {
-      this.#running ??= this.#launch();
-      const running = this.#running;
-      const chunks: Buffer[] = [];
-      let tail = '';
-      holdOpen(running.child, true);
-      await new Promise<void>((resolve, reject) => {
-        running.onEnd = reject;
-        running.onOutput = (chunk) => {
-          chunks.push(chunk);
-          tail = (tail + chunk.subarray(-ending.length).toString('latin1')).slice(-ending.length);
-          if (tail === ending) resolve();
-        };
-        running.child.stdin.write(request);
-      });
-      holdOpen(running.child, false);
-      return Buffer.concat(chunks);
+      const leave = await gitPool().enter(this.#gitDir, this.#args, { since });
+      return repeatIfKilled(this.#args, () => this.#exchange(request, ending)).finally(leave);
     });
   }
 
   /** Resolves once every request so far is answered and the process has gone. */
   end(): Promise<void> {
-    return this.#inTurn(async () => {
-      if (!this.#running) return;
-      const { child, ended } = this.#running;
-      holdOpen(child, true);
-      child.stdin.end();
-      await ended;
-    });
+    return this.#inTurn(() => this.#stop());
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -73,30 +57,60 @@ export class KeptProcess {
     return turn;
   }
 
+  async #stop(): Promise<void> {
+    if (!this.#running) return;
+    const { git, ended } = this.#running;
+    gitPool().unpark(git);
+    holdOpen(git, true);
+    git.stop();
+    await ended;
+  }
+
+  async #exchange(request: string, ending: string): Promise<Buffer> {
+    if (this.#running && !gitPool().unpark(this.#running.git)) await this.#stop();
+    this.#running ??= this.#launch();
+    const running = this.#running;
+    const { git } = running;
+    const chunks: Buffer[] = [];
+    let tail = '';
+    holdOpen(git, true);
+    await new Promise<void>((resolve, reject) => {
+      running.onEnd = reject;
+      running.onOutput = (chunk) => {
+        chunks.push(chunk);
+        tail = (tail + chunk.subarray(-ending.length).toString('latin1')).slice(-ending.length);
+        if (tail === ending) resolve();
+      };
+      git.stdin.write(request);
+    }).finally(git.limitTo(DEADLINES.gitCommand));
+    running.onOutput = running.onEnd = undefined;
+    holdOpen(git, false);
+    gitPool().park(git);
+    return Buffer.concat(chunks);
+  }
+
   #launch(): Running {
-    const child = this.#start();
-    // Out of descriptors, Node gives a child no pipes and emits the error later, when the next line has thrown.
-    child.on('error', () => {});
-    // A child that has gone says why in its status.
-    child.stdin.on('error', () => {});
+    const git = spawnGit(this.#gitDir, this.#args, this.#options, 'childless');
     const retirement = setTimeout(() => void this.end(), LIFE_MS).unref();
-    const ended = Promise.all([text(child.stderr), once(child, 'close')])
-      .then(([stderr, [status]]) => new GitFailure(this.#command, stderr.trim(), status))
+    const ended = git.ended
+      .then(({ stderr, status, timedOut }) => new GitFailure(this.#args[0], stderr, status, timedOut))
       .catch((error: Error) => error)
       .then((reason) => {
         clearTimeout(retirement);
+        gitPool().unpark(git);
         this.#running = undefined;
         running.onEnd?.(reason);
       });
-    const running: Running = { child, ended };
-    child.stdout.on('data', (chunk: Buffer) => running.onOutput?.(chunk));
+    const running: Running = { git, ended };
+    git.stdout.on('data', (chunk: Buffer) => running.onOutput?.(chunk));
     return running;
   }
 }
 
 /** An idle child must not keep a command from exiting. */
-function holdOpen(child: ChildProcessWithoutNullStreams, hold: boolean): void {
-  for (const handle of [child, child.stdin as Socket, child.stdout as Socket, child.stderr as Socket]) {
+function holdOpen(git: GitProcess, hold: boolean): void {
+  const pipes = ([git.stdin, git.stdout, git.stderr] as Socket[]).filter((pipe) => !pipe.destroyed);
+  for (const handle of [git, ...pipes]) {
     if (hold) handle.ref();
     else handle.unref();
   }

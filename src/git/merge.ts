@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { CommitId, TreeId } from '../protocol/ids.js';
 import { GitFailure } from './git-failure.js';
-import { keepReady, READY, sharedGit } from './kept-git.js';
 import { treeOf } from './refs.js';
+import { gitFields } from './start-git.js';
 import { writeCommit } from './write-commit.js';
 
 export interface Change {
@@ -25,13 +25,18 @@ const MERGE_TREES = ['merge-tree', '--stdin', '--name-only', '--no-messages'];
 export async function mergeChange(gitDir: string, { base, commit }: Change, onto: CommitId): Promise<Merged> {
   const before = await treeOf(gitDir, onto);
   if (onto === base) return { before, tree: await treeOf(gitDir, commit), clean: true, conflicts: [] };
-  // Git 2.39 has no --merge-base. A throwaway child of the base, with the tree of `onto`, forces the same choice.
-  // Its id must not be guessable: in a candidate's history it would be the merge base, and undo what has landed since.
-  const ours = await writeCommit(gitDir, { tree: before, parents: [base], message: randomUUID() });
-  const ask = (): Promise<string> => sharedGit(gitDir, MERGE_TREES, keepReady).ask(`${ours} ${commit}\n`, READY);
-  // A git that died while it waited shows only now. A merge is safe to repeat.
-  const answer = await ask().catch(ask);
-  const [status, tree, ...conflicts] = answer.slice(0, -READY.length).split('\0').filter(Boolean);
+  const merge = async (): Promise<string[]> => {
+    // Git 2.39 has no --merge-base. A throwaway child of the base, with the tree of `onto`, forces the same choice.
+    // Its id must not be guessable: in a candidate's history it would be the merge base, and undo what has landed since.
+    const ours = await writeCommit(gitDir, { tree: before, parents: [base], message: randomUUID() });
+    return gitFields(gitDir, MERGE_TREES, { input: `${ours} ${commit}\n` });
+  };
+  const answer = await merge().catch((error: unknown) => {
+    if (!(error instanceof GitFailure) || error.killed || error.timedOut) throw error;
+    // No ref leads to the throwaway, so a prune may have taken it.
+    return merge();
+  });
+  const [status, tree, ...conflicts] = answer.filter(Boolean);
   if (!tree) throw new GitFailure('merge-tree', `no result for ${commit} on ${onto}`, 1);
   return { before, tree: tree as TreeId, clean: status === '1', conflicts: [...new Set(conflicts)] };
 }

@@ -1,29 +1,23 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { authenticate } from '../broker/tokens.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import { type Exchange, packet, receivePack, uploadPack } from '../git-socket/transport.js';
+import { type Exchange, packet } from '../git-socket/transport.js';
 import { printable } from '../protocol/plain-text.js';
 import { Refusal } from '../protocol/refusal.js';
-import { tokenOf } from './credentials.js';
-import { noteRefusal } from './dispatch.js';
+import { type OpenTransfer, openTransfer } from './git-transfer.js';
 
 type GitRequest = FastifyRequest<{
   Params: { repository: string; service?: string };
   Querystring: { service?: string };
 }>;
 
-/** Git compresses large requests to upload-pack. */
+/** Git compresses large requests to upload-pack. Nothing is read before git is there to take it. */
 function bodyOf({ raw, headers }: GitRequest): Readable {
   return headers['content-encoding'] === 'gzip' ? pipeline(raw, createGunzip(), () => {}) : raw;
 }
 
-async function* advertisement(
-  service: string,
-  output: AsyncGenerator<Buffer>,
-  version2: boolean,
-): AsyncGenerator<Buffer> {
+async function* advertisement(service: string | undefined, { output, version2 }: OpenTransfer): AsyncGenerator<Buffer> {
   if (!version2) yield Buffer.concat([packet(`# service=${service}\n`), Buffer.from('0000')]);
   yield* output;
 }
@@ -35,44 +29,23 @@ async function serve(
   mode: Exchange['mode'],
 ): Promise<FastifyReply> {
   const service = request.params.service ?? request.query.service;
-  const token = tokenOf(request);
-  const caller = (): ReturnType<typeof authenticate> => authenticate(socket.broker, token);
   const project = request.params.repository.replace(/\.git$/, '');
-  let actor: string | undefined;
-  try {
-    await socket.refresh();
-    // With nobody to read its output, git would never end.
-    if (request.socket.destroyed) return reply.hijack();
-    actor = caller().name;
-    const repository = socket.repository(project);
-    if (service !== 'git-upload-pack' && service !== 'git-receive-pack') {
-      throw new Refusal('invalid-request', 'Only the smart HTTP protocol is served.');
-    }
-    const version2 = service === 'git-upload-pack' && /\bversion=2\b/.test(String(request.headers['git-protocol']));
-    const exchange = {
-      mode,
-      input: mode === 'request' ? bodyOf(request) : undefined,
-      protocol: version2 ? 'version=2' : undefined,
-    };
-    const output =
-      service === 'git-upload-pack' ? uploadPack(repository, exchange) : receivePack(repository, caller, exchange);
-    return reply
-      .type(`application/x-${service}-${mode === 'advertise' ? 'advertisement' : 'result'}`)
-      .header('cache-control', 'no-cache')
-      .send(
-        Readable.from(mode === 'advertise' ? advertisement(service, output, version2) : output, { objectMode: false }),
-      );
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    // Git always asks once with no credential, to learn that one is needed.
-    if (token) noteRefusal(socket, actor, error, service === 'git-receive-pack' ? 'push' : 'fetch', { project });
-    if (error.status === 401) reply.header('www-authenticate', 'Basic realm="Landgate"');
+  const input = mode === 'request' ? () => bodyOf(request) : undefined;
+  const opened = await openTransfer(socket, request, reply, { project, service, mode, input });
+  if (!opened) return reply.hijack();
+  if (opened instanceof Refusal) {
+    if (opened.status === 401) reply.header('www-authenticate', 'Basic realm="Landgate"');
     // Git shows a plain-text body to its user.
     return reply
-      .code(error.status)
+      .code(opened.status)
       .type('text/plain; charset=utf-8')
-      .send(`${printable(error.toText())}\n`);
+      .send(`${printable(opened.toText())}\n`);
   }
+  const body = mode === 'advertise' ? advertisement(service, opened) : opened.output;
+  return reply
+    .type(`application/x-${service}-${mode === 'advertise' ? 'advertisement' : 'result'}`)
+    .header('cache-control', 'no-cache')
+    .send(Readable.from(body, { objectMode: false }));
 }
 
 /** Git's smart HTTP protocol, at `/git/<project>.git`. */

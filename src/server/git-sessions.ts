@@ -1,12 +1,9 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { ANY_EVENT } from '../broker/changes.js';
-import { authenticate } from '../broker/tokens.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import { receivePack, uploadPack } from '../git-socket/transport.js';
 import { Refusal } from '../protocol/refusal.js';
-import { tokenOf } from './credentials.js';
-import { noteRefusal } from './dispatch.js';
+import { openTransfer } from './git-transfer.js';
 
 type SessionRequest = FastifyRequest<{ Params: { project: string } }>;
 
@@ -14,36 +11,24 @@ async function serve(
   socket: GitSocket,
   request: SessionRequest,
   reply: FastifyReply,
-  deed: 'fetch' | 'push',
+  service: string,
 ): Promise<FastifyReply> {
   const { project } = request.params;
-  const caller = (): ReturnType<typeof authenticate> => authenticate(socket.broker, tokenOf(request));
-  let actor: string | undefined;
-  try {
-    await socket.refresh();
-    // With nobody to read its output, git would never end.
-    if (request.socket.destroyed) return reply.hijack();
-    actor = caller().name;
-    const repository = socket.repository(project);
-    const protocol = /\bversion=2\b/.test(String(request.headers['git-protocol'])) ? 'version=2' : undefined;
-    const exchange = { mode: 'session', input: request.raw, protocol } as const;
-    const output = deed === 'fetch' ? uploadPack(repository, exchange) : receivePack(repository, caller, exchange);
+  const input = (): Readable => request.raw;
+  const opened = await openTransfer(socket, request, reply, { project, service, mode: 'session', input });
+  if (!opened) return reply.hijack();
+  if (opened instanceof Refusal) return reply.code(opened.status).send({ error: opened.toJSON() });
 
-    // One session can fetch again and again, so it must not outlast its token.
-    const stopListening = socket.broker.changes.listen(ANY_EVENT, () => {
-      try {
-        caller();
-      } catch {
-        request.raw.destroy();
-      }
-    });
-    reply.raw.on('close', stopListening);
-    return reply.type('application/octet-stream').send(Readable.from(output, { objectMode: false }));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    noteRefusal(socket, actor, error, deed, { project });
-    return reply.code(error.status).send({ error: error.toJSON() });
-  }
+  // One session can fetch again and again, so it must not outlast its token.
+  const stopListening = socket.broker.changes.listen(ANY_EVENT, () => {
+    try {
+      opened.caller();
+    } catch {
+      request.raw.destroy();
+    }
+  });
+  reply.raw.on('close', stopListening);
+  return reply.type('application/octet-stream').send(Readable.from(opened.output, { objectMode: false }));
 }
 
 /** Git's whole talk in one request whose two bodies stream at once. The forced command of an SSH key relays to it. */
@@ -52,10 +37,10 @@ export function routeGitSessions(app: FastifyInstance, socket: GitSocket): void 
     git.removeAllContentTypeParsers();
     git.addContentTypeParser('*', (_request, _payload, done) => done(null));
     git.post('/git-session/:project/upload-pack', (request: SessionRequest, reply) =>
-      serve(socket, request, reply, 'fetch'),
+      serve(socket, request, reply, 'git-upload-pack'),
     );
     git.post('/git-session/:project/receive-pack', (request: SessionRequest, reply) =>
-      serve(socket, request, reply, 'push'),
+      serve(socket, request, reply, 'git-receive-pack'),
     );
   });
 }

@@ -1,8 +1,8 @@
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { type GitOptions, startGit } from '../start-git.js';
+import { accessProblem, trusting } from '../foreign-repository.js';
+import { GitFailure } from '../git-failure.js';
+import { type GitOptions, startGitInTurn } from '../start-git.js';
 import { withoutCredential } from './credential-file.js';
 
 /** One place at a forge, and the file that may hold a credential for it. */
@@ -19,7 +19,6 @@ export interface ForgeAnswer {
 }
 
 const SILENCE_SECONDS = 120;
-const LONGEST_CALL_MS = 3_600_000;
 const SAID_LENGTH = 1000;
 
 /** What the service's own environment says about the network. */
@@ -69,37 +68,26 @@ export async function reachForge(
   gitDir: string,
   forge: Forge,
   args: string[],
-  { signal, ...options }: GitOptions,
+  options: GitOptions,
 ): Promise<ForgeAnswer> {
-  signal?.throwIfAborted();
-  const child = startGit(gitDir, args, {
+  const git = await startGitInTurn(gitDir, trusting(forge.url, args), {
     ...options,
-    detached: true,
     config: { ...CONFIG, ...options.config },
     env: { ...environment(forge), ...options.env },
+  }).catch((error: unknown) => {
+    throw error instanceof GitFailure ? forgeFailed(forge, error.stderr) : error;
   });
-  child.stdin.end();
-  const stop = (why: Error): void => {
-    // Git leaves its transport running when it is killed. Until git is reaped, the group's id cannot be another's.
-    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
-    child.stdout.destroy(why);
-  };
-  const patience = setTimeout(() => stop(forgeFailed(forge, 'it did not finish in an hour.')), LONGEST_CALL_MS);
-  const abort = (): void => stop(new Error(`The call to ${forge.url} was cancelled.`));
-  signal?.addEventListener('abort', abort);
-  try {
-    const [stdout, stderr, [status]] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
-    ]);
-    const [out = '', err = ''] = [stdout, stderr].map((output) => withoutCredential(forge.credentialFile, output));
-    const said = complaintIn(err);
-    // A short token may occur in a commit id by chance, so the output of a success is left as it is.
-    return { ok: status === 0, stdout: status === 0 ? stdout : out, said: said || `git exited with ${status}` };
-  } finally {
-    clearTimeout(patience);
-    signal?.removeEventListener('abort', abort);
-    child.stderr.destroy();
-  }
+  git.stdin.end();
+  let stdout = '';
+  git.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    stdout += chunk;
+  });
+  const { status, stderr, timedOut } = await git.ended;
+  if (options.signal?.aborted) throw new Error(`The call to ${forge.url} was cancelled.`);
+  const [out = '', err = ''] = [stdout, stderr].map((output) => withoutCredential(forge.credentialFile, output));
+  const said = complaintIn(err) || `git exited with ${status}`;
+  if (timedOut) throw forgeFailed(forge, said);
+  // A short token may occur in a commit id by chance, so the output of a success is left as it is.
+  if (status === 0) return { ok: true, stdout, said };
+  return { ok: false, stdout: out, said: accessProblem(forge.url, args) ?? said };
 }

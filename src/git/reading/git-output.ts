@@ -1,7 +1,4 @@
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
-import { GitFailure } from '../git-failure.js';
-import { type RunOptions, startGit } from '../start-git.js';
+import { type RunOptions, startGitInTurn } from '../start-git.js';
 
 export const NUL = 0;
 export const NEWLINE = 10;
@@ -76,20 +73,19 @@ export async function readGit<Result>(
   use: (output: GitOutput) => Promise<Result>,
   { answers = [], input, ...options }: RunOptions = {},
 ): Promise<Result> {
-  const child = startGit(gitDir, args, options);
-  child.stdin.end(input);
-  const ending = Promise.all([text(child.stderr), once(child, 'close')]);
-  // When `use` stops early, nothing waits for the end.
-  ending.catch(() => {});
+  const git = await startGitInTurn(gitDir, args, options);
+  git.stdin.end(input);
   async function* chunks(): AsyncGenerator<Buffer> {
-    yield* child.stdout;
-    const [stderr, [status]] = await ending;
-    if (status !== 0 && !answers.includes(status)) throw new GitFailure(args[0], stderr.trim(), status);
+    try {
+      yield* git.stdout;
+    } finally {
+      // The output of a git that was stopped breaks off, and its ending says why.
+      await git.succeeded(answers);
+    }
   }
   try {
     return await use(new GitOutput(chunks()));
   } finally {
-    child.kill();
-    child.stdout.destroy();
+    git.stop();
   }
 }
