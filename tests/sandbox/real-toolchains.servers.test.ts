@@ -110,7 +110,7 @@ describe('mise', () => {
       'it.test.mjs': `import { match } from 'node:assert'; import { test } from 'node:test';
         test('the version', () => match(process.execPath, /builds.101/));`,
     });
-    const run = `node --test --test-reporter=tap it.test.mjs && ! mise env | grep hush && ! grep -rs hush ~ '${home}/.config'`;
+    const run = `node --test --test-reporter=tap it.test.mjs && ! mise env | grep hush && ! grep -rqs hush ~ '${home}/.config'`;
 
     const outcome = await rig.run({ run, ...offline });
 
