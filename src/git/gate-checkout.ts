@@ -1,6 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { branchRef, type CommitId } from '../protocol/ids.js';
+import { oneLine } from '../protocol/plain-text.js';
+import { Refusal } from '../protocol/refusal.js';
+import { GitFailure } from './git-failure.js';
 import { gitlinkInTree, submoduleRefusal } from './gitlinks.js';
 import { runGit } from './start-git.js';
 
@@ -15,9 +18,27 @@ export interface GateCheckout {
   objects: string;
 }
 
+/** Git gives no cause when it cannot write a file's content, and a tree has no say in that. */
+const MACHINE_FAULTS = [
+  /: (No space left on device|(Disk )?quota exceeded|Read-only file system|(Input\/output|I\/O) error)$/im,
+  /: (Permission denied|Operation not permitted|Too many open files.*|Resource temporarily unavailable)$/m,
+  /: (Cannot allocate memory|Stale file handle|File too large)$/m,
+  /^(error|fatal): (unable to (write|read|unpack)|out of memory|mmap failed|inflate|(packed|loose) object|bad object)/im,
+  /^fatal: .*index\.lock/m,
+];
+const QUOTED_LENGTH = 1000;
+
+/** There is no end to what a tree can hold that git or a file system will not take, so the machine's faults are listed. */
+function blameTree(error: unknown): never {
+  if (!(error instanceof GitFailure) || error.killed || error.timedOut) throw error;
+  if (MACHINE_FAULTS.some((fault) => fault.test(error.stderr))) throw error;
+  throw new Refusal('gate-failed', `The tree cannot be checked out: ${oneLine(error.stderr.slice(0, QUOTED_LENGTH))}`);
+}
+
 /**
  * Makes a repository that borrows the bare one's objects and tags, with HEAD detached at the commit. Its few files are
- * written directly: `git init` and `git checkout` would cost more than the rest of a short gate.
+ * written directly: `git init` and `git checkout` would cost more than the rest of a short gate. A Refusal blames
+ * the commit; any other error means that the gate cannot be run.
  */
 export async function checkOutForGate({ gitDir, commit, branch, base, folder, objects }: GateCheckout): Promise<void> {
   const gitlink = await gitlinkInTree(gitDir, commit);
@@ -35,7 +56,7 @@ export async function checkOutForGate({ gitDir, commit, branch, base, folder, ob
     // The commit's own .gitattributes apply, as they do in its author's checkout.
     env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(own, 'index'), GIT_ATTR_SOURCE: undefined },
     config: { 'core.fsync': 'none' },
-  });
+  }).catch(blameTree);
   const listTags = runGit(gitDir, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']);
   const [, tags] = await Promise.all([writeTree, listTags]);
   const branches = `${base} ${branchRef(branch)}\n${base} refs/remotes/origin/${branch}\n`;
