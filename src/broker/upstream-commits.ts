@@ -2,6 +2,7 @@ import type { CommitId, TaskId } from '../protocol/ids.js';
 import type { ProjectSettings } from '../protocol/project-settings.js';
 import type { Broker } from './broker.js';
 import { projectNamed } from './projects.js';
+import { mayLandInPart } from './shared-commits.js';
 import type { Task } from './tasks.js';
 
 type Aimed = Pick<Task, 'id' | 'project' | 'into'>;
@@ -43,9 +44,10 @@ export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
 export function wayOfLanding(
   broker: Broker,
   task: Aimed,
-): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean } {
+): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean; mayLandInPart: boolean } {
   const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
-  return { strategy: joinsUpstream ? 'merge' : projectNamed(broker, task.project).strategy, joinsUpstream };
+  const strategy = joinsUpstream ? 'merge' : projectNamed(broker, task.project).strategy;
+  return { strategy, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
 }
 
 export function openTaskBringing(broker: Broker, project: string, into: string, commit: CommitId): TaskId | undefined {

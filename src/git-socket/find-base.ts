@@ -1,7 +1,9 @@
 import type { Broker } from '../broker/broker.js';
 import { candidateById, type LatestRound, latestRoundsAt } from '../broker/candidates.js';
+import { mayLandInPart } from '../broker/shared-commits.js';
 import { type Task, taskById } from '../broker/tasks.js';
-import { commitsBetween, isAncestor } from '../git/refs.js';
+import { landedPart, squashHolding } from '../git/landed-part.js';
+import { commitsBetween } from '../git/refs.js';
 import { gitLines } from '../git/start-git.js';
 import { type CandidateId, type CommitId, shortCommit, type TaskId, taskOf } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -37,19 +39,24 @@ async function roundsUnder(
   unlanded: CommitId[],
 ): Promise<LatestRound[]> {
   const { commit, into, tip, task } = submitted;
-  const rounds: LatestRound[] = [];
-  for (const round of latestRoundsAt(broker, project, into, unlanded)) {
-    if (round.task === task?.id) continue;
-    if (round.commit === commit && !round.landedAs) {
-      throw new Refusal('already-submitted', `${shortCommit(commit)} is already ${round.id}.`, { candidate: round.id });
-    }
-    // Two tasks that each stood on the other could never land.
-    if (!round.landedAs && standsOn(broker, round, task?.id)) continue;
-    // A person may have accepted a rewind of the branch past that landing.
-    if (round.landedAs && !(await isAncestor(gitDir, round.landedAs, tip))) continue;
-    if (!round.landedAs || !(await isAncestor(gitDir, round.landedAs, commit))) rounds.push(round);
-  }
-  return rounds;
+  const rounds = latestRoundsAt(broker, project, into, unlanded).filter((round) => round.task !== task?.id);
+  const same = rounds.find((round) => round.commit === commit && !round.landedAs);
+  if (same)
+    throw new Refusal('already-submitted', `${shortCommit(commit)} is already ${same.id}.`, { candidate: same.id });
+  // This leaves out a squash that the commit has merged, and one that a person has rewound the branch past.
+  const since = new Set(rounds.some((round) => round.landedAs) ? await commitsBetween(gitDir, commit, tip) : []);
+  // Two tasks that each stood on the other could never land.
+  return rounds.filter((round) => (round.landedAs ? since.has(round.landedAs) : !standsOn(broker, round, task?.id)));
+}
+
+/** Moves the base past commits that were squashed as a part of another task, which history alone does not show. */
+async function pastSquashed({ broker, project, gitDir }: Repository, submitted: Submitted, found: Base): Promise<Base> {
+  const { commit, into, tip, task } = submitted;
+  if (!mayLandInPart(broker, { id: task?.id, project, into }, found.commits)) return found;
+  const { bases, squashed } = await landedPart(gitDir, { base: found.base, commit }, tip);
+  const [base, other] = bases;
+  const stackedOn = base && !other && (await squashHolding(gitDir, base, squashed));
+  return stackedOn ? { base, stackedOn, commits: await commitsBetween(gitDir, base, commit) } : found;
 }
 
 /** The one commit against which the change is shown and merged. */
@@ -75,10 +82,11 @@ export async function findBase(repository: Repository, submitted: Submitted): Pr
     throw new Refusal('ambiguous-base', `${shortCommit(commit)} is built on ${names.join(' and on ')}.`);
   }
   const base = bases[0] as CommitId;
-  if (base === commit)
-    throw new Refusal('nothing-to-land', `${into} already has ${shortCommit(commit)}.`, {
-      next: 'Commit a change first.',
-    });
   const stackedOn = rounds.find((round) => round.commit === base)?.id ?? null;
-  return { base, stackedOn, commits: stackedOn ? await commitsBetween(gitDir, base, commit) : unlanded };
+  const commits = stackedOn ? await commitsBetween(gitDir, base, commit) : unlanded;
+  const found = await pastSquashed(repository, submitted, { base, stackedOn, commits });
+  if (found.base !== commit) return found;
+  throw new Refusal('nothing-to-land', `${into} already has ${shortCommit(commit)}.`, {
+    next: 'Commit a change first.',
+  });
 }

@@ -2,18 +2,22 @@ import { tipOf } from '../broker/branches.js';
 import type { Instance } from '../broker/business.js';
 import { type Candidate, candidateById, candidateView } from '../broker/candidates.js';
 import { askedReviewers } from '../broker/review-requests.js';
+import { mayLandInPart } from '../broker/shared-commits.js';
 import { askNamedReviewers, checkSubmission, type RoundFacts, submitRound } from '../broker/submit-round.js';
 import { taskById } from '../broker/tasks.js';
 import { changedPaths } from '../git/changed-paths.js';
+import { readSubject } from '../git/commit-messages.js';
 import { mergeChange } from '../git/merge.js';
-import { readRef } from '../git/refs.js';
-import { gitText } from '../git/start-git.js';
+import { readRef, treeOf } from '../git/refs.js';
 import { branchRef, type CommitId, shortCommit, taskOf } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Input, Output } from '../protocol/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { baseState } from './base-state.js';
 import { type Base, findBase } from './find-base.js';
+import { isOvertaken } from './merge-candidate.js';
+import { refusalFor } from './obstacle.js';
+import { overlongPaths } from './overlong-paths.js';
 import { pinCandidates } from './pin-candidates.js';
 import type { Repository } from './repository.js';
 import { forecast } from './submit-warnings.js';
@@ -29,11 +33,13 @@ async function submittedCommit({ gitDir }: Repository, { project, branch, commit
   });
 }
 
-/** The same commit is then a new round, which shows and brings what its base would have. */
-async function hasLostItsBase(repository: Repository, { task, stackedOn }: Candidate): Promise<boolean> {
-  const { broker } = repository;
-  if (stackedOn && taskById(broker, taskOf(stackedOn)).state === 'open') return false;
-  return (await baseState(repository, taskById(broker, task), [])) === 'replaced';
+/** The same commit is then a new round: one that brings what its base would have, or only what has not landed. */
+async function needsAnotherBase(repository: Repository, previous: Candidate, tip: CommitId): Promise<boolean> {
+  const { broker, gitDir } = repository;
+  if (previous.stackedOn && taskById(broker, taskOf(previous.stackedOn)).state === 'open') return false;
+  const task = taskById(broker, previous.task);
+  if ((await baseState(repository, task, [])) === 'replaced') return true;
+  return mayLandInPart(broker, task) && isOvertaken(gitDir, previous, tip);
 }
 
 async function describeRound(
@@ -42,12 +48,14 @@ async function describeRound(
   commit: CommitId,
   previous: Candidate | null,
 ): Promise<RoundFacts> {
-  const [{ paths }, shown, before] = await Promise.all([
+  const [{ paths, added }, tree, subject, before] = await Promise.all([
     changedPaths(gitDir, base, commit),
-    gitText(gitDir, ['log', '-1', '--format=%T%s', commit]),
+    treeOf(gitDir, commit),
+    readSubject(gitDir, commit, LIMITS.titleLength),
     previous && mergeChange(gitDir, previous, base),
   ]);
-  const [tree, subject] = [shown.slice(0, 40), shown.slice(40, 40 + LIMITS.titleLength).trim()];
+  const overlong = overlongPaths(added);
+  if (overlong) throw refusalFor(shortCommit(commit), overlong);
   return { base, commit, stackedOn, commits, paths, subject, sameChange: !!before?.clean && before.tree === tree };
 }
 
@@ -62,16 +70,14 @@ export function requestReview(
   return repository.withLock(async (held) => {
     const to = checkSubmission(broker, caller(), input);
     const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
-    const { branch } = to.into;
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
     const repeated =
-      previous?.commit === commit && !(await hasLostItsBase(repository, previous)) ? previous : undefined;
-    const base = repeated
-      ? { ...repeated, commits: [] }
-      : await findBase(repository, { commit, into: branch, tip, task: to.task });
+      previous?.commit === commit && !(await needsAnotherBase(repository, previous, tip)) ? previous : undefined;
+    const submitted = { commit, into: to.into.branch, tip, task: to.task };
+    const base = repeated ? { ...repeated, commits: [] } : await findBase(repository, submitted);
     const [facts, { paths, warnings }] = await Promise.all([
       describeRound(gitDir, base, commit, repeated ? null : previous),
-      forecast(repository, { base: base.base, commit }, { branch, tip }, to.task?.id, base.stackedOn),
+      forecast(repository, submitted, base),
     ]);
 
     const candidate =

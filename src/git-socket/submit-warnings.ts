@@ -1,12 +1,14 @@
 import { candidateById, pathsOf } from '../broker/candidates.js';
 import { queueOf } from '../broker/landings.js';
+import { mayLandInPart } from '../broker/shared-commits.js';
 import { taskById } from '../broker/tasks.js';
-import { changedInTrees } from '../git/changed-paths.js';
-import { type Change, mergeChange } from '../git/merge.js';
 import { writeCommit } from '../git/write-commit.js';
-import { type CandidateId, type CommitId, type TaskId, taskOf } from '../protocol/ids.js';
+import { foldName } from '../protocol/fold-name.js';
+import { shortCommit, taskOf } from '../protocol/ids.js';
 import type { Output } from '../protocol/operations.js';
-import { namePaths } from './landing-commit.js';
+import type { Base, Submitted } from './find-base.js';
+import { type MergedCandidate, mergeCandidate } from './merge-candidate.js';
+import { type Obstacle, refusalFor, tell } from './obstacle.js';
 import type { Repository } from './repository.js';
 
 export type Warning = Output<'request_review'>['warnings'][number];
@@ -20,45 +22,60 @@ export interface Forecast {
   warnings: Warning[];
 }
 
-function conflictWarning(other: string, paths: string[]): Warning {
-  return { code: 'merge-conflict', message: `It conflicts with ${other} in ${namePaths(paths)}.`, with: other, paths };
+function warningOf(other: string, obstacle: Obstacle): Warning {
+  return { code: obstacle.code, with: other, ...tell('It', obstacle) };
 }
 
-/** Merges the change onto the tip, and then each queued landing that touches the same files onto that. */
-export async function forecast(
-  { broker, project, gitDir }: Repository,
-  change: Change,
-  { branch, tip }: { branch: string; tip: CommitId },
-  task: TaskId | undefined,
-  stackedOn: CandidateId | null,
-): Promise<Forecast> {
-  const under = stackedOn && taskOf(stackedOn);
-  // Without the work under it, a stacked change would seem to conflict with the tip.
-  if (under && taskById(broker, under).state === 'open') return { paths: [], warnings: [] };
-  const merged = await mergeChange(gitDir, change, tip);
-  const { paths, gitlink } = await changedInTrees(gitDir, merged.before, merged.tree);
-  if (!merged.clean) return { paths: [], warnings: [conflictWarning(branch, merged.conflicts)] };
+/** The path, and the folders above it. */
+function placesOf(path: string): string[] {
+  return [...path.matchAll(/\/|$/g)].map(({ index }) => path.slice(0, index));
+}
 
-  const warnings: Warning[] = [];
-  if (gitlink !== undefined) {
-    warnings.push({
-      code: 'submodule-refused',
-      message: `It cannot land with the submodule at ${gitlink}.`,
-      with: branch,
-      paths: [gitlink],
-    });
-  }
+/** Merges onto the result each queued landing that touches the same files, or spells one of their names another way. */
+async function queueWarnings(
+  { broker, project, gitDir }: Repository,
+  { into, tip, task }: Submitted,
+  { tree, paths }: MergedCandidate,
+): Promise<Warning[]> {
+  const queued = queueOf(broker, project, into).filter((landing) => landing.task !== task?.id);
+  if (queued.length === 0) return [];
   const own = new Set(paths);
-  const overlapping = queueOf(broker, project, branch)
-    .filter((landing) => landing.task !== task && pathsOf(broker, landing.candidate).some((path) => own.has(path)))
-    .slice(0, COMPARED_LANDINGS);
-  if (overlapping.length === 0) return { paths, warnings };
-  const landed = await writeCommit(gitDir, { tree: merged.tree, parents: [tip], message: 'forecast' });
-  for (const { candidate } of overlapping) {
-    const conflicts = (await mergeChange(gitDir, candidateById(broker, candidate), landed)).conflicts.filter((path) =>
-      own.has(path),
-    );
-    if (conflicts.length > 0) warnings.push(conflictWarning(candidate, conflicts));
+  const spellings = new Map([...new Set(paths.flatMap(placesOf))].map((place) => [foldName(place), place]));
+  const meets = (path: string): boolean =>
+    own.has(path) || placesOf(path).some((place) => (spellings.get(foldName(place)) ?? place) !== place);
+  const overlapping = queued.filter(({ candidate }) => pathsOf(broker, candidate).some(meets));
+  if (overlapping.length === 0) return [];
+
+  const onto = await writeCommit(gitDir, { tree, parents: [tip], message: 'forecast' });
+  const warnings: Warning[] = [];
+  for (const { candidate } of overlapping.slice(0, COMPARED_LANDINGS)) {
+    const target = { onto, name: candidate, mayLandInPart: false };
+    const { obstacle } = await mergeCandidate(gitDir, candidateById(broker, candidate), target);
+    if (obstacle?.code !== 'merge-conflict') continue;
+    const shared = obstacle.paths.filter((path) => spellings.has(foldName(path)));
+    if (shared.length > 0) warnings.push(warningOf(candidate, { ...obstacle, paths: shared }));
   }
-  return { paths, warnings };
+  return warnings;
+}
+
+/** Merges the change onto the tip, and warns of what would stop it there or in the queue. Refuses a path that is too long. */
+export async function forecast(
+  repository: Repository,
+  submitted: Submitted,
+  { base, stackedOn, commits }: Base,
+): Promise<Forecast> {
+  const { broker, project, gitDir } = repository;
+  const { commit, into, tip, task } = submitted;
+  // Without the work under it, a stacked change would seem to conflict with the tip.
+  if (stackedOn && taskById(broker, taskOf(stackedOn)).state === 'open') return { paths: [], warnings: [] };
+  const inPart = mayLandInPart(broker, { id: task?.id, project, into }, commits);
+  const merged = await mergeCandidate(gitDir, { base, commit }, { onto: tip, name: into, mayLandInPart: inPart });
+  const { paths, gitlink, obstacle } = merged;
+  if (obstacle?.code === 'limit-exceeded') throw refusalFor(shortCommit(commit), obstacle);
+  if (obstacle) return { paths: [], warnings: [warningOf(into, obstacle)] };
+
+  const does = 'cannot land with the submodule at';
+  const submodule =
+    gitlink === undefined ? [] : [warningOf(into, { code: 'submodule-refused', does, paths: [gitlink] })];
+  return { paths, warnings: [...submodule, ...(await queueWarnings(repository, submitted, merged))] };
 }

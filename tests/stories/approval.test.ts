@@ -122,9 +122,13 @@ test('a merge that hides a commit with -s ours does not undo it once it has land
   const x = await team.coder.request_review({ project: 'app', branch: 'x' });
   await team.land(await team.approve({ ...x, branch: 'x' }));
 
-  await team.land(hiding);
+  expect(await expectRefusedLanding(team, hiding, 'merge-conflict')).toMatchObject({ fields: { paths: ['x.txt'] } });
 
-  expect(await filesOf(team)).toEqual(['README.md', 'a.txt', 'x.txt']);
+  expect(await filesOf(team)).toEqual(['README.md', 'x.txt']);
+  const again = await team.coder.request_review({ project: 'app', branch: hiding.branch });
+  const { files } = await team.reviewer.read_diff({ candidate: again.candidate });
+  expect(files.map(({ path, status }) => `${status} ${path}`)).toEqual(['added a.txt', 'deleted x.txt']);
+  await expectRefusedLanding(team, hiding, 'candidate-changed');
 });
 
 test('a green from a gate that has since been made stricter lands nothing', async () => {
