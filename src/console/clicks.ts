@@ -1,7 +1,7 @@
 /** About as long as a person needs to notice a change and hold back a click. */
 const SETTLE_MS = 500;
 
-const CLICKABLE = 'button, a, summary, label';
+const CLICKABLE = 'button, a, summary, label, .number';
 /** A diff has thousands of line numbers, and a click on one only opens an empty comment. */
 const CONTROLS = 'button:not(.number), a.button, .row-link';
 

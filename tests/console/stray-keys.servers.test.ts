@@ -17,7 +17,7 @@ async function holdDown(page: Page, key: string) {
 }
 
 test('typing goes to the comment, and only Enter directly after `a` approves', async () => {
-  const team = await startTeam({ project: { peoplePaths: ['**'] } });
+  const team = await startTeam({ project: { peoplePaths: ['**'] }, files: { 'a.txt': 'line\n' } });
   const work = await team.submit({ 'a.txt': 'line\n'.repeat(80) });
   await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve' });
   const page = await openConsole(team);
@@ -32,6 +32,11 @@ test('typing goes to the comment, and only Enter directly after `a` approves', a
   await button(page, 'Comment on added line 2').click();
   await page.keyboard.type(', data\n');
   expect(await page.getByLabel('Your comment on line 2').inputValue()).toBe('add a test, data\n');
+  await press(page, 'Escape');
+
+  await page.locator('span.number.kept').dblclick();
+  await page.keyboard.type('and a name');
+  expect(await page.getByLabel('Your comment on line 1').inputValue()).toBe('and a name');
   await press(page, 'Escape');
 
   const scrolled = () => page.evaluate<number>('scrollY');

@@ -70,7 +70,16 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
       const number = line?.[side];
       const look = `number ${line?.kind ?? 'absent'}`;
       const open = number && sides.includes(side) && (side === 'new' || line.kind === 'removed');
-      if (!open) return <span class={look}>{number}</span>;
+      if (!open) {
+        // The line's other number is the button, and a pointer may hit either.
+        const other = line?.kind === 'removed' ? 'old' : 'new';
+        const start = (): void => file.startComment({ path, line: line?.[other], side: other });
+        return (
+          <span class={look} onClick={line && sides.includes(other) ? start : undefined}>
+            {number}
+          </span>
+        );
+      }
       // One tab stop for each block; the arrow keys reach its other lines.
       return (
         <button
