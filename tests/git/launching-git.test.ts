@@ -43,3 +43,12 @@ test('output keeps its bytes, no variable outlives its command, and a failure ha
     killed: true,
   });
 });
+
+test('a new repository keeps its refs as files and names objects by SHA-1, whatever git would choose', async () => {
+  const gitDir = join(scratchFolder(), 'new.git');
+  const config = { 'init.defaultRefFormat': 'reftable', 'init.defaultObjectFormat': 'sha256' };
+
+  await runGit(gitDir, ['init', '--bare'], { config });
+
+  expect(await gitText(gitDir, ['config', '--local', '--list'])).not.toContain('extensions.');
+});
