@@ -85,7 +85,7 @@ function runEvent(broker: Broker, kind: string, actor: string, run: GateRun, bod
   return appendEvent(broker, `gate.${kind}`, actor, id, { project, branch, purpose, candidate, commit, ...body });
 }
 
-export function insertRun(broker: Broker, actor: string, trial: Trial): GateRun {
+export function insertRun(broker: Broker, actor: string, trial: Trial & { stacked?: boolean }): GateRun {
   const { project, branch, purpose, candidate, base, commit, tree, digest, stepNames } = trial;
   return broker.atomically(() => {
     const run = broker.insert<GateRun>('gate_runs', {
@@ -99,7 +99,8 @@ export function insertRun(broker: Broker, actor: string, trial: Trial): GateRun 
       digest,
       stepNames,
     });
-    if (candidate && purpose !== 'landing') updateCandidate(broker, candidate, { gateRun: run.id });
+    // The result of a stack may be its base's doing, so it is not kept as the candidate's own.
+    if (candidate && purpose !== 'landing' && !trial.stacked) updateCandidate(broker, candidate, { gateRun: run.id });
     if (purpose === 'try') runEvent(broker, 'asked', actor, run);
     return run;
   });

@@ -18,6 +18,7 @@ import { updateCandidate } from './candidates.js';
 import type { Permit } from './check-land.js';
 import type { Held } from './held.js';
 import { notify } from './messages.js';
+import { LATEST_NEWS } from './task-news.js';
 import { authorsOf, taskById } from './tasks.js';
 import { appendEvent, type EventBody, trailHead } from './trail.js';
 
@@ -89,6 +90,13 @@ export function queueOf(broker: Broker, project: string, branch: string): Queued
     }
   }
   return ordered;
+}
+
+/** For each of the branch's queued landings, the place in the trail of the latest event that bears on it. */
+export function newsOfQueue(broker: Broker, project: string, branch: string): { id: LandingId; news: number }[] {
+  const sql = `SELECT landings.id, ${LATEST_NEWS} AS news FROM landings JOIN candidates ON candidates.id = candidate
+    WHERE project = ? AND branch = ? AND endedSeq IS NULL`;
+  return broker.all(sql, project, branch);
 }
 
 export function landingEvent(

@@ -125,7 +125,8 @@ export function releaseTask({ broker }: Held, caller: Instance, input: Input<'ta
   });
 }
 
-export function rescopeTask(broker: Broker, caller: Instance, input: Input<'task_scope'>): Task {
+/** The title goes into the commit that lands, so it changes only under the lock. */
+export function rescopeTask({ broker }: Held, caller: Instance, input: Input<'task_scope'>): Task {
   const { title, scope } = input;
   if (!title && !scope) throw new Refusal('invalid-request', 'Give a title, a scope or both.');
   return act(broker, caller, 'task.scope.change', input, (task) => {

@@ -6,6 +6,9 @@ import type { Repository } from './repository.js';
 
 const GATE_REFS = 'refs/gates';
 
+/** Where the queue pins commits for this machine's own sake. No client sees them, and no backup holds them. */
+export const QUEUE_REFS = 'refs/queue';
+
 /** By this ref a runner on another machine fetches the commit of a run. No push can write it. */
 export function gateRef(run: GateRunId): RefName {
   return `${GATE_REFS}/${run}`;

@@ -14,11 +14,13 @@ import {
 } from '../broker/landings.js';
 import { recordLand } from '../broker/record-land.js';
 import { taskById } from '../broker/tasks.js';
+import { secureCommits } from '../git/secure-commits.js';
 import type { TaskId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { baseState } from './base-state.js';
 import { noticeDrift } from './drift.js';
 import type { Link } from './queue/chain.js';
+import type { Pins } from './queue/pins.js';
 import { clearanceOf } from './queue/trials.js';
 import type { Repository } from './repository.js';
 import { signLandings } from './sign-landings.js';
@@ -55,7 +57,7 @@ export async function checkAgain(
 }
 
 /** The second half: put the front of the chain on the branch. If anything is no longer as it was, nothing moves. */
-export function landLinks(repository: Repository, name: string, links: Link[]): Promise<void> {
+export function landLinks(repository: Repository, pins: Pins, name: string, links: Link[]): Promise<void> {
   return repository.withLock(async (held) => {
     const branch = await noticeDrift(repository, held, name);
     const permits: Permit[] = [];
@@ -67,7 +69,7 @@ export function landLinks(repository: Repository, name: string, links: Link[]): 
         landing,
         permits.map(({ task }) => task.id),
       );
-      if (!permit) return;
+      if (permit?.task.title !== landing.title) return;
       permits.push(permit);
     }
     const [first, last] = [links[0], links.at(-1)];
@@ -75,8 +77,10 @@ export function landLinks(repository: Repository, name: string, links: Link[]): 
     if (branch.paused || first?.parent !== branch.tip || !last || !members) return;
 
     const move = { kind: 'land', branch: name, from: branch.tip, to: last.commit, members } as const;
-    const signed = await signLandings(held, repository.gitDir, move);
+    const signed = await signLandings(held, repository.gitDir, pins, move);
     if (!signed) return;
+    const commits = signed.members.map(({ commit }) => commit);
+    await secureCommits(repository.gitDir, branch.tip, commits);
     const intent = storeIntent(held, signed);
     await repository.moveBranch(held, intent);
     recordLand(held, intent);

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { gitFields, runGit } from '../git/start-git.js';
 import { branchRef } from '../protocol/ids.js';
+import { QUEUE_REFS } from './gate-refs.js';
 import { hooksFolder } from './hooks.js';
 
 export async function createRepository(gitDir: string, branch: string): Promise<void> {
@@ -42,5 +43,10 @@ export async function clearLeftovers(gitDir: string): Promise<void> {
   const quarantines = (await readdir(join(gitDir, 'objects'))).filter((name) => name.startsWith('tmp_objdir-'));
   for (const name of [...locks, 'packed-refs.new', ...quarantines.map((folder) => join('objects', folder))]) {
     await rm(join(gitDir, name), { recursive: true, force: true });
+  }
+  // The queue's refs are not synced, so a power cut can leave one empty, and git can neither read nor delete that.
+  for (const name of refs.filter((ref) => ref.startsWith(`${QUEUE_REFS}/`) && !locks.includes(ref))) {
+    const file = join(gitDir, name);
+    if ((await readFile(file, 'utf8').catch(() => undefined))?.includes(basename(name)) === false) await rm(file);
   }
 }

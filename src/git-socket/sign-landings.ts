@@ -6,13 +6,19 @@ import { trailHead } from '../broker/trail.js';
 import { signedCopy } from '../git/sign-commit.js';
 import { Refusal } from '../protocol/refusal.js';
 import { headText } from '../protocol/verification.js';
+import type { Pins } from './queue/pins.js';
 
 /**
  * The same move, made of signed commits with the same trees, if the business sets a key. Signing comes last because a
  * commit under test is seen by the candidate's own code, and a signature must mean that it passed.
  * A key that cannot be used refuses the landings, and gives nothing.
  */
-export async function signLandings(held: Held, gitDir: string, move: LandIntent): Promise<LandIntent | undefined> {
+export async function signLandings(
+  held: Held,
+  gitDir: string,
+  pins: Pins,
+  move: LandIntent,
+): Promise<LandIntent | undefined> {
   const { broker, project } = held;
   const { signingKey } = broker.business.file;
   if (!signingKey || !move.from) return move;
@@ -22,7 +28,9 @@ export async function signLandings(held: Held, gitDir: string, move: LandIntent)
   let tip = move.from;
   try {
     for (const member of move.members) {
-      tip = await signedCopy(gitDir, member.commit, { parent: tip, trailers, key });
+      const parent = tip;
+      tip = await signedCopy(gitDir, member.commit, { parent, trailers, key });
+      await pins.add(tip, parent);
       members.push({ ...member, commit: tip });
     }
   } catch (error) {

@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { verifyHome } from '../../src/git-socket/audit/verify-home.js';
 import { looseRefsIn, TOLERATED } from '../../src/git-socket/maintenance/pack-repository.js';
+import { refsOf } from '../git-socket/push/refused-push.js';
 import { steeredTeam, until } from '../queue/steered-gate.js';
-import { scratchFolder, startTeam, type Team } from '../support/team.js';
+import { scratchFolder, startTeam } from '../support/team.js';
 
 const SHIPPED = { ...TOLERATED };
 const tolerateNothing = () => Object.assign(TOLERATED, { looseRefs: 0, looseObjects: 0 });
 const pass = (seconds: number) => vi.advanceTimersByTime(seconds * 1000);
-const refsOf = ({ bare }: Team) => bare.git('for-each-ref');
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] }));
 afterEach(() => {

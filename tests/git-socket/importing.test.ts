@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Checkout, makeSource, startTeam, type Team } from '../support/team.js';
 import { commitGitlink, commitWithDotGit, rawObject } from './push/refused-push.js';
+import { refsOf } from './push/refused-push.js';
 
 const gate = { steps: [], sandbox: 'none' as const };
 const add = (team: Team, name: string, from?: string, more = {}) =>
@@ -33,7 +34,7 @@ test("the source's default branch is protected, and its branches and tags come a
 
     expect(await add(team, branch, source.folder)).toMatchObject({ defaultBranch: branch, protect: [branch] });
 
-    expect(await bareOf(team, branch).git('for-each-ref')).toBe(refs);
+    expect(await refsOf({ bare: bareOf(team, branch) })).toBe(refs);
     const checkout = await cloneOf(team, branch);
     await checkout.commit({ 'a.txt': 'a' });
     expect((await checkout.attempt('push', 'origin', branch)).stderr).toContain('landgate: protected-branch: ');

@@ -22,7 +22,9 @@ test("a checkout's history is not committed or pushed to a project that it is no
 
   for (const checkout of [clone, site]) expect(await checkout.git('status', '--short')).toBe('?? a.txt');
   expect(await team.bare.git('branch', '--format=%(refname)')).toBe('refs/heads/main');
-  expect(await site.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+  expect(await site.git('for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/tags', 'refs/candidates')).toBe(
+    'refs/heads/main',
+  );
 
   await clone.git('remote', 'add', 'second', `${team.url}/git/fork.git`);
   expect(await submit(clone, 'fork')).toMatchObject({ project: 'fork' });

@@ -1,4 +1,5 @@
 import { recordRefusalCounts } from '../../broker/refusal-record.js';
+import { stallOf } from '../damage.js';
 import type { GitSocket } from '../git-socket.js';
 import type { Repository } from '../repository.js';
 import { expireGitScraps, expireLogs, expireScratch } from './expire-files.js';
@@ -25,6 +26,8 @@ export function startMaintenance(socket: GitSocket): () => Promise<void> {
 
   const inEachRepository = (chore: string, work: (repository: Repository) => Promise<void>) => async () => {
     for (const repository of socket.repositories()) {
+      // A git that does not answer would hold up the projects after this one.
+      if (stallOf(repository)) continue;
       await attempt(`${chore} of ${repository.project}`, () => work(repository));
     }
   };

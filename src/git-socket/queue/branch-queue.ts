@@ -1,7 +1,16 @@
 import { type Branch, branchOf } from '../../broker/branches.js';
+import type { Business } from '../../broker/business.js';
 import { addPaths, pathsOf } from '../../broker/candidates.js';
 import { decisionById } from '../../broker/decisions.js';
-import { type QueuedLanding, refuseLanding, showGating } from '../../broker/landings.js';
+import {
+  type Landing,
+  landingById,
+  newsOfQueue,
+  type QueuedLanding,
+  queueOf,
+  refuseLanding,
+  showGating,
+} from '../../broker/landings.js';
 import { projectNamed } from '../../broker/projects.js';
 import { type LinkResult, planChain } from '../../gate/planner.js';
 import { GitFailure } from '../../git/git-failure.js';
@@ -14,7 +23,7 @@ import { checkAgain, landLinks } from '../land-work.js';
 import type { Repository } from '../repository.js';
 import { blame } from './blame.js';
 import { Chain, type Link } from './chain.js';
-import { Line } from './line.js';
+import type { Pins } from './pins.js';
 import { type Finding, findingOf, type PlannedTrial, trialsOf } from './trials.js';
 
 const REF_UPDATE_TRIES = 3;
@@ -37,30 +46,30 @@ export class BranchQueue {
   readonly chain: Chain;
   readonly #repository: Repository;
   readonly #name: string;
-  readonly #line: Line;
+  readonly #pins: Pins;
   readonly #failedUpdates = new Map<LandingId, number>();
+  /** How things stood when the landings last passed `checkLand`. No promise rests on it: that runs again before a move. */
+  #checked: { business: Business; epoch: number; news: Map<LandingId, number> } | undefined;
 
-  constructor(repository: Repository, name: string) {
-    this.chain = new Chain(repository);
+  constructor(repository: Repository, pins: Pins, name: string) {
+    this.chain = new Chain(repository, pins);
     this.#repository = repository;
     this.#name = name;
-    this.#line = new Line(repository.broker, repository.project, name);
+    this.#pins = pins;
   }
 
   /** Lands or refuses something and says `again`, or else returns the trials that should be running. */
   async step(): Promise<PlannedTrial[] | 'again'> {
     const { broker, project } = this.#repository;
-    const doubted = this.#line.takeDoubted();
-    if (doubted.length > 0) return this.#sweep(doubted).then(() => 'again');
     const branch = branchOf(broker, project, this.#name);
-    if (branch.paused) return [];
-    const landings = this.#line.landings();
+    const landings = queueOf(broker, project, this.#name);
     if (landings.length === 0) {
       this.chain.clear();
       this.#failedUpdates.clear();
       return [];
     }
     if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
+    if (branch.paused) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
     await this.chain.rebuild(branch.tip, landings, chainLength(projectNamed(broker, project).gate));
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
@@ -93,18 +102,26 @@ export class BranchQueue {
   }
 
   /** Refuses those that would no longer pass `checkLand`, so that none waits or is gated in vain. */
-  async #sweep(doubted: QueuedLanding[]): Promise<void> {
-    try {
-      await this.#repository.withLock(async (held) => {
-        await noticeDrift(this.#repository, held, this.#name);
-        // The order puts each landing behind its base, so a base that is queued at all is ahead.
-        const queued = this.#line.landings().map(({ task }) => task);
-        for (const landing of doubted) await checkAgain(this.#repository, held, landing, queued);
-      });
-    } catch (error) {
-      this.#line.doubtAll();
-      throw error;
-    }
+  async #sweep(doubted: Landing[]): Promise<void> {
+    await this.#repository.withLock(async (held) => {
+      await noticeDrift(this.#repository, held, this.#name);
+      // The order puts each landing behind its base, so a base that is queued at all is ahead.
+      const queued = queueOf(held.broker, held.project, this.#name).map(({ task }) => task);
+      for (const landing of doubted) await checkAgain(this.#repository, held, landing, queued);
+    });
+  }
+
+  /** Sweeps the landings to which anything has happened since they were last checked. Returns whether there were any. */
+  async #sweepChanged({ project, branch, epoch }: Branch): Promise<boolean> {
+    const { broker } = this.#repository;
+    const { business } = broker;
+    const news = new Map(newsOfQueue(broker, project, branch).map((row) => [row.id, row.news]));
+    const known =
+      this.#checked?.business === business && this.#checked.epoch === epoch ? this.#checked.news : undefined;
+    const changed = [...news.keys()].filter((id) => known?.get(id) !== news.get(id));
+    if (changed.length > 0) await this.#sweep(changed.map((id) => landingById(broker, id)));
+    this.#checked = { business, epoch, news };
+    return changed.length > 0;
   }
 
   /** A merge can carry an edit into a file that the tip has moved, where other rules may apply. */
@@ -123,6 +140,7 @@ export class BranchQueue {
       gate,
     );
     if (plan.land > 0) return this.#land(this.chain.links.slice(0, plan.land)).then(() => 'again');
+    if (await this.#sweepChanged(branch)) return 'again';
     const blamed = plan.blame === null ? undefined : assessed[plan.blame];
     if (!blamed?.finding.run) return plan.test.flatMap((index) => assessed[index]?.trial ?? []);
     const tipTrial = await blame(this.#repository, branch, blamed.link, blamed.finding.run);
@@ -131,13 +149,14 @@ export class BranchQueue {
 
   async #land(links: Link[]): Promise<void> {
     try {
-      await landLinks(this.#repository, this.#name, links);
+      await landLinks(this.#repository, this.#pins, this.#name, links);
     } catch (error) {
       const head = links[0]?.landing;
       if (!(error instanceof GitFailure) || !head) throw error;
       this.#repository.log.warn({ err: error, landing: head.id }, 'the ref update failed');
       const failures = (this.#failedUpdates.get(head.id) ?? 0) + 1;
       this.#failedUpdates.set(head.id, failures);
+      await this.chain.clearIfBroken();
       // Taking the lock settles the intent, so a landing whose ref did move is recorded and cannot be refused.
       if (failures < REF_UPDATE_TRIES) return this.#sweep([head]);
       await this.#refuse(

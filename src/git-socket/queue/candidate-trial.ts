@@ -9,11 +9,19 @@ import { wayOfLanding } from '../../broker/upstream-commits.js';
 import { reviewStatus } from '../../broker/verdicts.js';
 import { needsSecret } from '../../gate/definition.js';
 import { touches } from '../../protocol/globs.js';
+import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { runsOutside } from '../../protocol/runner-settings.js';
-import { buildLandingCommit } from '../landing-commit.js';
+import type { LandingCommit } from '../landing-commit.js';
 import type { Repository } from '../repository.js';
+import { buildPinned } from './build-pinned.js';
+import type { Pins } from './pins.js';
 import { type PlannedTrial, planTrial } from './trials.js';
+
+export interface Round {
+  task: Task;
+  candidate: Candidate;
+}
 
 /** Whether someone who is not an author has accepted the code, as far as the project's rules ask. */
 export function isReviewed(broker: Broker, task: Task, { id }: Candidate): boolean {
@@ -38,28 +46,46 @@ export function lacksSecrets({ gate }: Project, { reviewed, stepNames }: Planned
 }
 
 /** An outside CI takes its workflow from the commit, and a rewritten one could read the token that declares runs green. */
-export function mayRewriteOutsideGate(broker: Broker, { gate, peoplePaths }: Project, trial: PlannedTrial): boolean {
+export function mayRewriteOutsideGate(
+  broker: Broker,
+  { gate, peoplePaths }: Project,
+  { task, candidate }: Round,
+): boolean {
   return (
-    runsOutside(gate) && !trial.reviewed && !!trial.candidate && touches(pathsOf(broker, trial.candidate), peoplePaths)
+    runsOutside(gate) && touches(pathsOf(broker, candidate.id), peoplePaths) && !isReviewed(broker, task, candidate)
   );
 }
 
-/** The trial of one candidate alone on its branch's tip. */
+/** The trial of a candidate on its branch's tip, after the rounds `under` it, lowest first. */
 export async function candidateTrial(
-  { broker, gitDir }: Repository,
-  task: Task,
-  candidate: Candidate,
+  { broker, gitDir, project }: Repository,
+  pins: Pins,
+  round: Round,
   purpose: 'early' | 'try',
+  under: Round[] = [],
 ): Promise<PlannedTrial | Refusal> {
-  const { title, into } = task;
-  const tip = tipOf(branchOf(broker, task.project, into));
-  const built = await buildLandingCommit(gitDir, { candidate, title, into, ...wayOfLanding(broker, task) }, tip);
-  if (built instanceof Refusal) return built;
-  const { commit, tree, paths } = built;
-  const subject = { branch: into, purpose, candidate: candidate.id, base: tip, commit, tree };
-  return planTrial(
-    projectNamed(broker, task.project),
-    { ...subject, reviewed: isReviewed(broker, task, candidate) },
-    paths,
-  );
+  const { into } = round.task;
+  const tip = tipOf(branchOf(broker, project, into));
+  const build = ({ task, candidate }: Round, parent: CommitId): Promise<LandingCommit | Refusal> =>
+    buildPinned(gitDir, pins, { candidate, title: task.title, into, ...wayOfLanding(broker, task) }, parent);
+
+  const below: LandingCommit[] = [];
+  for (const lower of under) {
+    const built = await build(lower, below.at(-1)?.commit ?? tip);
+    if (!(built instanceof Refusal)) below.push(built);
+    else if (built.code !== 'nothing-to-land') return built;
+  }
+  const top = await build(round, below.at(-1)?.commit ?? tip);
+  if (top instanceof Refusal) return top;
+  const reviewed = [...under, round].every(({ task, candidate }) => isReviewed(broker, task, candidate));
+  const subject = {
+    branch: into,
+    purpose,
+    candidate: round.candidate.id,
+    base: tip,
+    commit: top.commit,
+    tree: top.tree,
+  };
+  const paths = [...below, top].flatMap((built) => built.paths);
+  return planTrial(projectNamed(broker, project), { ...subject, reviewed, stacked: under.length > 0 }, paths);
 }

@@ -2,11 +2,15 @@ import { candidateById } from '../../broker/candidates.js';
 import type { QueuedLanding } from '../../broker/landings.js';
 import { wayOfLanding } from '../../broker/upstream-commits.js';
 import { GitFailure } from '../../git/git-failure.js';
+import { secureCommits } from '../../git/secure-commits.js';
 import { type CommitId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { diagnose } from '../damage.js';
 import { diskFull } from '../disk-full.js';
-import { buildLandingCommit, type LandingCommit } from '../landing-commit.js';
+import type { LandingCommit } from '../landing-commit.js';
 import type { Repository } from '../repository.js';
+import { buildPinned } from './build-pinned.js';
+import type { Pins } from './pins.js';
 
 /** A landing as a commit on top of those ahead of it. */
 export interface Link extends LandingCommit {
@@ -20,14 +24,16 @@ export interface Parked {
   atHead: boolean;
 }
 
-/** The commits that a branch's queue would make. They are kept, so that a link keeps its commit while its parent does. */
+/** The commits that a branch's queue would make. They are kept, so that a link keeps its commit while its parent and title stay. */
 export class Chain {
   links: Link[] = [];
   parked: Parked[] = [];
   readonly #repository: Repository;
+  readonly #pins: Pins;
   #built = new Map<string, LandingCommit | Refusal>();
 
-  constructor(repository: Repository) {
+  constructor(repository: Repository, pins: Pins) {
+    this.#pins = pins;
     this.#repository = repository;
   }
 
@@ -46,13 +52,20 @@ export class Chain {
       }
       const parent = links.at(-1)?.commit ?? tip;
       const { strategy } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
-      const key = `${landing.id} ${parent} ${strategy}`;
+      const key = `${landing.id} ${parent} ${strategy} ${landing.title}`;
       const result = this.#built.get(key) ?? (await this.#build(landing, parent));
       built.set(key, result);
       if (result instanceof Refusal) parked.push({ landing, refusal: result, atHead: links.length === 0 });
       else links.push({ ...result, landing });
     }
     [this.#built, this.links, this.parked] = [built, links, parked];
+  }
+
+  /** Forgets the commits if one has lost an object, so that they are all built again. */
+  async clearIfBroken(): Promise<void> {
+    const [first] = this.links;
+    const commits = this.links.map(({ commit }) => commit);
+    if (first) await secureCommits(this.#repository.gitDir, first.parent, commits).catch(() => this.clear());
   }
 
   clear(): void {
@@ -66,8 +79,11 @@ export class Chain {
     const { broker, project, gitDir } = this.#repository;
     const way = wayOfLanding(broker, { id: task, project, into: branch });
     const work = { candidate: candidateById(broker, candidate), title, into: branch, ...way, decision };
-    return buildLandingCommit(gitDir, work, parent).catch((error: unknown) => {
+    return buildPinned(gitDir, this.#pins, work, parent).catch(async (error: unknown) => {
       if (!(error instanceof GitFailure)) throw error;
+      // Damage to the repository, or a missed deadline, says nothing about the candidate.
+      const cause = await diagnose(this.#repository, error);
+      if (cause !== error || error.timedOut) throw cause;
       return (
         diskFull(error) ??
         new Refusal('merge-failed', `Git could not merge ${candidate}: ${error.stderr.slice(0, 1000)}`)

@@ -1,20 +1,23 @@
-import { branchOf, protectedBranches } from '../../broker/branches.js';
-import { type Candidate, candidateById, updateCandidate } from '../../broker/candidates.js';
+import { protectedBranches } from '../../broker/branches.js';
+import { candidateById, pathsOf, updateCandidate } from '../../broker/candidates.js';
 import { type Project, projectNamed } from '../../broker/projects.js';
 import { failuresOnTip } from '../../broker/red-tip.js';
-import type { Task } from '../../broker/tasks.js';
+import { LATEST_NEWS } from '../../broker/task-news.js';
+import { taskById } from '../../broker/tasks.js';
 import { bringsOutsideCode } from '../../broker/upstream-commits.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
-import type { CandidateId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../base-state.js';
 import type { Repository } from '../repository.js';
 import { tipTrialFor } from './blame.js';
-import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate } from './candidate-trial.js';
+import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './candidate-trial.js';
+import { type Due, PassedOver } from './passed-over.js';
+import type { Pins } from './pins.js';
 import { findingOf, type PlannedTrial } from './trials.js';
 
-/** The open tasks, outside the queue, whose latest round has no run that still says something about it. */
-const DUE = `SELECT tasks.* FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate
+/** The latest rounds of open tasks outside the queue, where no run still says something about them. */
+const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
+  FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate
   CROSS JOIN branches ON branches.project = tasks.project AND branches.branch = "into"
   LEFT JOIN gate_runs AS runs ON runs.id = candidates.gateRun
   WHERE tasks.state = 'open' AND tasks.project = ? AND tip NOT NULL
@@ -28,17 +31,20 @@ const DUE = `SELECT tasks.* FROM tasks CROSS JOIN candidates ON candidates.id = 
  */
 export class EarlyRuns {
   readonly #repository: Repository;
-  /** For each candidate that could not be run, the circumstances in which that was found. */
-  #passedOver = new Map<string, string>();
+  readonly #pins: Pins;
+  readonly #passedOver: PassedOver;
 
-  constructor(repository: Repository) {
+  constructor(repository: Repository, pins: Pins) {
     this.#repository = repository;
+    this.#pins = pins;
+    this.#passedOver = new PassedOver(repository.gitDir);
   }
 
-  async next(): Promise<PlannedTrial | undefined> {
+  /** It stops looking once the queue has something else to do, so that no landing waits behind the search. */
+  async next(isIdle: () => boolean): Promise<PlannedTrial | undefined> {
     const project = projectNamed(this.#repository.broker, this.#repository.project);
     if (!runsEarly(project.gate) || project.gate.steps.length === 0) return undefined;
-    return (await this.#suspectTip(project)) ?? this.#nextCandidate(project);
+    return (await this.#suspectTip(project)) ?? this.#nextCandidate(project, isIdle);
   }
 
   /** A red early run keeps its candidate out of the queue, so no landing would ever find out that the tip is red. */
@@ -56,33 +62,35 @@ export class EarlyRuns {
     return undefined;
   }
 
-  async #nextCandidate({ name, gate }: Project): Promise<PlannedTrial | undefined> {
+  async #nextCandidate({ name, gate }: Project, isIdle: () => boolean): Promise<PlannedTrial | undefined> {
     const { broker } = this.#repository;
-    const digest = gateDigest(gate);
-    const tasks = broker.all<Task & { candidate: CandidateId }>(DUE, name, digest);
-    const due = new Set<string>(tasks.map((task) => task.candidate));
-    this.#passedOver = new Map([...this.#passedOver].filter(([id]) => due.has(id)));
-
-    for (const task of tasks) {
-      const candidate = candidateById(broker, task.candidate);
-      const circumstances = `${branchOf(broker, name, task.into).tip} ${digest} ${isReviewed(broker, task, candidate)}`;
-      if (this.#passedOver.get(candidate.id) === circumstances) continue;
-      this.#passedOver.set(candidate.id, circumstances);
-      const trial = await this.#trialOf(task, candidate);
-      if (!trial) continue;
-      this.#passedOver.delete(candidate.id);
-      return trial;
+    const { business } = broker;
+    for (const due of await this.#passedOver.sift(broker.all<Due>(DUE, name, gateDigest(gate)), business)) {
+      if (!isIdle()) break;
+      const candidate = candidateById(broker, due.id);
+      const paths = [due.id, candidate.stackedOn].flatMap((id) => (id ? pathsOf(broker, id) : []));
+      // Noted first, so that a candidate on which git fails does not fail every step.
+      this.#passedOver.note(due, business, paths);
+      const trial = await this.#trialOf({ task: taskById(broker, candidate.task), candidate });
+      if (trial instanceof Refusal)
+        this.#passedOver.note(due, business, paths, trial.fields.paths as string[] | undefined);
+      else if (trial) {
+        this.#passedOver.forget(due.id);
+        return trial;
+      }
     }
     return undefined;
   }
 
-  async #trialOf(task: Task, candidate: Candidate): Promise<PlannedTrial | undefined> {
+  async #trialOf(round: Round): Promise<PlannedTrial | Refusal | undefined> {
+    const { task, candidate } = round;
     const { broker, project } = this.#repository;
     if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate)) return undefined;
     if ((await baseState(this.#repository, task, [])) !== 'landed') return undefined;
-    const trial = await candidateTrial(this.#repository, task, candidate, 'early');
-    if (trial instanceof Refusal || lacksSecrets(projectNamed(broker, project), trial)) return undefined;
-    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), trial)) return undefined;
+    const trial = await candidateTrial(this.#repository, this.#pins, round, 'early');
+    if (trial instanceof Refusal) return trial;
+    if (lacksSecrets(projectNamed(broker, project), trial)) return undefined;
+    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), round)) return undefined;
     const { state, run } = findingOf(broker, trial, Infinity);
     if (state === 'untested') return trial;
     if (run) updateCandidate(broker, candidate.id, { gateRun: run.id });

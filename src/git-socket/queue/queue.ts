@@ -5,10 +5,12 @@ import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landings
 import { projectNamed } from '../../broker/projects.js';
 import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
+import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
+import { Pins } from './pins.js';
 import { dropStaleTries, schedule, type Want } from './schedule.js';
 import { Slots } from './slots.js';
 import type { PlannedTrial } from './trials.js';
@@ -18,6 +20,7 @@ const RETRY_MS = 1000;
 /** A project's queue: one repeatable step over stored rows, run whenever the record says that something happened. */
 export class Queue {
   readonly branches = new Map<string, BranchQueue>();
+  readonly pins: Pins;
   readonly #repository: Repository;
   readonly #refresh: () => Promise<void>;
   readonly #slots: Slots;
@@ -35,7 +38,8 @@ export class Queue {
     this.#repository = repository;
     this.#refresh = refresh;
     this.#slots = new Slots(repository, runner, () => this.wake());
-    this.#earlyRuns = new EarlyRuns(repository);
+    this.pins = new Pins(repository);
+    this.#earlyRuns = new EarlyRuns(repository, this.pins);
     this.#stopListening = repository.broker.changes.listen(repository.project, () => this.wake());
   }
 
@@ -56,7 +60,7 @@ export class Queue {
     this.#closed = true;
     this.#stopListening();
     await this.#stepping;
-    await this.#slots.cancelAll();
+    await this.#slots.cancelAll().finally(() => this.pins.close());
   }
 
   async #stepWhileDue(): Promise<void> {
@@ -79,6 +83,8 @@ export class Queue {
       again = false;
       await this.#refresh();
       this.#slots.recordEnds();
+      // Its landings stay queued. The event that ends the outage wakes the queue.
+      if (this.#repository.obstacle && broker.business.projects.has(project)) return;
       // Taking the lock settles it.
       if (openIntent(broker, project)) await this.#repository.withLock(() => {});
       if (!broker.business.projects.has(project)) return this.#abandon();
@@ -94,7 +100,15 @@ export class Queue {
       }
     }
     const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
-    if (!this.#closed) await this.#fillSlots(inTurn.map((name) => wants.get(name) ?? []));
+    if (this.#closed) return;
+    await this.#fillSlots(inTurn.map((name) => wants.get(name) ?? []));
+    await this.pins.tidy(() => this.#commitsInUse());
+  }
+
+  #commitsInUse(): CommitId[] {
+    const links = [...this.branches.values()].flatMap(({ chain }) => chain.links);
+    const runs = [...this.#slots.live.map(({ run }) => run), ...this.#tries.map(({ trial }) => trial)];
+    return [...links, ...runs].map(({ commit }) => commit);
   }
 
   async #fillSlots(wants: Want[][]): Promise<void> {
@@ -111,13 +125,14 @@ export class Queue {
       this.#served = [...this.#served.filter((name) => name !== trial.branch), trial.branch];
     for (const queue of this.branches.values()) queue.showProgress();
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
-    const early = spare > 0 && !this.#due ? await this.#earlyRuns.next() : undefined;
+    const isIdle = (): boolean => !this.#due && !this.#closed;
+    const early = spare > 0 && isIdle() ? await this.#earlyRuns.next(isIdle) : undefined;
     if (early && isCurrent(early) && !this.#closed) this.#slots.start(early);
   }
 
   #findBranches(): void {
     for (const name of branchesWithQueue(this.#repository.broker, this.#repository.project))
-      if (!this.branches.has(name)) this.branches.set(name, new BranchQueue(this.#repository, name));
+      if (!this.branches.has(name)) this.branches.set(name, new BranchQueue(this.#repository, this.pins, name));
   }
 
   /** For a project that has left the business file. */

@@ -11,6 +11,8 @@ import type { Link } from './chain.js';
 /** A trial with what a runner must also know. */
 export interface PlannedTrial extends Trial {
   reviewed: boolean;
+  /** Its commit also holds the unlanded tasks that the candidate is built on. */
+  stacked?: boolean;
 }
 
 export interface Finding {
@@ -19,7 +21,10 @@ export interface Finding {
   run?: GateRun;
 }
 
-type Subject = Pick<PlannedTrial, 'branch' | 'purpose' | 'candidate' | 'base' | 'commit' | 'tree' | 'reviewed'>;
+type Subject = Pick<
+  PlannedTrial,
+  'branch' | 'purpose' | 'candidate' | 'base' | 'commit' | 'tree' | 'reviewed' | 'stacked'
+>;
 
 /** With no `paths`, every step runs. */
 export function planTrial({ name, gate }: Project, subject: Subject, paths?: string[]): PlannedTrial {

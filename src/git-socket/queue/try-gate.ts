@@ -1,17 +1,20 @@
 import { protectedBranch, tipOf } from '../../broker/branches.js';
+import type { Broker } from '../../broker/broker.js';
 import type { Instance } from '../../broker/business.js';
-import { roundNamed } from '../../broker/candidates.js';
+import { latestRound, roundNamed } from '../../broker/candidates.js';
 import { requirePerson } from '../../broker/classify.js';
 import { type GateRun, runsIn } from '../../broker/gate-runs.js';
 import { projectNamed } from '../../broker/projects.js';
 import { authorsOf, taskById } from '../../broker/tasks.js';
 import { bringsOutsideCode } from '../../broker/upstream-commits.js';
 import { treeOf } from '../../git/refs.js';
-import type { CandidateId, TaskId } from '../../protocol/ids.js';
+import { type CandidateId, type TaskId, taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { baseState } from '../base-state.js';
 import type { Repository } from '../repository.js';
-import { candidateTrial, lacksSecrets, mayRewriteOutsideGate } from './candidate-trial.js';
+import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './candidate-trial.js';
+import type { Pins } from './pins.js';
 import type { Queue } from './queue.js';
 import { type PlannedTrial, planTrial } from './trials.js';
 
@@ -25,7 +28,44 @@ async function tipTrial(
   return planTrial(projectNamed(broker, name), { ...subject, purpose: 'try', reviewed: true });
 }
 
-async function roundTrial(repository: Repository, caller: Instance, id: TaskId | CandidateId): Promise<PlannedTrial> {
+/** The rounds that must land before this one can, lowest first. */
+async function roundsUnder(repository: Repository, { task, candidate }: Round): Promise<Round[]> {
+  const { id, stackedOn } = candidate;
+  if (!stackedOn) return [];
+  const state = await baseState(repository, { ...task, candidate: id }, []);
+  if (state === 'landed') return [];
+  if (state === 'replaced') {
+    throw new Refusal('base-not-landed', `${id} is built on ${stackedOn}, which will not land as it was.`, {
+      next: `Rebase the work onto ${task.into}, or onto the latest round of ${taskOf(stackedOn)}, and submit again.`,
+      stackedOn,
+      baseReplaced: true,
+    });
+  }
+  const base = taskById(repository.broker, taskOf(stackedOn));
+  const round = { task: base, candidate: latestRound(repository.broker, base) };
+  return [...(await roundsUnder(repository, round)), round];
+}
+
+/** Why the trial may not run this round's code before a review, if it may not. */
+function whyReviewFirst(broker: Broker, caller: Instance, trial: PlannedTrial, round: Round): string | undefined {
+  const { task, candidate } = round;
+  const { id } = candidate;
+  const project = projectNamed(broker, task.project);
+  if (isReviewed(broker, task, candidate)) return undefined;
+  if (bringsOutsideCode(broker, task)) return `${id} brings code from the forge, and nobody has approved it.`;
+  if (mayRewriteOutsideGate(broker, project, round)) return `${id} changes peoplePaths, and no person has approved it.`;
+  if (lacksSecrets(project, trial)) return `The gate needs a secret, and nobody has approved ${id}.`;
+  if (!caller.person && project.gate.sandbox === 'none' && !project.gate.early)
+    return `The gate has no sandbox, and nobody has approved ${id}.`;
+  return undefined;
+}
+
+async function roundTrial(
+  repository: Repository,
+  pins: Pins,
+  caller: Instance,
+  id: TaskId | CandidateId,
+): Promise<PlannedTrial> {
   const { broker } = repository;
   const candidate = roundNamed(broker, id);
   const task = taskById(broker, candidate.task);
@@ -34,25 +74,13 @@ async function roundTrial(repository: Repository, caller: Instance, id: TaskId |
       next: 'Ask one of them.',
     });
   }
-  const trial = await candidateTrial(repository, task, candidate, 'try');
+  const round = { task, candidate };
+  const under = await roundsUnder(repository, round);
+  const trial = await candidateTrial(repository, pins, round, 'try', under);
   if (trial instanceof Refusal) throw trial;
-  const project = projectNamed(broker, task.project);
-  const next = 'Try again once it is approved.';
-  if (!trial.reviewed && bringsOutsideCode(broker, task)) {
-    throw new Refusal('review-missing', `${candidate.id} brings code from the forge, and nobody has approved it.`, {
-      next,
-    });
-  }
-  if (mayRewriteOutsideGate(broker, project, trial)) {
-    throw new Refusal('review-missing', `${candidate.id} changes peoplePaths, and no person has approved it.`, {
-      next,
-    });
-  }
-  if (lacksSecrets(project, trial)) {
-    throw new Refusal('review-missing', `The gate needs a secret, and nobody has approved ${candidate.id}.`, { next });
-  }
-  if (!trial.reviewed && !caller.person && project.gate.sandbox === 'none' && !project.gate.early) {
-    throw new Refusal('review-missing', `The gate has no sandbox, and nobody has approved ${candidate.id}.`, { next });
+  for (const each of [...under, round]) {
+    const why = whyReviewFirst(broker, caller, trial, each);
+    if (why) throw new Refusal('review-missing', why, { next: 'Try again once it is approved.' });
   }
   return trial;
 }
@@ -66,15 +94,19 @@ export async function tryGate(
 ): Promise<GateRun> {
   const { broker, project } = repository;
   if (!input.candidate) requirePerson(caller, 'Trying the gate on a tip');
-  const trial = await (input.candidate
-    ? roundTrial(repository, caller, input.candidate)
-    : tipTrial(repository, input.branch));
-  const underWay = [...runsIn(broker, project, 'waiting'), ...runsIn(broker, project, 'running')].find(
-    (run) =>
-      run.purpose === 'try' &&
-      run.candidate === trial.candidate &&
-      run.tree === trial.tree &&
-      run.digest === trial.digest,
-  );
-  return underWay ?? queue.ask(caller.name, trial);
+  const ask = async (): Promise<GateRun> => {
+    const trial = await (input.candidate
+      ? roundTrial(repository, queue.pins, caller, input.candidate)
+      : tipTrial(repository, input.branch));
+    const underWay = [...runsIn(broker, project, 'waiting'), ...runsIn(broker, project, 'running')].find(
+      (run) =>
+        run.purpose === 'try' &&
+        run.candidate === trial.candidate &&
+        run.tree === trial.tree &&
+        run.digest === trial.digest,
+    );
+    return underWay ?? queue.ask(caller.name, trial);
+  };
+  // The step drops the pins of a try that was refused or is already under way.
+  return queue.pins.keepingAll(ask).finally(() => queue.wake());
 }

@@ -1,5 +1,6 @@
 import type { Instance } from '../../broker/business.js';
 import type { Held } from '../../broker/held.js';
+import { projectNamed } from '../../broker/projects.js';
 import { stageOf, waitsOn } from '../../broker/task-stage.js';
 import {
   closeTask,
@@ -39,8 +40,8 @@ export const taskHandlers: Handlers<keyof typeof taskOperations> = {
     await waitUntil(context, input, input.task, hasNews, NEWS_SECONDS);
     return taskView(broker, caller(), taskById(broker, input.task));
   },
-  list_tasks: ({ socket, broker, caller }, input) => {
-    if (input.project) socket.repository(input.project);
+  list_tasks: ({ broker, caller }, input) => {
+    if (input.project) projectNamed(broker, input.project);
     return listTasks(broker, caller(), input);
   },
   task_create: ({ broker, caller }, input) => taskView(broker, caller(), createTask(broker, caller(), input)),
@@ -49,6 +50,6 @@ export const taskHandlers: Handlers<keyof typeof taskOperations> = {
   task_priority: locked(prioritizeTask),
   task_hold: locked(holdTask),
   task_release: locked(releaseTask),
-  task_scope: ({ broker, caller }, input) => taskView(broker, caller(), rescopeTask(broker, caller(), input)),
+  task_scope: locked(rescopeTask),
   task_update: ({ broker, caller }, input) => taskView(broker, caller(), noteProgress(broker, caller(), input)),
 };

@@ -1,7 +1,11 @@
 import { expect } from 'vitest';
 import type { Checkout, Team } from '../../support/team.js';
 
-export const refsOf = (team: Team) => team.bare.git('for-each-ref');
+/** Every ref but the queue's pins, which come and go by themselves. */
+export async function refsOf({ bare }: Pick<Team, 'bare'>) {
+  const lines = (await bare.git('for-each-ref')).split('\n');
+  return lines.filter((line) => !line.includes('\trefs/queue/')).join('\n');
+}
 
 export async function latestEvent(team: Team, kind: string) {
   return (await team.human.read_trail({ kind, newestFirst: true, limit: 1 })).events[0];

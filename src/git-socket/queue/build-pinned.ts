@@ -1,0 +1,25 @@
+import { GitFailure } from '../../git/git-failure.js';
+import type { CommitId } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { buildLandingCommit, type LandingCommit, type Work } from '../landing-commit.js';
+import type { Pins } from './pins.js';
+
+const TRIES = 4;
+
+/** Builds the commit and pins it. Until then a prune can take what has been written, so a failure starts it again. */
+export async function buildPinned(
+  gitDir: string,
+  pins: Pins,
+  work: Work,
+  parent: CommitId,
+): Promise<LandingCommit | Refusal> {
+  for (let tries = 1; ; tries++) {
+    try {
+      const built = await buildLandingCommit(gitDir, work, parent);
+      if (!(built instanceof Refusal)) await pins.add(built.commit, parent);
+      return built;
+    } catch (error) {
+      if (!(error instanceof GitFailure) || error.timedOut || tries === TRIES) throw error;
+    }
+  }
+}
