@@ -2,14 +2,6 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
-import { RequestError, Server } from 'proxy-chain';
-
-/** proxy-chain by itself drops a connection that has no IP address, as one to a Unix socket has none. */
-class SocketProxy extends Server {
-  override onConnection(socket: Socket): void {
-    this.registerConnection(socket.on('error', () => {}));
-  }
-}
 
 /** An HTTP proxy on a Unix socket, which leads only to `hosts`, directly or through `upstream`. Returns the way to stop. */
 export async function startApiProxy(
@@ -17,6 +9,14 @@ export async function startApiProxy(
   { hosts, upstream }: { hosts: string[]; upstream?: string },
   onRefused: (target: string) => void,
 ): Promise<() => Promise<void>> {
+  // It is slow to load, and many services never launch a confined run.
+  const { RequestError, Server } = await import('proxy-chain');
+  /** proxy-chain by itself drops a connection that has no IP address, as one to a Unix socket has none. */
+  class SocketProxy extends Server {
+    override onConnection(socket: Socket): void {
+      this.registerConnection(socket.on('error', () => {}));
+    }
+  }
   const allowed = new Set(hosts.map((host) => (/:\d+$/.test(host) ? host : `${host}:443`)));
   const proxy = new SocketProxy({
     prepareRequestFunction: ({ hostname, port }) => {

@@ -32,7 +32,7 @@ test('a service with no workers and no scrape runs a gate, loads no package for 
   const loaded = readdirSync(coverage).map((file) => readFileSync(join(coverage, file), 'utf8'));
   const packages = new Set(loaded.join().match(/(?<=node_modules\/)[\w-]+/g));
   expect(packages).toContain('fastify');
-  for (const name of ['bullmq', 'ioredis', 'prom-client']) expect(packages).not.toContain(name);
+  for (const name of ['bullmq', 'ioredis', 'prom-client', 'proxy-chain']) expect(packages).not.toContain(name);
 });
 
 test.each(['landgate.example.com', 'ftp://example.com', 'https://example.com/landgate', 'https://me@example.com', ''])(
