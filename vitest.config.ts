@@ -1,10 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { LongFirst } from './tests/support/long-first.js';
 import { mocksModules, testFiles } from './tests/support/test-files.js';
 
 function project(name: string, include: string[], isolate: boolean): TestProjectInlineConfiguration {
   const setupFiles = 'tests/support/own-folders.ts';
-  return { test: { name, include, isolate, setupFiles, testTimeout: 120_000, hookTimeout: 120_000 } };
+  // Each git that a worker starts is a fork, which costs by the size of the worker's heap.
+  const execArgv = ['--max-semi-space-size=4'];
+  return { test: { name, include, isolate, setupFiles, execArgv, testTimeout: 120_000, hookTimeout: 120_000 } };
 }
 
 // These need outside servers, which .ci/run installs before it sets the variable.
@@ -19,6 +22,7 @@ export default defineConfig({
     projects: [project('apart', apart, true), project('together', together, false)],
     globalSetup: 'tests/support/global-setup.ts',
     // The default leaves a core idle, and these tests spend much of their time waiting for git.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: LongFirst },
   },
 });

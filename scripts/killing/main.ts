@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Report, runChaos } from './chaos.js';
+import type { Report } from './chaos.js';
 
 const RESUME_LIMIT_MS = 5000;
 
@@ -31,6 +31,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   });
 }
 
+const { runChaos } = await import('./chaos.js');
 const folder = mkdtempSync(join(tmpdir(), 'landgate-chaos-'));
 const options = { kills: Number(count), signal: interruption.signal, onKill: showProgress };
 const report = await runChaos(folder, options).catch((error: unknown) => {

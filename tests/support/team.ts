@@ -19,17 +19,34 @@ const GIT_ENV = {
   GIT_AUTHOR_EMAIL: 'author@example.test',
   GIT_COMMITTER_NAME: 'Author',
   GIT_COMMITTER_EMAIL: 'author@example.test',
+  // Otherwise each commit and fetch starts one more git.
+  GIT_CONFIG_COUNT: '1',
+  GIT_CONFIG_KEY_0: 'maintenance.auto',
+  GIT_CONFIG_VALUE_0: 'false',
 };
+
+function run(cwd: string, program: string, args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+  return new Promise((resolve) => {
+    const options = { cwd, env: { ...process.env, ...GIT_ENV }, maxBuffer: 2 ** 28 };
+    execFile(program, args, options, (error, stdout, stderr) => resolve({ ok: !error, stdout, stderr })).stdin?.end();
+  });
+}
+
+const COMMIT_ALL = 'git add --all && git commit --quiet --allow-empty -m "$1"';
 
 /** The real git client, in one folder. It is asynchronous because the service runs in the same process. */
 export class Checkout {
   constructor(readonly folder: string) {}
 
-  attempt(...args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-    return new Promise((resolve) => {
-      const options = { cwd: this.folder, env: { ...process.env, ...GIT_ENV }, maxBuffer: 2 ** 28 };
-      execFile('git', args, options, (error, stdout, stderr) => resolve({ ok: !error, stdout, stderr })).stdin?.end();
-    });
+  attempt(...args: string[]) {
+    return run(this.folder, 'git', args);
+  }
+
+  /** Several commands for one fork of this process, which costs more than a short git does. `args` are $1 and up. */
+  async script(script: string, ...args: string[]) {
+    const { ok, stdout, stderr } = await run(this.folder, '/bin/sh', ['-c', script, 'sh', ...args]);
+    if (!ok) throw new Error(`${script} (${args.join(', ')}): ${stderr}`);
+    return stdout.trim();
   }
 
   async git(...args: string[]) {
@@ -47,12 +64,14 @@ export class Checkout {
     }
   }
 
-  async commit(files: Files, message = `Change ${Object.keys(files).slice(0, 3).join(', ')}`) {
+  async commit(files: Files, message = messageFor(files)) {
     this.write(files);
-    await this.git('add', '--all');
-    await this.git('commit', '--quiet', '--allow-empty', '-m', message);
-    return this.git('rev-parse', 'HEAD');
+    return this.script(`${COMMIT_ALL} && git rev-parse HEAD`, message);
   }
+}
+
+function messageFor(files: Files) {
+  return `Change ${Object.keys(files).slice(0, 3).join(', ')}`;
 }
 
 /** A folder that is removed when the test ends. */
@@ -65,8 +84,8 @@ export function scratchFolder() {
 export async function makeSource(folder: string, files: Files = { 'README.md': 'app\n' }, branch = 'main') {
   mkdirSync(folder, { recursive: true });
   const source = new Checkout(folder);
-  await source.git('init', '--quiet', '--initial-branch', branch);
-  await source.commit(files, 'Start');
+  source.write(files);
+  await source.script(`git init --quiet --initial-branch "$2" && ${COMMIT_ALL}`, 'Start', branch);
   return source;
 }
 
@@ -152,10 +171,15 @@ export async function startTeam(options: TeamOptions = {}) {
   async function submit(files: Files, { by = 'coder', from, ...request }: SubmitOptions = {}): Promise<Work> {
     const checkout = await clone(by);
     const branch = request.branch ?? `work-${++branches}`;
-    await checkout.git('fetch', '--quiet', 'origin');
-    await checkout.git('checkout', '--quiet', '-B', branch, from ?? `origin/${request.into ?? 'main'}`);
-    await checkout.commit(files);
-    await checkout.git('push', '--quiet', '--force', 'origin', branch);
+    // Catching up is set-up, and through the service it would cost as much as the push.
+    await checkout.script(
+      'git fetch --quiet "$1" "+refs/heads/*:refs/remotes/origin/*" && git checkout --quiet -B "$2" "$3"',
+      bare.folder,
+      branch,
+      from ?? `origin/${request.into ?? 'main'}`,
+    );
+    checkout.write(files);
+    await checkout.script(`${COMMIT_ALL} && git push --quiet --force origin "$2"`, messageFor(files), branch);
     return { ...(await as(by).request_review({ project: 'app', ...request, branch })), branch };
   }
 
