@@ -125,7 +125,7 @@ test('installed from the tarball of `npm pack`, it lands a change, and says what
   const [copy, prefix, env] = [await freshCopy(join(root, 'copy')), join(root, 'prefix'), npmEnv(root)];
   symlinkSync(shipped('node_modules'), join(copy, 'node_modules'));
   const [{ filename }] = JSON.parse(await run(['npm', 'pack', '--json', '--pack-destination', root], copy, env));
-  await run(['npm', 'install', '--global', '--prefix', prefix, `./${filename}`], root, env);
+  await run(['npm', 'install', '--global', '--engine-strict', '--prefix', prefix, `./${filename}`], root, env);
   await addsRedisPackages(prefix, root, await landsAChange(prefix, root), env);
 });
 
