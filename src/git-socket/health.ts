@@ -5,6 +5,7 @@ import { projectNamed } from '../broker/projects.js';
 import { GitFailure } from '../git/git-failure.js';
 import { writeCommit } from '../git/write-commit.js';
 import { EMPTY_TREE, gitText, runGit } from '../git/start-git.js';
+import { checkNode } from '../protocol/least-node.js';
 import type { Output } from '../protocol/operations.js';
 import { Refusal } from '../protocol/refusal.js';
 import { sandboxProblem } from '../sandbox/probe.js';
@@ -115,7 +116,14 @@ export async function checkHealth(socket: GitSocket, further: Check[]): Promise<
   const business = problem
     ? check('business', 'failed', problem.message)
     : check('business', 'ok', 'The file on disk is in force.');
-  const checks = [await checkGit(), checkPermissions(socket), business, await checkSandbox(socket), ...further];
+  const checks = [
+    await checkGit(),
+    checkNode('node'),
+    checkPermissions(socket),
+    business,
+    await checkSandbox(socket),
+    ...further,
+  ];
   for (const repository of socket.listed()) checks.push(...(await checkRepository(socket, repository)));
   return { ok: checks.every(({ state }) => state !== 'failed'), checks };
 }

@@ -21,7 +21,7 @@ type Refs = Map<RefName, CommitId>;
 /** What is copied another way, or is of use only to the running service. */
 const NOT_FROM_HOME =
   /^(landgate\.(db.*|sock|lock.*|url|writers)|repos|logs|scratch|caches|lfs|backup\.json|restoring|replaced-.*|lost\+found)$/;
-const NOT_FROM_REPOSITORY = /^(objects|refs|packed-refs.*|.*\.lock|tmp_.*|landgate-refused.*)$/;
+const NOT_FROM_REPOSITORY = /^(objects|refs|packed-refs.*|gc\.pid|.*\.lock|tmp_.*|landgate-refused.*)$/;
 /** After so many, a business file that keeps changing is taken as it was just before the record. */
 const MOST_TRIES = 5;
 
