@@ -103,7 +103,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
     const { project, branch, tip, landings, exceptions } = history;
     const gitDir = gitDirOf(home, project);
     await checkLandingCommits(database, gitDir, history).catch(unreadable(project));
-    if (found !== tip && !inMotion) await reportDrift(gitDir, history, found, replay);
+    if (found !== tip && !inMotion) await reportDrift(gitDir, history, found, replay).catch(unreadable(project));
     if (tip && !(await findCommit(gitDir, tip))) {
       unexplained('branch', `The repository of ${project} lacks ${tip}, the tip of ${branch}.`, { project, branch });
     }

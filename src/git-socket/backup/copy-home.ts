@@ -12,6 +12,7 @@ import type { Home } from '../../protocol/home.js';
 import { branchRef, type CommitId, candidateRef, type RefName } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { diskFull } from '../disk-full.js';
+import { QUEUE_REFS } from '../gate-refs.js';
 import { gitDirOf } from '../repository.js';
 import { copyFiles } from './copy-files.js';
 import { entriesOf } from './folders.js';
@@ -31,7 +32,8 @@ function projectsIn(database: Database.Database, home: Home): string[] {
 }
 
 async function refsOf(home: Home, project: string): Promise<Refs> {
-  const refs = (await listRefs(gitDirOf(home, project))).filter(({ symbolic }) => !symbolic);
+  const listed = await listRefs(gitDirOf(home, project));
+  const refs = listed.filter(({ name, symbolic }) => !symbolic && !name.startsWith(`${QUEUE_REFS}/`));
   return new Map(refs.map(({ name, object }) => [name, object]));
 }
 
