@@ -2,18 +2,24 @@
 ALTER TABLE decisions ADD COLUMN "commit" TEXT;
 -- On a refused or revoked merge decision: who has approved the task since.
 ALTER TABLE decisions ADD COLUMN overriddenBy TEXT;
+UPDATE decisions SET overriddenBy = (
+  SELECT resolvedBy FROM decisions AS later
+  WHERE later.task = decisions.task AND later.seq > decisions.seq AND later.candidate NOT NULL AND later.choice = 'yes'
+) WHERE state IN ('refused', 'revoked') AND candidate NOT NULL;
 
 -- An approval lapses when its giver is revoked before the work lands.
 ALTER TABLE decisions ADD COLUMN lapsed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE verdicts ADD COLUMN lapsed INTEGER NOT NULL DEFAULT 0;
 
 UPDATE decisions SET lapsed = 1 WHERE state = 'approved' AND EXISTS (
-  SELECT 1 FROM events WHERE kind = 'instance.revoked' AND subject = resolvedBy AND at >= resolvedAt);
+  SELECT 1 FROM event_subjects CROSS JOIN events AS given USING (seq), events AS revoked
+  WHERE event_subjects.subject = decisions.id AND given.subject = decisions.id
+    AND given.kind IN ('decision.resolved', 'decision.waived')
+    AND revoked.kind = 'instance.revoked' AND revoked.subject = given.actor AND revoked.seq > given.seq);
 UPDATE verdicts SET lapsed = 1 WHERE verdict = 'approve' AND task IN (SELECT id FROM tasks WHERE state = 'open') AND EXISTS (
-  SELECT 1 FROM events, verdicts AS given WHERE kind = 'instance.revoked' AND subject = verdicts.instance
-    AND given.task = verdicts.task AND given.instance = verdicts.instance AND given.seq <= verdicts.seq
-    AND given.candidate = coalesce(verdicts.carriedFrom, verdicts.candidate) AND events.at >= given.at
-    AND (verdicts.carriedFrom NOT NULL OR given.seq = verdicts.seq));
+  SELECT 1 FROM events WHERE kind = 'instance.revoked' AND subject = verdicts.instance AND events.at >= (
+    SELECT max(at) FROM verdicts AS given WHERE given.task = verdicts.task AND given.instance = verdicts.instance
+      AND given.seq <= verdicts.seq AND given.carriedFrom IS NULL));
 
 -- A removed tag is taken from the mirror too, and cannot be pushed again as it was.
 CREATE TABLE removed_tags (

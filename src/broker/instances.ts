@@ -51,7 +51,8 @@ export function revokeInstance(
   return broker.atomically(() => {
     const leave = exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
     const revoked = instanceNamed(broker.business, instance);
-    if (caller.person && !leave.decision) checkMayRevokeToken(caller, revoked);
+    const judge = leave.decision ? broker.business.instances.get(String(leave.decision.resolvedBy)) : caller;
+    if (judge?.person) checkMayRevokeToken(judge, revoked);
     if (revoked.settings.builtin) {
       throw new Refusal('invalid-request', `${instance} is built in, and needs no token.`, {
         next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',

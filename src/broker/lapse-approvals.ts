@@ -11,6 +11,8 @@ const IN_FORCE = `verdict = 'approve' AND NOT lapsed AND candidate IN (SELECT ca
 const LAPSE_VERDICTS = `UPDATE verdicts SET lapsed = 1 WHERE instance = ? AND ${IN_FORCE} RETURNING *`;
 const LAPSE_DECISIONS = `UPDATE decisions SET lapsed = 1 WHERE state = 'approved' AND NOT lapsed
   AND (resolvedBy = ? OR id IN (SELECT subject FROM events WHERE kind = 'decision.waived' AND actor = ?)) RETURNING *`;
+const UNDO_OVERRIDES = `UPDATE decisions SET overriddenBy = NULL
+  WHERE task IN (SELECT id FROM tasks WHERE state = 'open') AND overriddenBy = ? AND coalesce(revokedBy, resolvedBy) != overriddenBy`;
 
 function voidLapsed(broker: Broker, decision: Decision): void {
   const { code, message } = hasLapsed(decision);
@@ -29,6 +31,7 @@ export function lapseApprovals(broker: Broker, actor: string, instance: string):
   for (const decision of broker.all<Decision>(LAPSE_DECISIONS, instance, instance)) {
     if (!decision.candidate) voidLapsed(broker, decision);
   }
+  broker.run(UNDO_OVERRIDES, instance);
 }
 
 /** Everyone whose approval of something unlanded or unspent is in force. */

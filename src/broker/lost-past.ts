@@ -15,11 +15,13 @@ export interface LostPast {
   /** The last round that each task may have had. */
   rounds: [task: TaskId, last: number][];
   revokedHashes: string[];
+  revokedInstances: string[];
 }
 
 const COUNTERS = `SELECT name, coalesce(seq, 0) FROM sqlite_schema LEFT JOIN sqlite_sequence USING (name)
   WHERE sql LIKE '%GENERATED ALWAYS AS%|| seq%'`;
 const ROUNDS = 'SELECT id, skippedRounds + (SELECT count(*) FROM candidates WHERE task = tasks.id) FROM tasks';
+const REVOKED_SINCE = "SELECT DISTINCT subject FROM events WHERE kind = 'instance.revoked' AND seq > ?";
 
 function pairs<Key>(database: Database.Database, sql: string): [Key, number][] {
   return database.prepare<[], [Key, number]>(sql).raw().all();
@@ -39,6 +41,7 @@ function readReplaced(restored: Broker, file: string): LostPast | undefined {
       counters: pairs(later, COUNTERS),
       rounds: pairs(later, ROUNDS),
       revokedHashes: later.prepare<[], string>('SELECT hash FROM tokens WHERE revokedAt IS NOT NULL').pluck().all(),
+      revokedInstances: later.prepare<[number], string>(REVOKED_SINCE).pluck().all(trailHead(restored).seq),
     };
   } catch (error) {
     if (error instanceof Refusal || error instanceof Database.SqliteError) return undefined;
@@ -66,6 +69,7 @@ export function findLostPast(restored: Broker, replacedRecord: string, takenAt: 
     counters: [...pairs<string>(restored.database, COUNTERS).map(skipIds), ...(read?.counters ?? [])],
     rounds: [...pairs<TaskId>(restored.database, ROUNDS).map(skipRounds), ...(read?.rounds ?? [])],
     revokedHashes: read?.revokedHashes ?? [],
+    revokedInstances: read?.revokedInstances ?? [],
   };
 }
 

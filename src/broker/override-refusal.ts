@@ -9,18 +9,17 @@ export function refuserOf({ revokedBy, resolvedBy }: Decision): string {
   return String(revokedBy ?? resolvedBy);
 }
 
-/** The last answer to a merge of the task, in any round, if that was a "no" which nobody has overridden. */
-function lastNo(broker: Broker, task: TaskId): Decision | undefined {
-  const last = decisionsOn(broker, task).findLast(({ candidate, resolvedBy, revokedBy }) => {
-    return candidate && (resolvedBy ?? revokedBy);
-  });
-  return last && ['refused', 'revoked'].includes(last.state) && !last.overriddenBy ? last : undefined;
+/** The refused or revoked merge decisions of the task, in any round, that nobody has overridden. Oldest first. */
+function noesTo(broker: Broker, task: TaskId): Decision[] {
+  return decisionsOn(broker, task).filter(
+    ({ candidate, state, overriddenBy }) => candidate && ['refused', 'revoked'].includes(state) && !overriddenBy,
+  );
 }
 
-/** The refused or revoked merge decision that still stands against this very round. */
-export function standingRefusal(broker: Broker, candidate: CandidateId): Decision | undefined {
-  const no = lastNo(broker, taskOf(candidate));
-  return no?.candidate === candidate ? no : undefined;
+/** The latest "no" that stands against this very round: someone else's if there is one, since that is what stops the viewer. */
+export function standingRefusal(broker: Broker, candidate: CandidateId, viewer: string): Decision | undefined {
+  const noes = noesTo(broker, taskOf(candidate)).filter((no) => no.candidate === candidate);
+  return noes.findLast((no) => refuserOf(no) !== viewer) ?? noes.at(-1);
 }
 
 function refusalStands(no: Decision): Refusal {
@@ -47,22 +46,24 @@ export interface Overriding {
 }
 
 /**
- * Comes before each approval of a merge, in its transaction. To go against a "no" to the same round, the approver must
- * name it, unless it is their own, or an agent's whose question has been asked again. The refuser is always told.
+ * Comes before each approval of a merge, in its transaction. To go against others' "no" to the same round, the approver
+ * must name the latest, unless all are agents' whose question has been asked again. Every refuser is told.
  */
 export function overrideRefusal(broker: Broker, approver: Instance, approval: Overriding): void {
   const { candidate, override, reason, raisedAgain } = approval;
-  const no = lastNo(broker, taskOf(candidate));
-  if (!no) return;
-  const refuser = refuserOf(no);
-  if (refuser === approver.name) return void updateDecision(broker, no, { overriddenBy: refuser });
-  const mustBeNamed = no.candidate === candidate && (!raisedAgain || broker.business.instances.get(refuser)?.person);
-  if (mustBeNamed && override !== no.id) throw refusalStands(no);
-  if (override && !reason?.trim()) throw new Refusal('invalid-request', 'reason: overriding a refusal needs one.');
-  if (no.candidate !== candidate && !raisedAgain) return;
+  const noes = noesTo(broker, taskOf(candidate)).filter((no) => raisedAgain || no.candidate === candidate);
+  const others = noes.filter((no) => refuserOf(no) !== approver.name);
+  const standing = others.filter((no) => no.candidate === candidate);
+  const mustBeNamed = !raisedAgain || standing.some((no) => broker.business.instances.get(refuserOf(no))?.person);
+  const latest = standing.at(-1);
+  if (latest && mustBeNamed && override !== latest.id) throw refusalStands(latest);
+  if (latest && override && !reason?.trim())
+    throw new Refusal('invalid-request', 'reason: overriding a refusal needs one.');
 
-  updateDecision(broker, no, { overriddenBy: approver.name });
-  decisionEvent(broker, 'overridden', approver.name, no, { by: refuser, reason });
-  const news = `${approver.name} approved ${candidate}, though you ${no.state} ${no.id}${reason ? `: ${reason}` : '.'}`;
-  notify(broker, [refuser], 'RESULT', news, { task: taskOf(candidate), candidate, decision: no.id });
+  for (const no of noes) updateDecision(broker, no, { overriddenBy: approver.name });
+  for (const no of others) {
+    decisionEvent(broker, 'overridden', approver.name, no, { by: refuserOf(no), reason });
+    const news = `${approver.name} approved ${candidate}, though you ${no.state} ${no.id}${reason ? `: ${reason}` : '.'}`;
+    notify(broker, [refuserOf(no)], 'RESULT', news, { task: taskOf(candidate), candidate, decision: no.id });
+  }
 }

@@ -31,7 +31,8 @@ export function recordRestore(
       'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
       lost.revokedHashes,
     );
-    for (const id of revoked) lapseApprovals(broker, SERVICE, revokeToken(broker, SERVICE, id).instance);
+    for (const id of revoked) revokeToken(broker, SERVICE, id);
+    for (const instance of lost.revokedInstances) lapseApprovals(broker, SERVICE, instance);
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
   });

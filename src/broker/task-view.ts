@@ -38,7 +38,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
   const round = rounds.at(-1);
   const status = round && reviewStatus(broker, task, round.id);
   const inForce = status ? [...status.approvals, ...status.objections] : [];
-  const no = task.state === 'open' && round && standingRefusal(broker, round.id);
+  const no = task.state === 'open' && round && standingRefusal(broker, round.id, caller.name);
   const landing = latestLanding(broker, id);
   const run = (landing?.candidate === round?.id && landing?.gateRun) || round?.gateRun;
   return {

@@ -126,3 +126,20 @@ test('a record of a newer format is refused by every command, and left as it is'
   expect(readFileSync(home.database).equals(before)).toBe(true);
   expect(existsSync(join(folder, 'restored'))).toBe(false);
 });
+
+test('in a home of format 1, what a revoked instance had approved before has lapsed', () => {
+  const { home } = storedHome(1);
+  const stored = new Database(home.database);
+  const revoke = stored.prepare("INSERT INTO events VALUES (NULL, ?, 'instance.revoked', 'human', ?, '{}', '')");
+  for (const instance of ['cto', 'reviewer']) revoke.run(new Date().toISOString(), instance);
+  stored.close();
+
+  const database = openDatabase(home.database);
+  const lapsed = (column: string, table: string) =>
+    database.prepare(`SELECT ${column} FROM ${table} WHERE lapsed`).pluck().all();
+  expect([lapsed('id', 'decisions'), lapsed('task', 'verdicts')]).toEqual([
+    ['D-2', 'D-3'],
+    ['T-2', 'T-3', 'T-4'],
+  ]);
+  database.close();
+});

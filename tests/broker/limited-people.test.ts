@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startTeam } from '../support/team.js';
+import { startTeam, YES_OR_NO } from '../support/team.js';
 import { outcome } from './outcomes.js';
 
 test("a person with limits changes no other person's tokens, and makes none that reaches past the limits", async () => {
@@ -17,6 +17,10 @@ test("a person with limits changes no other person's tokens, and makes none that
   expect(await outcome(guest.remove_tag({ project: 'app', tag: 'v1', reason: 'No' }))).toBe('admin-only');
   expect(await outcome(guest.create_token({ instance: 'reviewer' }))).toBe('done');
   expect(await outcome(guest.revoke_token({ id: (await guest.create_token({ instance: 'guest' })).id }))).toBe('done');
+
+  const { id: decision } = await guest.raise_decision({ ...YES_OR_NO, action: 'role.revoke', target: 'human' });
+  await guest.resolve_decision({ decision, choice: 'yes' });
+  expect(await outcome(guest.revoke_instance({ instance: 'human', decision }))).toBe('admin-only');
 
   limit('role.revoke');
   expect(await outcome(guest.revoke_token(await tokenOf('coder')))).toBe('done');

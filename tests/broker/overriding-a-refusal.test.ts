@@ -80,3 +80,21 @@ test("an arbiter's refusal stops a plain approval too, until the question has be
     { summary: expect.stringContaining('though you refused') },
   ]);
 });
+
+test("adding one's own refusal does not hide another's, and an override ends with its maker's revocation", async () => {
+  const { team, task, candidate } = await refusedByAda();
+  await team.human.add_instance({ name: 'bo', role: 'human' });
+  const bo = team.as('bo');
+  await team.coder.retry_landing({ task });
+  await eventAbout(team, task, 'decision.raised', 2);
+  await bo.resolve_decision({ decision: 'D-2', choice: 'no' });
+
+  await expect(bo.approve_task({ candidate })).rejects.toThrow('ada refused D-1');
+  expect(await bo.show_task({ task })).toMatchObject({ standingRefusal: { by: 'ada' } });
+
+  await team.human.pause_branch({ project: 'app', branch: 'main' });
+  await bo.approve_task({ candidate, override: 'D-1', reason: 'On second thought' });
+  expect(await team.human.show_task({ task })).toMatchObject({ standingRefusal: null });
+  await team.human.revoke_instance({ instance: 'bo' });
+  await expect(team.human.approve_task({ candidate })).rejects.toThrow('ada refused D-1');
+});

@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verifyHome } from '../../src/git-socket/audit/verify-home.js';
+import { backUp } from '../../src/git-socket/backup/back-up.js';
+import { restore } from '../../src/git-socket/backup/restore.js';
 import { connect } from '../../src/protocol/client.js';
 import { startTeam, YES_OR_NO } from '../support/team.js';
 import { outcome, takeMail } from './outcomes.js';
@@ -89,4 +92,21 @@ test('changing a token loses no approval', async () => {
   }
 
   expect(await team.land(work)).toMatchObject({ state: 'landed' });
+});
+
+test('a restore keeps lapsed what a later revocation ended, and nothing else', async () => {
+  const team = await startTeam();
+  const { task, candidate } = await team.submit({ a: 'a' });
+  for (const by of ['reviewer', 'maintainer']) await team.as(by).give_verdict({ candidate, verdict: 'approve' });
+  const backup = join(team.root, 'backup');
+  await backUp(team.home.root, backup);
+  await team.human.revoke_instance({ instance: 'reviewer' });
+  for (const { id } of (await team.human.list_tokens({ instance: 'maintainer' })).tokens)
+    await team.human.revoke_token({ id });
+  await team.stop();
+
+  await restore(backup, team.home.root, { replace: true });
+  await team.restart();
+
+  expect(await team.human.show_task({ task })).toMatchObject({ verdicts: [{ instance: 'maintainer' }] });
 });
