@@ -28,7 +28,7 @@ function passOnNiceness(pid: number): void {
   if (getPriority() > 0 && existsSync(share)) writeFileSync(share, String(getPriority()));
 }
 
-/** `landgate serve` on a free loopback port, as the leader of a process group that its git children share. */
+/** `landgate serve` on a free loopback port, as the leader of a process group that its kept gits share. */
 export function serve(home: string, options: ServeOptions = {}): ServiceProcess {
   const { log, command: [program, ...args] = [process.execPath, LANDGATE], ...more } = options;
   const child = spawn(program, [...args, 'serve', '--home', home, '--port', '0', '--json'], {

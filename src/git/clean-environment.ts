@@ -18,6 +18,9 @@ export const CLEAN_ENV = {
   GIT_DEFAULT_HASH: 'sha1',
 };
 
+/** A clone names its own folder. Its source may use SHA-256, and git would fail there on the empty tree's SHA-1. */
+export const FOR_CLONING = { GIT_DIR: undefined, GIT_ATTR_SOURCE: undefined };
+
 export const CLEAN_CONFIG = {
   'core.hooksPath': '/dev/null',
   'core.attributesFile': '/dev/null',

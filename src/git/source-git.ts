@@ -1,3 +1,4 @@
+import { FOR_CLONING } from './clean-environment.js';
 import { trusting } from './foreign-repository.js';
 import { gitText } from './start-git.js';
 
@@ -13,7 +14,7 @@ export function readSource(gitDir: string, from: string, args: string[]): Promis
   const inherited = Object.entries(process.env).filter(
     ([name]) => !name.startsWith('GIT_') || REACHING_VARIABLES.test(name),
   );
-  const unset = { GIT_DIR: undefined, GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined };
+  const unset = { ...FOR_CLONING, GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined };
   return gitText(gitDir, trusting(from, args), {
     config: IMPORT_CONFIG,
     env: { ...unset, ...Object.fromEntries(inherited), GIT_TEMPLATE_DIR: '', LANGUAGE: 'en' },
