@@ -1,6 +1,7 @@
 import { type Duplex, finished, type Readable } from 'node:stream';
 import type { Instance } from '../broker/business.js';
 import type { GitProcess } from '../git/git-process.js';
+import { gcIsRunning } from '../git/secure-commits.js';
 import { runGit, startGitInTurn } from '../git/start-git.js';
 import { DEADLINES, LIMITS } from '../protocol/limits.js';
 import { hooksFolder, requireHooks } from './hooks.js';
@@ -141,7 +142,12 @@ export async function receivePack(
   const push = new Push(repository, caller);
   let inHook = false;
   const git = await startGitInTurn(gitDir, args, {
-    config: { ...CONFIG, 'core.hooksPath': hooksFolder(gitDir) },
+    config: {
+      ...CONFIG,
+      'core.hooksPath': hooksFolder(gitDir),
+      // A gc that is under way would prune loose objects that arrive after it has listed the refs. It spares a new pack.
+      ...(gcIsRunning(gitDir) && { 'receive.unpackLimit': '1' }),
+    },
     env: { LANDGATE_HOOK_FD: '3' },
     descriptors: ['pipe', writers.descriptor],
     silence: { seconds: DEADLINES.idleTransfer, excused: () => inHook, hangUp },
