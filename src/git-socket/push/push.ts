@@ -3,6 +3,7 @@ import { isOrWillBeProtected } from '../../broker/projects.js';
 import { recordRefusal } from '../../broker/refusal-record.js';
 import { releaseBranches } from '../../broker/working-branches.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { diagnose } from '../damage.js';
 import { diskFull } from '../disk-full.js';
 import { branchTips } from '../protection.js';
 import type { Repository } from '../repository.js';
@@ -35,7 +36,8 @@ export class Push {
   async answer(call: HookCall): Promise<HookAnswer> {
     try {
       return { allowed: true, text: await this.#serve(call) };
-    } catch (error) {
+    } catch (thrown) {
+      const error = await diagnose(this.#repository, thrown);
       const outcome = call.hook === 'post-receive' ? [NOT_SUBMITTED] : [];
       const refusal = error instanceof Refusal ? error : diskFull(error);
       if (!refusal) this.#repository.log.error({ err: error, hook: call.hook }, 'a hook call failed');
