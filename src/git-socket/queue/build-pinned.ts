@@ -16,7 +16,7 @@ export async function buildPinned(
   for (let tries = 1; ; tries++) {
     try {
       const built = await buildLandingCommit(gitDir, work, parent);
-      if (!(built instanceof Refusal)) await pins.add(built.commit, parent);
+      if (!(built instanceof Refusal)) await pins.add(built.commit, parent, work.candidate);
       return built;
     } catch (error) {
       if (!(error instanceof GitFailure) || error.timedOut || tries === TRIES) throw error;
