@@ -19,9 +19,14 @@ export async function landedBetween(gitDir: string, since: string | undefined, t
 }
 
 /** How far the change's own commits are in `onto` already, in its history or squashed. */
-export async function landedPart(gitDir: string, { base, commit }: Change, onto: CommitId): Promise<LandedPart> {
+export async function landedPart(
+  gitDir: string,
+  { id, base, commit }: Change & { id?: CandidateId },
+  onto: CommitId,
+): Promise<LandedPart> {
   if (onto === base) return { bases: [], squashed: [] };
-  const squashed = await landedBetween(gitDir, base, onto);
+  // A candidate that is still to land can be named only by a trailer that someone copied.
+  const squashed = (await landedBetween(gitDir, base, onto)).filter((named) => named !== id);
   const input = `${[commit, ...[base, onto, ...squashed.map(candidateRef)].map((landed) => `^${landed}`)].join('\n')}\n`;
   const lines = await gitLines(gitDir, ['rev-list', '--boundary', '--ignore-missing', '--stdin'], { input });
   if (lines.length === 0) return { bases: [commit], squashed };
