@@ -1,6 +1,6 @@
-import { Broker } from '../../src/broker/broker.js';
-import { readBusiness } from '../../src/broker/business-file.js';
-import { appendEvent } from '../../src/broker/trail.js';
+import { readBusiness } from '../../src/broker/settings/business-file.js';
+import { Broker } from '../../src/broker/store/broker.js';
+import { appendEvent } from '../../src/broker/store/trail.js';
 import { homeAt } from '../../src/protocol/home.js';
 import type { Figure } from './figure.js';
 import { BRANCHES, landings } from './landing.js';

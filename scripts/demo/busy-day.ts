@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Request } from '../../src/protocol/operations.js';
+import type { Request } from '../../src/protocol/operations/operations.js';
 import type { CandidateView } from '../../src/protocol/views.js';
 import type { LocalService } from '../local-service.js';
 import { approve, type Team, YES_OR_NO } from '../team.js';

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
-import { businessFile } from '../../src/broker/business.js';
-import { roleFile } from '../../src/broker/roles.js';
+import { businessFile } from '../../src/broker/settings/business.js';
+import { roleFile } from '../../src/broker/settings/roles.js';
 import { actionsPage } from './actions-page.js';
 import { eventsPage } from './events-page.js';
 import { jsonSchemaFile } from './json-schema.js';

@@ -1,7 +1,7 @@
 import { action } from '../../src/protocol/fields.js';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
-import type { Operation } from '../../src/protocol/operation.js';
-import { operations } from '../../src/protocol/operations.js';
+import type { Operation } from '../../src/protocol/operations/operation.js';
+import { operations } from '../../src/protocol/operations/operations.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
 import * as views from '../../src/protocol/views.js';
 import { fieldTable, type Headings, link } from './field-table.js';
 import { code, page, table } from './markdown.js';

@@ -1,8 +1,8 @@
-import { businessFile } from '../../src/broker/business.js';
-import { roleFile } from '../../src/broker/roles.js';
+import { businessFile } from '../../src/broker/settings/business.js';
+import { roleFile } from '../../src/broker/settings/roles.js';
 import { action } from '../../src/protocol/fields.js';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
-import { projectSettings } from '../../src/protocol/project-settings.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
+import { projectSettings } from '../../src/protocol/settings/project-settings.js';
 import { fieldTable, type Headings } from './field-table.js';
 import { page } from './markdown.js';
 

@@ -1,4 +1,4 @@
-import { parseRoles, type Role, readRoleTexts } from '../../src/broker/roles.js';
+import { parseRoles, type Role, readRoleTexts } from '../../src/broker/settings/roles.js';
 import { shipped } from '../../src/protocol/home.js';
 
 export function shippedRoles(): Role[] {

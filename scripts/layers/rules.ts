@@ -66,7 +66,7 @@ function startsGit(node: ts.Node, source: ts.SourceFile): boolean {
   return (spawns ? /^['"`](\S*\/)?git\b/ : /^['"`]git['"`]$/).test(command);
 }
 
-/** What one source file does against the layering. `file` is a path such as `src/broker/tasks.ts`. */
+/** What one source file does against the layering. `file` is a path such as `src/broker/tasks/tasks.ts`. */
 export function findViolations(file: string, text: string): Violation[] {
   const folder = file.split('/')[1] ?? '';
   if (!(folder in LAYERS) && !CLIENTS.includes(folder)) {

@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: [
-      'tests/broker/{who-may-do-what,using-a-decision,routing-rules,review-rules,landing-rules,checking-a-landing}.test.ts',
+      'tests/broker/*/{who-may-do-what,using-a-decision,routing-rules,review-rules,landing-rules,checking-a-landing}.test.ts',
       'tests/git-socket/push/push-rules.test.ts',
       'tests/gate/planning.test.ts',
     ],

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitLines, runGit } from '../../src/git/start-git.js';
-import type { GateSettings } from '../../src/protocol/gate-settings.js';
+import type { GateSettings } from '../../src/protocol/settings/gate-settings.js';
 import { approve, type Team } from '../team.js';
 
 export interface Workload {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { availableParallelism, loadavg } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { Command, Option } from 'commander';
-import type { GateSettings } from '../../src/protocol/gate-settings.js';
+import type { GateSettings } from '../../src/protocol/settings/gate-settings.js';
 import { startLocalService } from '../local-service.js';
 import { gatherTeam } from '../team.js';
 import { type Drained, drain } from './drain.js';

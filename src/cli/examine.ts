@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { type Caller, findCaller, localUrl } from '../client/caller.js';
+import { checkoutsAround, readIdentity } from '../client/checkout-identity.js';
+import { forgeWarnings } from '../client/forge-remotes.js';
+import { loginFile } from '../client/saved-login.js';
+import { WorkTree } from '../client/work-tree.js';
 import { gitText } from '../git/start-git.js';
-import { type Caller, findCaller, localUrl } from '../git/workspace/caller.js';
-import { checkoutsAround, readIdentity } from '../git/workspace/checkout-identity.js';
-import { forgeWarnings } from '../git/workspace/forge-remotes.js';
-import { loginFile } from '../git/workspace/saved-login.js';
-import { WorkTree } from '../git/workspace/work-tree.js';
 import { connect, type Output, Unreachable } from '../protocol/client.js';
 import { defaultHome, type Home, homeAt } from '../protocol/home.js';
 import { HUMAN, isPersonToken } from '../protocol/ids.js';
@@ -56,7 +56,7 @@ function checkPrivate(name: string, path: string, mode: string): Check {
 async function checkHome(home: Home): Promise<Check[]> {
   const folder = checkPrivate('home folder', home.root, '700');
   try {
-    const { readBusiness } = await import('../broker/business-file.js');
+    const { readBusiness } = await import('../broker/settings/business-file.js');
     readBusiness(home);
     return [folder, { name: 'business file', state: 'ok', detail: `${home.business} passes every check.` }];
   } catch (error) {

@@ -1,4 +1,4 @@
-import { type Caller, findCaller } from '../git/workspace/caller.js';
+import { type Caller, findCaller } from '../client/caller.js';
 import { type Call, connect, type OperationName, type Output, type Request } from '../protocol/client.js';
 import { type Lines, show } from './output.js';
 

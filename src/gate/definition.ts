@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { EnvValue, GateSettings, GateStep } from '../protocol/gate-settings.js';
 import { touches } from '../protocol/globs.js';
-import { runsOutside } from '../protocol/runner-settings.js';
+import type { EnvValue, GateSettings, GateStep } from '../protocol/settings/gate-settings.js';
+import { runsOutside } from '../protocol/settings/runner-settings.js';
 
 /** The steps that a change to these paths calls for. */
 export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {

@@ -1,5 +1,5 @@
-import type { GateSettings, GateStep } from '../protocol/gate-settings.js';
 import type { CommitId, GateRunId, TaskId } from '../protocol/ids.js';
+import type { GateSettings, GateStep } from '../protocol/settings/gate-settings.js';
 import type { StepResult } from '../protocol/views.js';
 
 /** One run of the gate on one commit. */

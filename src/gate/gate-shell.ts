@@ -4,7 +4,7 @@ import type { Home } from '../protocol/home.js';
 import { landgateFolders, type Sandbox } from '../sandbox/mounts.js';
 import { runSandboxed } from '../sandbox/run-sandboxed.js';
 import { runUnsandboxed } from '../sandbox/run-unsandboxed.js';
-import { findToolchain, furnishHome } from '../sandbox/toolchain.js';
+import { findToolchain, furnishHome } from '../sandbox/toolchain/toolchain.js';
 import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
 import { makeOutputPipe, withOutput } from './output-pipe.js';

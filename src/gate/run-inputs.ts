@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import type { EnvValue, GateSettings } from '../protocol/gate-settings.js';
+import type { EnvValue, GateSettings } from '../protocol/settings/gate-settings.js';
 import { expandHome } from '../sandbox/host-paths.js';
 import { isSecret } from './definition.js';
 import type { GateJob } from './gate-job.js';

@@ -1,5 +1,5 @@
-import type { GateStep } from '../protocol/gate-settings.js';
 import { oneLine } from '../protocol/plain-text.js';
+import type { GateStep } from '../protocol/settings/gate-settings.js';
 import type { StepResult } from '../protocol/views.js';
 import type { GateJob, GateOutcome } from './gate-job.js';
 import type { GateShell } from './gate-shell.js';

@@ -1,21 +1,21 @@
 import { mkdirSync } from 'node:fs';
-import { Broker } from '../broker/broker.js';
-import { readBusiness } from '../broker/business-file.js';
-import { cancelLeftoverRuns } from '../broker/gate-runs.js';
-import { listedProject, projectNamed } from '../broker/projects.js';
+import { cancelLeftoverRuns } from '../broker/gates/gate-runs.js';
+import { readBusiness } from '../broker/settings/business-file.js';
+import { listedProject, projectNamed } from '../broker/settings/projects.js';
+import { Broker } from '../broker/store/broker.js';
+import { Mirror } from '../forge/mirror.js';
 import type { GateRunner } from '../gate/gate-job.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
 import { DEADLINES } from '../protocol/limits.js';
-import { diagnose, excusingDamage } from './damage.js';
-import type { Log } from './log.js';
-import { Mirror } from './mirror/mirror.js';
-import { endsWithin } from './patience.js';
+import { endsWithin } from './projects/patience.js';
+import { Reloader } from './projects/reload.js';
+import { Watch } from './projects/watch.js';
 import { Queue } from './queue/queue.js';
-import { type RefWriters, succeedRefWriters } from './ref-writers.js';
-import { Reloader } from './reload.js';
-import { Repository } from './repository.js';
-import { Watch } from './watch.js';
+import { diagnose, excusingDamage } from './repository/damage.js';
+import type { Log } from './repository/log.js';
+import { type RefWriters, succeedRefWriters } from './repository/ref-writers.js';
+import { Repository } from './repository/repository.js';
 
 /** How long the start, and a call that is about all projects, wait for a slow one before they go on without it. */
 const PATIENCE_MS = { start: 10_000, patrol: 3000 };

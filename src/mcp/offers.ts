@@ -1,6 +1,6 @@
 import { ACTIONS, type Action, isAmong, MERGE, WRITER_ACTIONS } from '../protocol/actions.js';
-import type { Operation } from '../protocol/operation.js';
-import type { Output } from '../protocol/operations.js';
+import type { Operation } from '../protocol/operations/operation.js';
+import type { Output } from '../protocol/operations/operations.js';
 
 export type Grants = Pick<Output<'whoami'>, 'role' | 'withinRole' | 'crossRole'>;
 

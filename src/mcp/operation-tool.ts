@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Call, OperationName } from '../protocol/client.js';
-import type { Operation } from '../protocol/operation.js';
+import type { Operation } from '../protocol/operations/operation.js';
 import { jsonBytes } from '../protocol/pages.js';
 import { PAGE_BYTES } from './long-answers.js';
 import type { Fields, Tool } from './tool.js';

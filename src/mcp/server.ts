@@ -4,8 +4,8 @@ import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } fr
 import { type Connection, connect, Unreachable } from '../protocol/client.js';
 import { shipped } from '../protocol/home.js';
 import { HUMAN } from '../protocol/ids.js';
-import type { OperationGroup } from '../protocol/operation.js';
-import { operations } from '../protocol/operations.js';
+import type { OperationGroup } from '../protocol/operations/operation.js';
+import { operations } from '../protocol/operations/operations.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { CheckoutTools } from './checkout-tools.js';
 import { LongAnswers } from './long-answers.js';

@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
-import type { OperationName, Output, Request } from './operations.js';
+import type { OperationName, Output, Request } from './operations/operations.js';
 import { Refusal, type RefusalBody } from './refusal.js';
 import { shortSocketPath } from './socket-path.js';
 

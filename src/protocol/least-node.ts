@@ -1,4 +1,4 @@
-import type { Output } from './operations.js';
+import type { Output } from './operations/operations.js';
 
 /** proxy-chain asks for 20.11, and better-sqlite3 leaves out 21. `engines` in package.json says the same. */
 const LEAST = { major: 20, minor: 11 };

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { EVENTS } from './events/events.js';
 import type { EventKind } from './events/event-kind.js';
 import { shipped } from './home.js';
-import type { Operation } from './operation.js';
-import { operations } from './operations.js';
+import type { Operation } from './operations/operation.js';
+import { operations } from './operations/operations.js';
 import { trailEvent } from './operations/trail.js';
 import { REFUSAL_CODES } from './refusal-codes.js';
 

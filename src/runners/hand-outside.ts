@@ -1,11 +1,11 @@
+import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome } from '../gate/gate-job.js';
-import { gateRef } from '../git-socket/gate-refs.js';
 import { remoteOf } from '../git-socket/git-socket.js';
-import { setStagingBranch } from '../git-socket/mirror/staging-branch.js';
-import type { Repository } from '../git-socket/repository.js';
+import { gateRef } from '../git-socket/repository/gate-refs.js';
+import type { Repository } from '../git-socket/repository/repository.js';
 import type { GateRunId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
-import type { StagingRunner, WebhookRunner } from '../protocol/runner-settings.js';
+import type { StagingRunner, WebhookRunner } from '../protocol/settings/runner-settings.js';
 import { postSigned } from '../protocol/signed-webhook.js';
 import type { OpenRun } from './open-run.js';
 

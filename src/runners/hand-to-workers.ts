@@ -1,5 +1,5 @@
 import type { GateOutcome } from '../gate/gate-job.js';
-import type { WorkersRunner } from '../protocol/runner-settings.js';
+import type { WorkersRunner } from '../protocol/settings/runner-settings.js';
 import type { Claim, OpenRun } from './open-run.js';
 import type { Offers } from './redis.js';
 import type { Roster } from './roster.js';

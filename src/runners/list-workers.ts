@@ -1,5 +1,5 @@
-import type { Broker } from '../broker/broker.js';
-import type { Input, Output } from '../protocol/operations.js';
+import type { Broker } from '../broker/store/broker.js';
+import type { Input, Output } from '../protocol/operations/operations.js';
 import { openRunsOf } from './open-run.js';
 import { rosterOf } from './roster.js';
 

@@ -1,9 +1,9 @@
-import type { Broker } from '../broker/broker.js';
+import type { Broker } from '../broker/store/broker.js';
 import type { GateJob, GateOutcome } from '../gate/gate-job.js';
 import { gateLogPath } from '../gate/gate-log.js';
 import { LOG_END_BYTES, LOG_START_BYTES, LogWriter } from '../gate/log-writer.js';
 import type { GateRunId } from '../protocol/ids.js';
-import type { RunnerSettings } from '../protocol/runner-settings.js';
+import type { RunnerSettings } from '../protocol/settings/runner-settings.js';
 import type { PresentWorker } from './roster.js';
 
 /** A worker has already cut its log. A second cut would take the line that says how much is missing. */

@@ -1,11 +1,11 @@
-import { isNamedIn } from '../broker/business.js';
-import { projectNamed } from '../broker/projects.js';
-import { liveTokensOf } from '../broker/tokens.js';
+import { liveTokensOf } from '../broker/authority/tokens.js';
+import { isNamedIn } from '../broker/settings/business.js';
+import { projectNamed } from '../broker/settings/projects.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import type { Repository } from '../git-socket/repository.js';
-import type { Output } from '../protocol/operations.js';
+import type { Repository } from '../git-socket/repository/repository.js';
+import type { Output } from '../protocol/operations/operations.js';
 import { Refusal } from '../protocol/refusal.js';
-import type { RunnerSettings, WorkersRunner } from '../protocol/runner-settings.js';
+import type { RunnerSettings, WorkersRunner } from '../protocol/settings/runner-settings.js';
 import { webhookKey } from '../protocol/signed-webhook.js';
 import { requireRedisPackages } from './redis-packages.js';
 import { serviceRedisUrl } from './redis-url.js';

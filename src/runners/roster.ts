@@ -1,8 +1,8 @@
-import type { Broker } from '../broker/broker.js';
-import { isNamedIn } from '../broker/business.js';
-import type { Output } from '../protocol/operations.js';
+import { isNamedIn } from '../broker/settings/business.js';
+import type { Broker } from '../broker/store/broker.js';
+import type { Output } from '../protocol/operations/operations.js';
 import { oneLine } from '../protocol/plain-text.js';
-import type { WorkersRunner } from '../protocol/runner-settings.js';
+import type { WorkersRunner } from '../protocol/settings/runner-settings.js';
 
 /** A worker that is cut off does not hang up, so it is forgotten after this long without a call. */
 const ABSENT_MS = 30_000;

@@ -1,12 +1,12 @@
-import { projectNamed } from '../broker/projects.js';
+import { projectNamed } from '../broker/settings/projects.js';
+import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
 import { localRunner } from '../gate/local-runner.js';
-import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/gate-refs.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import { setStagingBranch } from '../git-socket/mirror/staging-branch.js';
-import type { Repository } from '../git-socket/repository.js';
+import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/repository/gate-refs.js';
+import type { Repository } from '../git-socket/repository/repository.js';
 import type { GateRunId } from '../protocol/ids.js';
-import { type RunnerSettings, runsOutside } from '../protocol/runner-settings.js';
+import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenRun } from './open-run.js';

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { checkAuthority, exercise } from '../broker/authority.js';
-import type { Broker } from '../broker/broker.js';
-import { type Instance, isNamedIn } from '../broker/business.js';
-import { gateRunById } from '../broker/gate-runs.js';
+import { checkAuthority, exercise } from '../broker/authority/authority.js';
+import { gateRunById } from '../broker/gates/gate-runs.js';
+import { type Instance, isNamedIn } from '../broker/settings/business.js';
+import type { Broker } from '../broker/store/broker.js';
 import type { GateJob } from '../gate/gate-job.js';
-import { gateRef } from '../git-socket/gate-refs.js';
-import type { EnvValue } from '../protocol/gate-settings.js';
+import { gateRef } from '../git-socket/repository/gate-refs.js';
 import type { GateRunId } from '../protocol/ids.js';
-import type { Input, Output } from '../protocol/operations.js';
+import type { Input, Output } from '../protocol/operations/operations.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { Refusal } from '../protocol/refusal.js';
+import type { EnvValue } from '../protocol/settings/gate-settings.js';
 import { type OpenRun, openRunsOf } from './open-run.js';
 import { type PresentWorker, rosterOf } from './roster.js';
 

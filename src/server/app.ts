@@ -1,6 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyRequest, LogController } from 'fastify';
-import { diskFull } from '../git-socket/disk-full.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
+import { diskFull } from '../git-socket/repository/disk-full.js';
 import { LIMITS } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';
 import { routeConsole } from './console/routes.js';

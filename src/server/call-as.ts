@@ -1,4 +1,4 @@
-import { instanceNamed } from '../broker/business.js';
+import { instanceNamed } from '../broker/settings/business.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import type { Call } from '../protocol/client.js';
 import { Refusal } from '../protocol/refusal.js';

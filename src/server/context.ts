@@ -1,10 +1,10 @@
-import type { Broker } from '../broker/broker.js';
-import type { Instance } from '../broker/business.js';
-import type { Held } from '../broker/held.js';
-import { taskById } from '../broker/tasks.js';
+import type { Held } from '../broker/landing/lock.js';
+import type { Instance } from '../broker/settings/business.js';
+import type { Broker } from '../broker/store/broker.js';
+import { taskById } from '../broker/tasks/tasks.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { type CandidateId, type TaskId, taskOf } from '../protocol/ids.js';
-import type { Input, OperationName, Output } from '../protocol/operations.js';
+import type { Input, OperationName, Output } from '../protocol/operations/operations.js';
 
 /** What a handler gets beside its input. */
 export interface Context {

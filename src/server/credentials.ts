@@ -1,9 +1,9 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
-import type { Broker } from '../broker/broker.js';
-import type { Instance } from '../broker/business.js';
-import { resumeSession, type SessionHalves } from '../broker/console-sessions.js';
-import { authenticate } from '../broker/tokens.js';
+import { resumeSession, type SessionHalves } from '../broker/authority/console-sessions.js';
+import { authenticate } from '../broker/authority/tokens.js';
+import type { Instance } from '../broker/settings/business.js';
+import type { Broker } from '../broker/store/broker.js';
 import { SESSION_KEY_HEADER } from '../protocol/console-session.js';
 
 /** The token of a request: a Bearer token, or the password that git sends. */

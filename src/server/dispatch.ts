@@ -1,11 +1,11 @@
-import { requirePerson } from '../broker/classify.js';
-import { recordRefusal, UNKNOWN_CALLER } from '../broker/refusal-record.js';
-import { diskFull } from '../git-socket/disk-full.js';
+import { requirePerson } from '../broker/authority/classify.js';
+import { recordRefusal, UNKNOWN_CALLER } from '../broker/store/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
+import { diskFull } from '../git-socket/repository/disk-full.js';
 import { ACTIONS } from '../protocol/actions.js';
 import { normalizeId } from '../protocol/ids.js';
-import type { Operation } from '../protocol/operation.js';
-import { type OperationName, operations } from '../protocol/operations.js';
+import type { Operation } from '../protocol/operations/operation.js';
+import { type OperationName, operations } from '../protocol/operations/operations.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { authenticate } from '../broker/tokens.js';
+import { authenticate } from '../broker/authority/tokens.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { LIMITS } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';

@@ -2,7 +2,7 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import { type Exchange, packet } from '../git-socket/transport.js';
+import { type Exchange, packet } from '../git-socket/push/transport.js';
 import { printable } from '../protocol/plain-text.js';
 import { Refusal } from '../protocol/refusal.js';
 import { type OpenTransfer, openTransfer } from './git-transfer.js';

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { ANY_EVENT } from '../broker/changes.js';
+import { ANY_EVENT } from '../broker/store/changes.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
 import { openTransfer } from './git-transfer.js';

@@ -1,8 +1,8 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { Instance } from '../broker/business.js';
-import { authenticate } from '../broker/tokens.js';
+import { authenticate } from '../broker/authority/tokens.js';
+import type { Instance } from '../broker/settings/business.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
-import { type Exchange, receivePack, type Transfer, uploadPack } from '../git-socket/transport.js';
+import { type Exchange, receivePack, type Transfer, uploadPack } from '../git-socket/push/transport.js';
 import { DEADLINES } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';
 import { tokenOf } from './credentials.js';

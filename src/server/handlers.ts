@@ -1,4 +1,4 @@
-import type { OperationName } from '../protocol/operations.js';
+import type { OperationName } from '../protocol/operations/operations.js';
 import type { Handlers } from './context.js';
 import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';

@@ -1,5 +1,5 @@
-import type { Broker } from '../broker/broker.js';
-import { type Answer, firstAnswer, type KeyedRequest, keepAnswer } from '../broker/first-answers.js';
+import type { Broker } from '../broker/store/broker.js';
+import { type Answer, firstAnswer, type KeyedRequest, keepAnswer } from '../broker/store/idempotent-answers.js';
 
 /** Gives a repeated Idempotency-Key its first answer, also while that is still being worked out. */
 export class Idempotency {

@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { Broker } from '../broker/broker.js';
-import { instanceNamed } from '../broker/business.js';
-import { businessFrom, businessText, type WrittenBusiness } from '../broker/business-file.js';
-import { recordBusiness } from '../broker/business-record.js';
-import { parseRoles, readRoleTexts } from '../broker/roles.js';
-import { createToken } from '../broker/tokens.js';
+import { createToken } from '../broker/authority/tokens.js';
+import { instanceNamed } from '../broker/settings/business.js';
+import { businessFrom, businessText, type WrittenBusiness } from '../broker/settings/business-file.js';
+import { recordBusiness } from '../broker/settings/business-record.js';
+import { parseRoles, readRoleTexts } from '../broker/settings/roles.js';
+import { Broker } from '../broker/store/broker.js';
 import { type Home, homeAt, shipped } from '../protocol/home.js';
 import { HUMAN } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';

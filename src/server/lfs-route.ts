@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { Broker } from '../broker/broker.js';
-import { projectNamed } from '../broker/projects.js';
-import { authenticate } from '../broker/tokens.js';
+import { authenticate } from '../broker/authority/tokens.js';
+import { projectNamed } from '../broker/settings/projects.js';
+import type { Broker } from '../broker/store/broker.js';
 import { Refusal } from '../protocol/refusal.js';
 import { tokenOf } from './credentials.js';
 

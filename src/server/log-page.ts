@@ -1,4 +1,4 @@
-import { seqOf } from '../broker/paging.js';
+import { seqOf } from '../broker/store/paging.js';
 import { gateLogGrown, readGateLog } from '../gate/gate-log.js';
 import type { GateRunId, RunId } from '../protocol/ids.js';
 import type { Context } from './context.js';

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { type Answer, keyedRequest } from '../broker/first-answers.js';
-import { isOutage } from '../broker/outages.js';
-import { wasOnlyCounted } from '../broker/refusal-record.js';
+import { isOutage } from '../broker/settings/outages.js';
+import { type Answer, keyedRequest } from '../broker/store/idempotent-answers.js';
+import { wasOnlyCounted } from '../broker/store/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';

@@ -1,4 +1,4 @@
-import type { Broker } from '../broker/broker.js';
+import type { Broker } from '../broker/store/broker.js';
 
 /** The project that an operation's parsed input is about, if any. */
 export function projectOf(broker: Broker, input: unknown): string | undefined {

@@ -1,6 +1,6 @@
 import { readFileSync, unwatchFile, watchFile } from 'node:fs';
 import { createSecureContext, type Server } from 'node:tls';
-import type { Log } from '../git-socket/log.js';
+import type { Log } from '../git-socket/repository/log.js';
 import { Refusal } from '../protocol/refusal.js';
 
 /** Paths of PEM files. `cert` holds the whole chain. */

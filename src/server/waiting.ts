@@ -1,4 +1,4 @@
-import type { Broker } from '../broker/broker.js';
+import type { Broker } from '../broker/store/broker.js';
 import { LIMITS } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';

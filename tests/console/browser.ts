@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import axe from 'axe-core';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import type { OperationName } from '../../src/protocol/operations.js';
+import type { OperationName } from '../../src/protocol/operations/operations.js';
 import type { Team } from '../support/team.js';
 
 /** One Chromium for the file. Gives the way to open a tab, which fails its test on any error or foreign request. */

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { eventAbout } from '../runs/events.js';
 import { newUser } from '../support/cli.js';
+import { eventAbout } from '../support/events.js';
 import { scratchFolder, startTeam, type Team, YES_OR_NO } from '../support/team.js';
 import { answer, button, open, sees, useChromium } from './browser.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { phasesOf } from '../../src/broker/activity.js';
+import { phasesOf } from '../../src/broker/views/activity.js';
 import { startTeam } from '../support/team.js';
 
 test('the time to land is split by where it went, and an early gate run costs only what is left of it', () => {

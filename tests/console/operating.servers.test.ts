@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { startLaunchingTeam } from '../agents/launching-team.js';
 import { startMirrored } from '../forge/upstream.js';
-import { startLaunchingTeam } from '../runs/launching-team.js';
 import { startTeam } from '../support/team.js';
 import { answer, button, open, sees, seriousViolations, useChromium } from './browser.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventAbout } from '../runs/events.js';
+import { eventAbout } from '../support/events.js';
 import { startTeam } from '../support/team.js';
 import { answer, button, open, sees, seriousViolations, useChromium, watchCalls } from './browser.js';
 

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { LANDGATE } from '../../scripts/local-service.js';
-import { moveApart } from '../faults/fault-rig.js';
+import { moveApart } from '../stories/faults/fault-rig.js';
 import { startTeam } from '../support/team.js';
 
 /** A number that no account has. */

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parsePublicKey } from '../../src/cli/ssh/public-key.js';
 import { readSmallText } from '../../src/cli/text-input.js';
 import { credentialFileOf } from '../../src/git/forge/credential-file.js';
-import { mirrorSettings } from '../../src/protocol/forge-settings.js';
+import { mirrorSettings } from '../../src/protocol/settings/forge-settings.js';
 import { scratchFolder, startTeam } from '../support/team.js';
 
 const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIL4CZg3SGfKfGwtSUInkb1WHcEIbQvvu5v9B8b3S99Io';

@@ -3,7 +3,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { secondsUntilNextAttempt } from '../../src/git-socket/mirror/back-off.js';
+import { secondsUntilNextAttempt } from '../../src/forge/back-off.js';
 import { pushUpstream as pushRefs } from '../../src/git/forge/upstream-refs.js';
 import { branchRef } from '../../src/protocol/ids.js';
 import { startTeam } from '../support/team.js';

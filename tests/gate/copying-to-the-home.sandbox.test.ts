@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
 import { gateRig, writeFiles } from './gate-rig.js';
 
 test.each(['bwrap', 'none'])(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gateDigest, neededSteps, needsSecret, runsEarly } from '../../src/gate/definition.js';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
 
 const step = { name: 'test', run: 'npm test' };
 const gate = (settings = {}) => gateSettings.parse({ steps: [step], ...settings });

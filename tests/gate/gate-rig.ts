@@ -6,8 +6,8 @@ import { onTestFinished } from 'vitest';
 import { gateLogGrown, gateLogPath, readGateLog } from '../../src/gate/gate-log.js';
 import { localRunner } from '../../src/gate/local-runner.js';
 import { removeFolder } from '../../src/gate/scratch.js';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
 import { homeAt } from '../../src/protocol/home.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'landgate gate '));

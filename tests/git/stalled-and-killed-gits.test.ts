@@ -9,7 +9,7 @@ import { treeOf } from '../../src/git/refs.js';
 import { startGitInTurn } from '../../src/git/start-git.js';
 import type { CommitId } from '../../src/protocol/ids.js';
 import { DEADLINES } from '../../src/protocol/limits.js';
-import { until } from '../queue/steered-gate.js';
+import { until } from '../git-socket/queue/steered-gate.js';
 import { makeSource, scratchFolder } from '../support/team.js';
 
 const isAlive = (pid: number) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));

@@ -7,7 +7,7 @@ import { operationTool } from '../../src/mcp/operation-tool.js';
 import { listed } from '../../src/mcp/tool.js';
 import { usingDecision, waiting } from '../../src/protocol/fields.js';
 import { shipped } from '../../src/protocol/home.js';
-import { operations } from '../../src/protocol/operations.js';
+import { operations } from '../../src/protocol/operations/operations.js';
 
 const { signal } = new AbortController();
 const grantsOf = (role) => ({ role, ...JSON.parse(readFileSync(shipped('roles', `${role}.json`), 'utf8')) });

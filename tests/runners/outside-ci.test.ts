@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
 import type { Request } from '../../src/protocol/client.js';
-import { gateSettings } from '../../src/protocol/gate-settings.js';
+import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
 import { startTeam } from '../support/team.js';
 import { SECRET, startReceiver, startStaged } from './outside-rig.js';
 import { logOf, PATIENCE } from './worker-rig.js';

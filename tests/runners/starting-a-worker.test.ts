@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort } from '../../scripts/free-port.js';
-import { lockHome } from '../../src/broker/home-lock.js';
+import { lockHome } from '../../src/broker/store/home-lock.js';
 import { homeAt } from '../../src/protocol/home.js';
 import { startWorker, type WorkerOptions } from '../../src/runners/worker/start-worker.js';
 import { startTeam } from '../support/team.js';

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { constants, copyFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { startLaunchingTeam } from '../agents/launching-team.js';
 import { gateRig, temporaryFolder, writeFiles } from '../gate/gate-rig.js';
-import { startLaunchingTeam } from '../runs/launching-team.js';
 
 afterEach(() => vi.unstubAllEnvs());
 

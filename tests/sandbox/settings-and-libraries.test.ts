@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { isWithin } from '../../src/sandbox/host-paths.js';
 import { systemFolders } from '../../src/sandbox/system-folders.js';
-import { findToolchain, furnishHome } from '../../src/sandbox/toolchain.js';
+import { findToolchain, furnishHome } from '../../src/sandbox/toolchain/toolchain.js';
 import { temporaryFolder, writeFiles } from '../gate/gate-rig.js';
 
 /** Those of the files that lie in one of the paths. */

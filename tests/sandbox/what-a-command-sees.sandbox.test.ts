@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { sandboxProblem } from '../../src/sandbox/probe.js';
 import { runSandboxed } from '../../src/sandbox/run-sandboxed.js';
-import { findToolchain } from '../../src/sandbox/toolchain.js';
+import { findToolchain } from '../../src/sandbox/toolchain/toolchain.js';
 import { temporaryFolder, writeFiles } from '../gate/gate-rig.js';
 
 afterEach(() => vi.unstubAllEnvs());

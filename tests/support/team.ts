@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type Call, connect } from '../../src/protocol/client.js';
-import type { OperationName, Output, Request } from '../../src/protocol/operations.js';
+import type { OperationName, Output, Request } from '../../src/protocol/operations/operations.js';
 import { initHome } from '../../src/server/init-home.js';
 import { startService } from '../../src/server/start-service.js';
 

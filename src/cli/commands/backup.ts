@@ -12,7 +12,7 @@ interface BackupOptions {
 }
 
 async function backup(folder: string, { home = defaultHome() }: BackupOptions): Promise<void> {
-  const { backUp } = await import('../../git-socket/backup/back-up.js');
+  const { backUp } = await import('../../upkeep/backup/back-up.js');
   const made = await backUp(home, folder);
   if ('problem' in made) {
     const message = `The backup ${made.backup} was made, but of a home with a fault. ${made.problem.message}`;
@@ -22,7 +22,7 @@ async function backup(folder: string, { home = defaultHome() }: BackupOptions): 
 }
 
 async function restoreHome(folder: string, { home, ...options }: BackupOptions): Promise<void> {
-  const { restore } = await import('../../git-socket/backup/restore.js');
+  const { restore } = await import('../../upkeep/backup/restore.js');
   show(await restore(folder, home ?? defaultHome(), options), (done) => [
     `${done.home} is as it was at ${done.takenAt}.`,
     done.replaced && `What it held is now in ${done.replaced}.`,

@@ -7,7 +7,7 @@ import { printJson, show, table } from '../output.js';
 import { call } from '../service.js';
 
 async function listOperations(): Promise<void> {
-  const { operations } = await import('../../protocol/operations.js');
+  const { operations } = await import('../../protocol/operations/operations.js');
   const listed = Object.entries(operations).map(([name, { description, input }]) => ({
     name,
     description,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { loginFile, saveLogin } from '../../git/workspace/saved-login.js';
+import { loginFile, saveLogin } from '../../client/saved-login.js';
 import { DEFAULT_PORT, defaultHome, homeAt } from '../../protocol/home.js';
 import { command, homeOption, integer } from '../command.js';
 import { print, printError, shellWord, show, wantsJson } from '../output.js';
@@ -57,9 +57,9 @@ async function serve(options: ServeOptions, self: Command): Promise<void> {
 }
 
 async function validate(options: HomeOptions): Promise<void> {
-  const { readBusiness } = await import('../../broker/business-file.js');
+  const { readBusiness } = await import('../../broker/settings/business-file.js');
   const home = homeAt(options.home ?? defaultHome());
-  const { unmatchedPatterns } = await import('../../git-socket/unmatched-patterns.js');
+  const { unmatchedPatterns } = await import('../../upkeep/health/unmatched-patterns.js');
   const warnings = await unmatchedPatterns(home, readBusiness(home));
   show({ valid: true, file: home.business, warnings }, ({ file }) => [
     `${file} and the role files pass every check.`,

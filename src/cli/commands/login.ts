@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { checkedConnection, localUrl } from '../../git/workspace/caller.js';
-import { loginFile, saveLogin } from '../../git/workspace/saved-login.js';
+import { checkedConnection, localUrl } from '../../client/caller.js';
+import { loginFile, saveLogin } from '../../client/saved-login.js';
 import { connect } from '../../protocol/client.js';
 import { defaultHome, homeAt } from '../../protocol/home.js';
 import { isPersonToken } from '../../protocol/ids.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { findCaller } from '../../git/workspace/caller.js';
+import { findCaller } from '../../client/caller.js';
 import { command } from '../command.js';
 
 async function serveTools(): Promise<void> {

@@ -5,7 +5,7 @@ import { withProgress } from '../progress.js';
 import { call, caller } from '../service.js';
 
 async function exportCandidate(candidate: string, packet: string): Promise<void> {
-  const { exportPacket } = await import('../../git/packet/export-packet.js');
+  const { exportPacket } = await import('../../client/packet/export-packet.js');
   const work = exportPacket(call, process.cwd(), { connection: caller(), candidate, packet });
   show(await withProgress(work, () => `Exporting ${candidate}`), ({ path }) => path);
 }

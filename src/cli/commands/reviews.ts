@@ -12,7 +12,7 @@ import { registerExport } from './review-export.js';
 import { registerReading } from './review-reading.js';
 
 async function fetchCandidate(candidate: string): Promise<void> {
-  const { fetchReview } = await import('../../git/workspace/fetch-review.js');
+  const { fetchReview } = await import('../../client/fetch-review.js');
   const work = fetchReview(call, process.cwd(), { connection: caller(), candidate });
   const fetched = await withProgress(work, () => `Fetching ${candidate}`);
   show(fetched, ({ path }) => path);

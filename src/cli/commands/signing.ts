@@ -3,7 +3,7 @@ import { defaultHome, type Home, homeAt } from '../../protocol/home.js';
 import { command, homeOption } from '../command.js';
 import { note, show } from '../output.js';
 
-type Keys = typeof import('../../git-socket/audit/signing-key.js');
+type Keys = typeof import('../../upkeep/verify/signing-key.js');
 type Signing = Awaited<ReturnType<Keys['showSigning']>>;
 
 interface SigningOptions {
@@ -14,7 +14,7 @@ interface SigningOptions {
 /** The public key alone goes to standard output, so that it can be saved with `>`. */
 function action(work: (keys: Keys, home: Home, key?: string) => Signing | Promise<Signing>) {
   return async ({ home, key }: SigningOptions): Promise<void> => {
-    const state = await work(await import('../../git-socket/audit/signing-key.js'), homeAt(home ?? defaultHome()), key);
+    const state = await work(await import('../../upkeep/verify/signing-key.js'), homeAt(home ?? defaultHome()), key);
     note(state.signing ? `Landings are signed with ${state.key}. Its public key:` : 'Landings are not signed.');
     show(state, () => state.signing && state.publicKey);
   };

@@ -33,7 +33,7 @@ function head(value: string): TrailHead {
 }
 
 async function checkHome(options: VerifyOptions): Promise<void> {
-  const { verifyHome } = await import('../../git-socket/audit/verify-home.js');
+  const { verifyHome } = await import('../../upkeep/verify/verify-home.js');
   show(await verifyHome(options.home ?? defaultHome(), options.head), ({ events, head, branches }) => [
     `The trail is intact: ${count(events, 'event')}, with the head ${head}`,
     branches.map(({ project, branch, tip, landings, gated, exceptions, movingTo }) => [

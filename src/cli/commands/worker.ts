@@ -2,8 +2,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Output } from '../../protocol/client.js';
-import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import { dataFolder } from '../../protocol/home.js';
+import type { ForgeCredential } from '../../protocol/settings/forge-settings.js';
 import { command, integer } from '../command.js';
 import { credentialFrom, type ForgeFlags } from '../forge-options.js';
 import { type Lines, listing, printError, show } from '../output.js';
@@ -31,7 +31,7 @@ function runsAtOnce(value: string): number {
 
 async function checkedCredential(flags: ForgeFlags): Promise<ForgeCredential | undefined> {
   const given = await credentialFrom(flags);
-  const { forgeCredential } = await import('../../protocol/forge-settings.js');
+  const { forgeCredential } = await import('../../protocol/settings/forge-settings.js');
   const { parseInput } = await import('../../protocol/parse-input.js');
   return given ? parseInput(forgeCredential, given, '--forge-token-file') : undefined;
 }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { chooseCaller, findCaller } from '../../git/workspace/caller.js';
-import { checkoutsAround, readIdentity } from '../../git/workspace/checkout-identity.js';
-import type { AgentClient } from '../../git/workspace/mcp-settings.js';
-import type { SubmitOptions, Submitted } from '../../git/workspace/submit-work.js';
-import type { SyncOptions } from '../../git/workspace/sync-work.js';
+import { chooseCaller, findCaller } from '../../client/caller.js';
+import { checkoutsAround, readIdentity } from '../../client/checkout-identity.js';
+import type { AgentClient } from '../../client/mcp-settings.js';
+import type { SubmitOptions, Submitted } from '../../client/submit-work.js';
+import type { SyncOptions } from '../../client/sync-work.js';
 import { connect } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
@@ -37,7 +37,7 @@ type SubmitFlags = Omit<SubmitOptions, 'connection' | 'reviewers' | 'runHooks'> 
 };
 
 async function attach(project: string, { as: instance, role, client, checkout }: AttachFlags): Promise<void> {
-  const { attachCheckout } = await import('../../git/workspace/attach-checkout.js');
+  const { attachCheckout } = await import('../../client/attach-checkout.js');
   const folder = resolve(checkout ?? '.');
   // A new worktree may lie inside an attached checkout, and is not the agent's until it is attached itself.
   const [target] = checkoutsAround(folder);
@@ -53,7 +53,7 @@ async function attach(project: string, { as: instance, role, client, checkout }:
 }
 
 async function open(project: string): Promise<void> {
-  const { openWorkspace } = await import('../../git/workspace/open-workspace.js');
+  const { openWorkspace } = await import('../../client/open-workspace.js');
   const work = openWorkspace(call, { connection: caller(), project });
   show(await withProgress(work, () => `Opening ${project}`), ({ path }) => path);
 }
@@ -63,14 +63,14 @@ async function submitFrom(
   options: SubmitOptions,
 ): Promise<Submitted> {
   if (fromUpstream !== undefined) {
-    const { submitUpstreamRef } = await import('../../git/workspace/submit-upstream-ref.js');
+    const { submitUpstreamRef } = await import('../../client/submit-upstream-ref.js');
     return submitUpstreamRef(call, process.cwd(), { ...options, ref: fromUpstream });
   }
   if (packet === undefined) {
-    const { submitWork } = await import('../../git/workspace/submit-work.js');
+    const { submitWork } = await import('../../client/submit-work.js');
     return submitWork(call, process.cwd(), options);
   }
-  const { submitPacket } = await import('../../git/packet/submit-packet.js');
+  const { submitPacket } = await import('../../client/packet/submit-packet.js');
   return submitPacket(call, process.cwd(), { ...options, packet });
 }
 
@@ -93,7 +93,7 @@ async function submit({ reviewer, verify, packet, fromUpstream, ...flags }: Subm
 }
 
 async function sync(flags: Omit<SyncOptions, 'connection'>): Promise<void> {
-  const { syncWork } = await import('../../git/workspace/sync-work.js');
+  const { syncWork } = await import('../../client/sync-work.js');
   const synced = await syncWork(call, process.cwd(), { ...flags, connection: caller() });
   const tip = `${synced.into} at ${shortCommit(synced.tip)}`;
   const outcome = { 'up-to-date': `You have ${tip}.`, merged: `Merged ${tip}.`, conflicts: `Conflicts with ${tip}:` };

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Phases } from '../../protocol/operations/console.js';
-import type { Output } from '../../protocol/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Card, Pending } from '../parts/layout.js';
 import { go, hrefOf } from '../route.js';

@@ -1,5 +1,5 @@
+import type { Output } from '../../protocol/operations/operations.js';
 import type { ChangedFile } from '../../protocol/operations/reading.js';
-import type { Output } from '../../protocol/operations.js';
 import { call } from '../service/call.js';
 import { attachPatches, type PatchedFile } from './attach-patches.js';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Output } from '../../protocol/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import { Badge, Mark, toneOf } from '../parts/badge.js';
 import { FormButton } from '../parts/dialog.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Output } from '../../protocol/operations.js';
 import type { MirrorView } from '../../protocol/operations/forge.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { TaskSummary } from '../../protocol/views.js';
 import { FirstSteps } from '../inbox/inbox-page.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Request } from '../../protocol/operations.js';
+import type { Request } from '../../protocol/operations/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { sendDrafts, useDrafts } from '../diff/drafts.js';

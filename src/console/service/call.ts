@@ -1,5 +1,5 @@
 import { SESSION_KEY_HEADER } from '../../protocol/console-session.js';
-import type { OperationName, Output, Request } from '../../protocol/operations.js';
+import type { OperationName, Output, Request } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { SavedStore } from '../store.js';
 

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { OperationName, Output, Request } from '../../protocol/operations.js';
+import type { OperationName, Output, Request } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { useOutages } from '../viewer.js';
 import { call } from './call.js';

@@ -9,7 +9,7 @@ import {
   WRITER_ACTIONS,
 } from '../../protocol/actions.js';
 import { HUMAN } from '../../protocol/ids.js';
-import type { Output } from '../../protocol/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import { printable } from '../../protocol/plain-text.js';
 import { Badge } from '../parts/badge.js';
 import { openForm } from '../parts/dialog.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Output } from '../../protocol/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import type { RunView } from '../../protocol/operations/runs.js';
 import { ActButton } from '../parts/act.js';
 import { Badge, StateBadge } from '../parts/badge.js';

@@ -1,21 +1,21 @@
-import { checkAuthority, exercise, type Use } from '../../broker/authority.js';
-import { hasBeenTip, protectedBranches } from '../../broker/branches.js';
-import type { Broker } from '../../broker/broker.js';
-import type { Instance } from '../../broker/business.js';
-import type { Decision } from '../../broker/decisions.js';
-import { projectNamed } from '../../broker/projects.js';
-import { removedTags } from '../../broker/removed-tags.js';
-import { checkSubmission } from '../../broker/submit-round.js';
-import { ownerOf, recordPushers, setOwner } from '../../broker/working-branches.js';
+import { checkAuthority, exercise, type Use } from '../../broker/authority/authority.js';
+import type { Decision } from '../../broker/decisions/decisions.js';
+import { removedTags } from '../../broker/forge/removed-tags.js';
+import { hasBeenTip, protectedBranches } from '../../broker/landing/branches.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { checkSubmission } from '../../broker/tasks/submit-round.js';
+import { ownerOf, recordPushers, setOwner } from '../../broker/tasks/working-branches.js';
 import { commitsNamedBy } from '../../git/peel.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Repository } from '../repository.js';
+import type { Repository } from '../repository/repository.js';
 import { existingRefs } from './existing-refs.js';
 import type { HookCall } from './hook-channel.js';
+import { checkObjects } from './pushed-objects.js';
 import { parsePushOptions, submissionOf } from './push-options.js';
 import { deedOf, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
-import { checkObjects } from './pushed-objects.js';
 import { judgeTag } from './tag-rules.js';
 
 function checkPushAuthority(broker: Broker, pusher: Instance, use: Use): void {

@@ -1,7 +1,7 @@
-import type { Instance } from '../../broker/business.js';
-import { tagsOf } from '../../broker/changes.js';
-import type { Repository } from '../repository.js';
-import { requestReview } from '../request-review.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { tagsOf } from '../../broker/store/changes.js';
+import type { Repository } from '../repository/repository.js';
+import { requestReview } from '../submit/request-review.js';
 import type { HookCall } from './hook-channel.js';
 import { pushedBranches, submissionOf } from './push-options.js';
 import { nameOf } from './push-rules.js';

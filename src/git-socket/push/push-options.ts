@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { branchName, decisionId, taskId, title } from '../../protocol/fields.js';
 import type { CommitId } from '../../protocol/ids.js';
-import type { Input } from '../../protocol/operations.js';
+import type { Input } from '../../protocol/operations/operations.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { HookCall } from './hook-channel.js';

@@ -1,4 +1,4 @@
-import type { Deed } from '../../broker/classify.js';
+import type { Deed } from '../../broker/authority/classify.js';
 import { branchName } from '../../protocol/fields.js';
 import { foldName } from '../../protocol/fold-name.js';
 import { branchRef } from '../../protocol/ids.js';

@@ -1,5 +1,5 @@
-import type { Decision } from '../../broker/decisions.js';
-import type { RemovedTag } from '../../broker/removed-tags.js';
+import type { Decision } from '../../broker/decisions/decisions.js';
+import type { RemovedTag } from '../../broker/forge/removed-tags.js';
 import { type CommitId, shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';

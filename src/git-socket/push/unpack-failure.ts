@@ -1,7 +1,7 @@
 import { LIMITS } from '../../protocol/limits.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { diskFull } from '../disk-full.js';
+import { diskFull } from '../repository/disk-full.js';
 
 /** The line of receive-pack's report that says a pack was not taken. */
 export const UNPACK_FAILED = /unpack (?!ok\n)[^\n]*\n/;

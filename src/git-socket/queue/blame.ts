@@ -1,16 +1,16 @@
-import type { Branch } from '../../broker/branches.js';
-import type { Broker } from '../../broker/broker.js';
-import { updateCandidate } from '../../broker/candidates.js';
-import { type GateRun, hasFailed } from '../../broker/gate-runs.js';
-import { type Landing, refuseLanding } from '../../broker/landings.js';
-import { excuse, tipIsSuspect } from '../../broker/red-tip.js';
+import { type GateRun, hasFailed } from '../../broker/gates/gate-runs.js';
+import { excuse, tipIsSuspect } from '../../broker/gates/red-tip.js';
+import type { Branch } from '../../broker/landing/branches.js';
+import { type Landing, refuseLanding } from '../../broker/landing/landings.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { updateCandidate } from '../../broker/tasks/candidates.js';
 import { treeOf } from '../../git/refs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { checkAgain } from '../land-work.js';
-import type { Repository } from '../repository.js';
+import { findingOf, type PlannedTrial } from '../landing/clearance.js';
+import { checkAgain } from '../landing/land-work.js';
+import type { Repository } from '../repository/repository.js';
 import type { Link } from './chain.js';
-import { findingOf, type PlannedTrial } from './trials.js';
 
 /** The trial that shows whether the tip, by itself, fails the steps of a failed run. */
 export async function tipTrialFor(gitDir: string, failed: GateRun, tip: CommitId): Promise<PlannedTrial> {

@@ -1,7 +1,5 @@
-import { type Branch, branchOf } from '../../broker/branches.js';
-import type { Business } from '../../broker/business.js';
-import { addPaths, pathsOf } from '../../broker/candidates.js';
-import { decisionById } from '../../broker/decisions.js';
+import { decisionById } from '../../broker/decisions/decisions.js';
+import { type Branch, branchOf } from '../../broker/landing/branches.js';
 import {
   type Landing,
   landingById,
@@ -10,21 +8,23 @@ import {
   queueOf,
   refuseLanding,
   showGating,
-} from '../../broker/landings.js';
-import { projectNamed } from '../../broker/projects.js';
+} from '../../broker/landing/landings.js';
+import type { Business } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { addPaths, pathsOf } from '../../broker/tasks/candidates.js';
 import { type LinkResult, planChain } from '../../gate/planner.js';
 import { GitFailure } from '../../git/git-failure.js';
-import type { GateSettings } from '../../protocol/gate-settings.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { diskFull } from '../disk-full.js';
-import { noticeDrift } from '../drift.js';
-import { checkAgain, landLinks } from '../land-work.js';
-import type { Repository } from '../repository.js';
+import type { GateSettings } from '../../protocol/settings/gate-settings.js';
+import { type Finding, findingOf, type PlannedTrial, trialsOf } from '../landing/clearance.js';
+import { noticeDrift } from '../landing/drift.js';
+import { checkAgain, landLinks } from '../landing/land-work.js';
+import { diskFull } from '../repository/disk-full.js';
+import type { Pins } from '../repository/pins.js';
+import type { Repository } from '../repository/repository.js';
 import { blame } from './blame.js';
 import { Chain, type Link } from './chain.js';
-import type { Pins } from './pins.js';
-import { type Finding, findingOf, type PlannedTrial, trialsOf } from './trials.js';
 
 const REF_UPDATE_TRIES = 3;
 const UNGATED_BATCH = 32;

@@ -1,8 +1,8 @@
 import { GitFailure } from '../../git/git-failure.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { buildLandingCommit, type LandingCommit, type Work } from '../landing-commit.js';
-import type { Pins } from './pins.js';
+import { buildLandingCommit, type LandingCommit, type Work } from '../landing/landing-commit.js';
+import type { Pins } from '../repository/pins.js';
 
 const TRIES = 4;
 

@@ -1,16 +1,16 @@
-import { candidateById } from '../../broker/candidates.js';
-import type { QueuedLanding } from '../../broker/landings.js';
-import { wayOfLanding } from '../../broker/upstream-commits.js';
+import { wayOfLanding } from '../../broker/forge/upstream-commits.js';
+import type { QueuedLanding } from '../../broker/landing/landings.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { secureCommits } from '../../git/secure-commits.js';
 import { type CommitId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { diagnose } from '../damage.js';
-import { diskFull } from '../disk-full.js';
-import type { LandingCommit } from '../landing-commit.js';
-import type { Repository } from '../repository.js';
+import type { LandingCommit } from '../landing/landing-commit.js';
+import { diagnose } from '../repository/damage.js';
+import { diskFull } from '../repository/disk-full.js';
+import type { Pins } from '../repository/pins.js';
+import type { Repository } from '../repository/repository.js';
 import { buildPinned } from './build-pinned.js';
-import type { Pins } from './pins.js';
 
 /** A landing as a commit on top of those ahead of it. */
 export interface Link extends LandingCommit {

@@ -1,19 +1,19 @@
-import { protectedBranches } from '../../broker/branches.js';
-import { candidateById, pathsOf, updateCandidate } from '../../broker/candidates.js';
-import { type Project, projectNamed } from '../../broker/projects.js';
-import { failuresOnTip } from '../../broker/red-tip.js';
-import { LATEST_NEWS } from '../../broker/task-news.js';
-import { taskById } from '../../broker/tasks.js';
-import { bringsOutsideCode } from '../../broker/upstream-commits.js';
+import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
+import { failuresOnTip } from '../../broker/gates/red-tip.js';
+import { protectedBranches } from '../../broker/landing/branches.js';
+import { type Project, projectNamed } from '../../broker/settings/projects.js';
+import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
+import { taskById } from '../../broker/tasks/tasks.js';
+import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { baseState } from '../base-state.js';
-import type { Repository } from '../repository.js';
+import { baseState } from '../landing/base-state.js';
+import { findingOf, type PlannedTrial } from '../landing/clearance.js';
+import type { Pins } from '../repository/pins.js';
+import type { Repository } from '../repository/repository.js';
 import { tipTrialFor } from './blame.js';
-import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './candidate-trial.js';
 import { type Due, PassedOver } from './passed-over.js';
-import type { Pins } from './pins.js';
-import { findingOf, type PlannedTrial } from './trials.js';
+import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
 
 /** The latest rounds of open tasks outside the queue, where no run still says something about them. */
 const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Business } from '../../broker/business.js';
+import type { Business } from '../../broker/settings/business.js';
 import { changedPaths } from '../../git/changed-paths.js';
 import type { CandidateId, CommitId } from '../../protocol/ids.js';
 

@@ -1,10 +1,10 @@
-import { branchView, protectedBranches } from '../../broker/branches.js';
-import type { Broker } from '../../broker/broker.js';
-import { flakySteps, usualGateSeconds } from '../../broker/gate-history.js';
-import { type GateRun, gateRunView, runsIn } from '../../broker/gate-runs.js';
-import { landingView, queueOf } from '../../broker/landings.js';
-import type { Project } from '../../broker/projects.js';
-import type { Output } from '../../protocol/operations.js';
+import { flakySteps, usualGateSeconds } from '../../broker/gates/gate-history.js';
+import { type GateRun, gateRunView, runsIn } from '../../broker/gates/gate-runs.js';
+import { branchView, protectedBranches } from '../../broker/landing/branches.js';
+import { landingView, queueOf } from '../../broker/landing/landings.js';
+import type { Project } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import type { Queue } from './queue.js';
 
 type ProjectQueue = Output<'show_queue'>['projects'][number];

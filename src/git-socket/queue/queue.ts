@@ -1,19 +1,19 @@
 import { setTimeout } from 'node:timers/promises';
-import { type GateRun, insertRun } from '../../broker/gate-runs.js';
-import { openIntent } from '../../broker/intents.js';
-import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landings.js';
-import { projectNamed } from '../../broker/projects.js';
+import { type GateRun, insertRun } from '../../broker/gates/gate-runs.js';
+import { openIntent } from '../../broker/landing/intents.js';
+import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landing/landings.js';
+import { projectNamed } from '../../broker/settings/projects.js';
 import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Repository } from '../repository.js';
+import type { PlannedTrial } from '../landing/clearance.js';
+import { Pins } from '../repository/pins.js';
+import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { Pins } from './pins.js';
 import { dropStaleTries, schedule, type Want } from './schedule.js';
 import { Slots } from './slots.js';
-import type { PlannedTrial } from './trials.js';
 
 const RETRY_MS = 1000;
 

@@ -1,13 +1,13 @@
-import { branchOf } from '../../broker/branches.js';
-import type { Broker } from '../../broker/broker.js';
-import { candidateById } from '../../broker/candidates.js';
-import { CANCELLED, endRun, type GateRun } from '../../broker/gate-runs.js';
-import type { Project } from '../../broker/projects.js';
-import { taskById } from '../../broker/tasks.js';
+import { CANCELLED, endRun, type GateRun } from '../../broker/gates/gate-runs.js';
+import { branchOf } from '../../broker/landing/branches.js';
+import type { Project } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
+import { taskById } from '../../broker/tasks/tasks.js';
 import { gateDigest } from '../../gate/definition.js';
 import { shareSlots } from '../../gate/planner.js';
+import { findingOf, type PlannedTrial } from '../landing/clearance.js';
 import type { LiveRun, Slots } from './slots.js';
-import { findingOf, type PlannedTrial } from './trials.js';
 
 /** A trial that wants a slot, with its stored run if `try_gate` made one. */
 export interface Want {

@@ -1,9 +1,9 @@
-import { endRun, type GateRun, insertRun, startRun } from '../../broker/gate-runs.js';
-import { projectNamed } from '../../broker/projects.js';
+import { endRun, type GateRun, insertRun, startRun } from '../../broker/gates/gate-runs.js';
+import { projectNamed } from '../../broker/settings/projects.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
-import type { Repository } from '../repository.js';
-import type { PlannedTrial } from './trials.js';
+import type { PlannedTrial } from '../landing/clearance.js';
+import type { Repository } from '../repository/repository.js';
 
 export interface LiveRun {
   run: GateRun;

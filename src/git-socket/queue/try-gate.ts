@@ -1,22 +1,22 @@
-import { protectedBranch, tipOf } from '../../broker/branches.js';
-import type { Broker } from '../../broker/broker.js';
-import type { Instance } from '../../broker/business.js';
-import { latestRound, roundNamed } from '../../broker/candidates.js';
-import { requirePerson } from '../../broker/classify.js';
-import { type GateRun, runsIn } from '../../broker/gate-runs.js';
-import { projectNamed } from '../../broker/projects.js';
-import { authorsOf, taskById } from '../../broker/tasks.js';
-import { bringsOutsideCode } from '../../broker/upstream-commits.js';
+import { requirePerson } from '../../broker/authority/classify.js';
+import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
+import { type GateRun, runsIn } from '../../broker/gates/gate-runs.js';
+import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { latestRound, roundNamed } from '../../broker/tasks/candidates.js';
+import { authorsOf, taskById } from '../../broker/tasks/tasks.js';
 import { treeOf } from '../../git/refs.js';
 import { type CandidateId, type TaskId, taskOf } from '../../protocol/ids.js';
-import type { Input } from '../../protocol/operations.js';
+import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { baseState } from '../base-state.js';
-import type { Repository } from '../repository.js';
-import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './candidate-trial.js';
-import type { Pins } from './pins.js';
+import { baseState } from '../landing/base-state.js';
+import { type PlannedTrial, planTrial } from '../landing/clearance.js';
+import type { Pins } from '../repository/pins.js';
+import type { Repository } from '../repository/repository.js';
+import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
 import type { Queue } from './queue.js';
-import { type PlannedTrial, planTrial } from './trials.js';
 
 async function tipTrial(
   { broker, gitDir, project: name }: Repository,

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unescape } from 'node:querystring';
-import type { ForgeCredential } from '../../protocol/forge-settings.js';
 import type { Home } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
+import type { ForgeCredential } from '../../protocol/settings/forge-settings.js';
 
 type Urls = (string | undefined)[];
 

@@ -1,5 +1,5 @@
 import type { CommitId } from '../../protocol/ids.js';
-import type { Input, Output } from '../../protocol/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { CURSOR_BYTES, Cursors, fittingBytes, jsonBytes, listPage } from '../../protocol/pages.js';
 import { type GitOutput, NUL, readGit } from './git-output.js';
 import type { Round } from './round.js';

@@ -1,4 +1,4 @@
-import type { Input, Output } from '../../protocol/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { Cursors, listPage } from '../../protocol/pages.js';
 import { treePath } from './file-names.js';
 import { type GitOutput, readGit } from './git-output.js';

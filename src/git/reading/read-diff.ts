@@ -1,5 +1,5 @@
 import { taskOf } from '../../protocol/ids.js';
-import type { Input, Output } from '../../protocol/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { CURSOR_BYTES, Cursors, fittingBytes, jsonBytes } from '../../protocol/pages.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type FileChange, fileChanges } from './file-changes.js';

@@ -1,4 +1,4 @@
-import type { Input, Output } from '../../protocol/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { CURSOR_BYTES, Cursors, fittingBytes, jsonBytes } from '../../protocol/pages.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { treePath } from './file-names.js';

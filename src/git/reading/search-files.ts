@@ -1,4 +1,4 @@
-import type { Input, Output } from '../../protocol/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { Cursors, characterStart, listPage } from '../../protocol/pages.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { GitFailure } from '../git-failure.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cursor, gateRunId, messageId, name, nextCursor, taskId, time } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
 import { messageView } from './messages.js';
+import type { OperationGroup } from './operation.js';
 
 const phases = z.object({
   rework: z.number().describe('From the first round to the one that landed'),

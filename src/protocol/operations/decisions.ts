@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { action, commitId, cursor, decisionId, nextCursor, text, waiting } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
 import { decisionView } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const short = z.string().max(1000);
 

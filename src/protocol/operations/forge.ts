@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { branchName, commitId, name, taskId, time } from '../fields.js';
-import { forgeCredential, lfsUrl, mirrorSettings } from '../forge-settings.js';
-import type { OperationGroup } from '../operation.js';
+import { forgeCredential, lfsUrl, mirrorSettings } from '../settings/forge-settings.js';
+import type { OperationGroup } from './operation.js';
 import { reviewOperations } from './reviews.js';
 
 const mirroredBranch = z.object({

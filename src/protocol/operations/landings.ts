@@ -13,8 +13,8 @@ import {
   text,
   waiting,
 } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
 import { branchView, gateRunView, landingView } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const queueEntry = landingView.extend({
   title: z.string(),

@@ -11,7 +11,7 @@ import {
   usingDecision,
   waiting,
 } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
+import type { OperationGroup } from './operation.js';
 
 export const messageView = z.object({
   id: messageId,

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { branchName, commitId, decisionId, name, path, text, usingDecision } from '../fields.js';
-import { forgeCredential } from '../forge-settings.js';
-import type { OperationGroup } from '../operation.js';
-import { projectSettings } from '../project-settings.js';
+import { forgeCredential } from '../settings/forge-settings.js';
+import { projectSettings } from '../settings/project-settings.js';
 import { branchView } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const ofBranch = { project: name, branch: branchName };
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { candidateId, commitId, cursor, nextCursor, path, taskOrCandidate, time } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
+import type { OperationGroup } from './operation.js';
 
 const paged = {
   candidate: taskOrCandidate.describe('A candidate, or a task for its latest round'),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { branchName, candidateId, commitId, decisionId, name, taskId, text, title, usingDecision } from '../fields.js';
 import { LIMITS } from '../limits.js';
-import type { OperationGroup } from '../operation.js';
 import { candidateView, decisionView, lineComment, taskView, verdictView } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const reason = z.string().max(LIMITS.textLength).optional();
 const comments = z.array(lineComment).max(LIMITS.commentsPerVerdict).default([]);

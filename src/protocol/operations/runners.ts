@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { commitId, gateRunId, name, taskId, time, waiting } from '../fields.js';
-import { gateSettings, gateStep } from '../gate-settings.js';
-import type { OperationGroup } from '../operation.js';
+import { gateSettings, gateStep } from '../settings/gate-settings.js';
 import { gateRunView, stepResult } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const claim = z.string().max(100).optional().describe('From claim_gate. An outside CI has none');
 

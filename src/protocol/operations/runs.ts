@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cursor, idField, name, nextCursor, text, time, usingDecision, waiting } from '../fields.js';
 import type { RunId } from '../ids.js';
-import type { OperationGroup } from '../operation.js';
+import type { OperationGroup } from './operation.js';
 
 const runId = idField<RunId>(/^[Rr]-\d+$/, 'R-1');
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { OperationGroup } from '../operation.js';
 import { branchView } from '../views.js';
 import { forgeOperations } from './forge.js';
+import type { OperationGroup } from './operation.js';
 
 export const statusOperations = {
   show_status: {

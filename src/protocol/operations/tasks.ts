@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { branchName, cursor, name, nextCursor, taskId, text, title, usingDecision, waiting } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
 import { taskSummary, taskView } from '../views.js';
+import type { OperationGroup } from './operation.js';
 
 const onTask = { task: taskId, ...usingDecision };
 const priority = z.int().min(-1000).max(1000).describe('Higher lands first; tasks start at 0');

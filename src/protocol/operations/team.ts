@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { action, name, text, time, tokenId, usingDecision } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
+import type { OperationGroup } from './operation.js';
 
 const grants = { withinRole: z.array(action), crossRole: z.array(action) };
 const classification = z.enum(['within', 'cross', 'gated']);

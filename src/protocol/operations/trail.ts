@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { cursor, nextCursor, time, waiting } from '../fields.js';
-import type { OperationGroup } from '../operation.js';
+import type { OperationGroup } from './operation.js';
 
 /** Open to any kind, so that a client goes on working with a later service. */
 export const trailEvent = z.object({

@@ -1,8 +1,8 @@
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { endSession, SESSION_SECONDS, spendLink, startSession } from '../../broker/console-sessions.js';
-import { tokenIdOf } from '../../broker/tokens.js';
+import { endSession, SESSION_SECONDS, spendLink, startSession } from '../../broker/authority/console-sessions.js';
+import { tokenIdOf } from '../../broker/authority/tokens.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { sessionCookieName, sessionOf } from '../credentials.js';

@@ -1,7 +1,7 @@
-import { showActivity } from '../../broker/activity.js';
-import { createLink } from '../../broker/console-sessions.js';
-import { listMessages } from '../../broker/list-messages.js';
-import { tokenIdOf } from '../../broker/tokens.js';
+import { createLink } from '../../broker/authority/console-sessions.js';
+import { tokenIdOf } from '../../broker/authority/tokens.js';
+import { listMessages } from '../../broker/messages/list-messages.js';
+import { showActivity } from '../../broker/views/activity.js';
 import type { consoleOperations } from '../../protocol/operations/console.js';
 import type { Handlers } from '../context.js';
 

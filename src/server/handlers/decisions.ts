@@ -1,9 +1,9 @@
-import { decisionView, listDecisions } from '../../broker/decision-view.js';
-import { type Decision, decisionById } from '../../broker/decisions.js';
-import { passDecision } from '../../broker/pass-decision.js';
-import { raiseDecision, specsNeededBy } from '../../broker/raise-decision.js';
-import { resolveDecision, revokeDecision } from '../../broker/resolve-decision.js';
-import { readSpec } from '../../git-socket/read-spec.js';
+import { type Decision, decisionById } from '../../broker/decisions/decisions.js';
+import { passDecision } from '../../broker/decisions/pass-decision.js';
+import { raiseDecision, specsNeededBy } from '../../broker/decisions/raise-decision.js';
+import { resolveDecision, revokeDecision } from '../../broker/decisions/resolve-decision.js';
+import { decisionView, listDecisions } from '../../broker/views/decision-view.js';
+import { readSpec } from '../../git-socket/projects/read-spec.js';
 import type { DecisionId } from '../../protocol/ids.js';
 import type { decisionOperations } from '../../protocol/operations/decisions.js';
 import type { DecisionView } from '../../protocol/views.js';

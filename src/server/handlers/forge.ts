@@ -1,7 +1,7 @@
-import { mirrorView, mirrorViews } from '../../broker/mirror-view.js';
-import { setForge } from '../../git-socket/mirror/set-forge.js';
-import { submitUpstream } from '../../git-socket/mirror/submit-upstream.js';
-import { noMirror } from '../../git-socket/mirror/upstream.js';
+import { mirrorView, mirrorViews } from '../../broker/views/mirror-view.js';
+import { setForge } from '../../forge/set-forge.js';
+import { submitUpstream } from '../../forge/submit-upstream.js';
+import { noMirror } from '../../forge/upstream.js';
 import type { forgeOperations } from '../../protocol/operations/forge.js';
 import type { Handlers } from '../context.js';
 

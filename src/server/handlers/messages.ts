@@ -1,7 +1,7 @@
-import { mailboxOf } from '../../broker/changes.js';
-import { inboxOf } from '../../broker/inbox.js';
-import { acknowledge, waitingMessages } from '../../broker/messages.js';
-import { sendMessage } from '../../broker/send-message.js';
+import { acknowledge, waitingMessages } from '../../broker/messages/messages.js';
+import { sendMessage } from '../../broker/messages/send-message.js';
+import { mailboxOf } from '../../broker/store/changes.js';
+import { inboxOf } from '../../broker/views/inbox.js';
 import type { messageOperations } from '../../protocol/operations/messages.js';
 import type { Handlers } from '../context.js';
 import { NEWS_SECONDS, waitUntil } from '../waiting.js';

@@ -1,24 +1,24 @@
-import { branchView, protectedBranch, protectedBranches, setPaused } from '../../broker/branches.js';
-import { instanceNamed } from '../../broker/business.js';
-import { projectNamed } from '../../broker/projects.js';
-import { confirmSpec } from '../../broker/spec.js';
-import { transferBranch } from '../../broker/working-branches.js';
+import { confirmSpec } from '../../broker/decisions/spec.js';
+import { branchView, protectedBranch, protectedBranches, setPaused } from '../../broker/landing/branches.js';
+import { instanceNamed } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { transferBranch } from '../../broker/tasks/working-branches.js';
 import { readRef } from '../../git/refs.js';
-import { addProject } from '../../git-socket/add-project.js';
-import { createBranch } from '../../git-socket/create-branch.js';
 import { remoteOf } from '../../git-socket/git-socket.js';
-import { checkHealth } from '../../git-socket/health.js';
-import { readSpec } from '../../git-socket/read-spec.js';
-import { reconcile } from '../../git-socket/reconcile.js';
-import { listTags, removeTag } from '../../git-socket/tags.js';
-import { unmatchedPatterns } from '../../git-socket/unmatched-patterns.js';
+import { createBranch } from '../../git-socket/landing/create-branch.js';
+import { reconcile } from '../../git-socket/landing/reconcile.js';
+import { addProject } from '../../git-socket/projects/add-project.js';
+import { readSpec } from '../../git-socket/projects/read-spec.js';
+import { listTags, removeTag } from '../../git-socket/repository/tags.js';
 import { branchRef } from '../../protocol/ids.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { projectOperations } from '../../protocol/operations/projects.js';
-import type { Input, Output } from '../../protocol/operations.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import type { BranchView } from '../../protocol/views.js';
 import { checkRunners } from '../../runners/readiness.js';
+import { checkHealth } from '../../upkeep/health/health.js';
+import { unmatchedPatterns } from '../../upkeep/health/unmatched-patterns.js';
 import type { Context, Handlers } from '../context.js';
 
 function projectView({ broker, url }: Context, name: string): Output<'list_projects'>['projects'][number] {

@@ -1,5 +1,5 @@
-import { candidateById, roundNamed } from '../../broker/candidates.js';
-import { taskById } from '../../broker/tasks.js';
+import { candidateById, roundNamed } from '../../broker/tasks/candidates.js';
+import { taskById } from '../../broker/tasks/tasks.js';
 import { listCommits } from '../../git/reading/list-commits.js';
 import { listFiles } from '../../git/reading/list-files.js';
 import { readDiff } from '../../git/reading/read-diff.js';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { gateRunById, gateRunView } from '../../broker/gate-runs.js';
+import { gateRunById, gateRunView } from '../../broker/gates/gate-runs.js';
 import type { runnerOperations } from '../../protocol/operations/runners.js';
 import { listWorkers } from '../../runners/list-workers.js';
 import { rosterOf } from '../../runners/roster.js';

@@ -1,9 +1,9 @@
-import { advanceOpenTasks } from '../../broker/advance-task.js';
-import { instanceNamed } from '../../broker/business.js';
-import { endRun } from '../../broker/end-run.js';
-import { launchRun } from '../../broker/launch-run.js';
-import { switchesView, switchLaunching } from '../../broker/launch-switches.js';
-import { listRuns, runById, runView } from '../../broker/runs.js';
+import { listRuns, runById, runView } from '../../broker/agents/agent-runs.js';
+import { endRun } from '../../broker/agents/end-agent-run.js';
+import { launchRun } from '../../broker/agents/launch.js';
+import { switchesView, switchLaunching } from '../../broker/agents/launch-switches.js';
+import { instanceNamed } from '../../broker/settings/business.js';
+import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
 import type { runOperations } from '../../protocol/operations/runs.js';
 import type { Handlers } from '../context.js';
 import { logPage } from '../log-page.js';

@@ -1,4 +1,4 @@
-import { statusOf } from '../../broker/status.js';
+import { statusOf } from '../../broker/views/status.js';
 import type { statusOperations } from '../../protocol/operations/status.js';
 import type { Handlers } from '../context.js';
 

@@ -1,7 +1,7 @@
-import type { Instance } from '../../broker/business.js';
-import type { Held } from '../../broker/held.js';
-import { projectNamed } from '../../broker/projects.js';
-import { stageOf, waitsOn } from '../../broker/task-stage.js';
+import type { Held } from '../../broker/landing/lock.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { type Task, taskById } from '../../broker/tasks/tasks.js';
 import {
   closeTask,
   createTask,
@@ -11,9 +11,9 @@ import {
   reassignTask,
   releaseTask,
   rescopeTask,
-} from '../../broker/task-verbs.js';
-import { listTasks, taskView } from '../../broker/task-view.js';
-import { type Task, taskById } from '../../broker/tasks.js';
+} from '../../broker/tasks/task-verbs.js';
+import { stageOf, waitsOn } from '../../broker/views/task-stage.js';
+import { listTasks, taskView } from '../../broker/views/task-view.js';
 import type { TaskId } from '../../protocol/ids.js';
 import type { taskOperations } from '../../protocol/operations/tasks.js';
 import type { TaskView } from '../../protocol/views.js';

@@ -1,13 +1,20 @@
-import { advanceOpenTasks } from '../../broker/advance-task.js';
-import { authorize } from '../../broker/authority.js';
-import type { Broker } from '../../broker/broker.js';
-import { instanceNamed } from '../../broker/business.js';
-import { holdsLanding } from '../../broker/decisions.js';
-import { explainAction } from '../../broker/explain.js';
-import { addInstance, revokeInstance, setModel } from '../../broker/instances.js';
-import { createToken, isInUse, listTokens, requirePersonRemains, revokeToken, tokenById } from '../../broker/tokens.js';
-import { checkMayCreateToken, checkMayRevokeToken } from '../../broker/token-rights.js';
-import { voidLapsed } from '../../git-socket/void-lapsed.js';
+import { authorize } from '../../broker/authority/authority.js';
+import { explainAction } from '../../broker/authority/explain.js';
+import { addInstance, revokeInstance, setModel } from '../../broker/authority/instances.js';
+import {
+  createToken,
+  isInUse,
+  listTokens,
+  requirePersonRemains,
+  revokeToken,
+  tokenById,
+} from '../../broker/authority/tokens.js';
+import { checkMayCreateToken, checkMayRevokeToken } from '../../broker/authority/token-rights.js';
+import { holdsLanding } from '../../broker/decisions/decisions.js';
+import { instanceNamed } from '../../broker/settings/business.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
+import { voidLapsed } from '../../git-socket/landing/void-lapsed.js';
 import type { teamOperations } from '../../protocol/operations/team.js';
 import { notFound } from '../../protocol/refusal.js';
 import type { Handlers } from '../context.js';

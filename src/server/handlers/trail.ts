@@ -1,6 +1,6 @@
-import { ANY_EVENT } from '../../broker/changes.js';
-import { readTrail } from '../../broker/trail.js';
-import { recordDirectPushes } from '../../git-socket/hooks.js';
+import { ANY_EVENT } from '../../broker/store/changes.js';
+import { readTrail } from '../../broker/store/trail.js';
+import { recordDirectPushes } from '../../git-socket/repository/hooks.js';
 import type { trailOperations } from '../../protocol/operations/trail.js';
 import type { Handlers } from '../context.js';
 import { NEWS_SECONDS, waitUntil } from '../waiting.js';

@@ -1,8 +1,14 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Broker } from '../../broker/broker.js';
-import { outageOf } from '../../broker/outages.js';
-import { gateRunsEnded, landingsEnded, type Readings, readingsOf, refusalsMade } from '../../broker/readings.js';
-import { trailHead } from '../../broker/trail.js';
+import { outageOf } from '../../broker/settings/outages.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { trailHead } from '../../broker/store/trail.js';
+import {
+  gateRunsEnded,
+  landingsEnded,
+  type Readings,
+  readingsOf,
+  refusalsMade,
+} from '../../broker/views/metric-values.js';
 import { listWorkers } from '../../runners/list-workers.js';
 
 const buckets = [0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200];

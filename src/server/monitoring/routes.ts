@@ -1,8 +1,8 @@
 import type { FastifyInstance } from 'fastify';
-import { authenticate } from '../../broker/tokens.js';
-import { trailHead } from '../../broker/trail.js';
-import { stallOf } from '../../git-socket/damage.js';
+import { authenticate } from '../../broker/authority/tokens.js';
+import { trailHead } from '../../broker/store/trail.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
+import { stallOf } from '../../git-socket/repository/damage.js';
 import { tokenOf } from '../credentials.js';
 import type { Metrics } from './metrics.js';
 

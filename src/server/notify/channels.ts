@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { NotifySettings } from '../../protocol/notify-settings.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
+import type { NotifySettings } from '../../protocol/settings/notify-settings.js';
 import { postSigned, type Webhook } from '../../protocol/signed-webhook.js';
 
 export interface Notice {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Broker } from '../../broker/broker.js';
-import type { Instance } from '../../broker/business.js';
-import { ANY_EVENT } from '../../broker/changes.js';
-import { markNotified, unnotified } from '../../broker/notified.js';
-import { appendEvent, trailHead } from '../../broker/trail.js';
+import { markNotified, unnotified } from '../../broker/messages/notified.js';
+import type { Instance } from '../../broker/settings/business.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { ANY_EVENT } from '../../broker/store/changes.js';
+import { appendEvent, trailHead } from '../../broker/store/trail.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { SERVICE, taskOf, type TaskId } from '../../protocol/ids.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';

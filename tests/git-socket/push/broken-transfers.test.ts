@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
-import { packet } from '../../../src/git-socket/transport.js';
+import { packet } from '../../../src/git-socket/push/transport.js';
 import { startTeam, type Team } from '../../support/team.js';
 import { latestEvent, refsOf } from './refused-push.js';
 

@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import lockfile from 'proper-lockfile';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { packet } from '../../../src/git-socket/transport.js';
+import { packet } from '../../../src/git-socket/push/transport.js';
 import { DEADLINES } from '../../../src/protocol/limits.js';
-import { until } from '../../queue/steered-gate.js';
 import { startTeam, type Team } from '../../support/team.js';
+import { until } from '../queue/steered-gate.js';
 
 vi.mock('../../../src/protocol/limits.js', async (original) => {
   const real = await original<any>();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { outcome } from '../../broker/outcomes.js';
 import { startMirrored } from '../../forge/upstream.js';
 import { Shell } from '../../support/cli.js';
+import { outcome } from '../../support/outcomes.js';
 import { startTeam, type Team, YES_OR_NO } from '../../support/team.js';
 import { expectRefused } from './refused-push.js';
 

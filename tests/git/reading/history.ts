@@ -8,7 +8,7 @@ import { listFiles } from '../../../src/git/reading/list-files.js';
 import { readDiff } from '../../../src/git/reading/read-diff.js';
 import { readFile } from '../../../src/git/reading/read-file.js';
 import { searchFiles } from '../../../src/git/reading/search-files.js';
-import { operations } from '../../../src/protocol/operations.js';
+import { operations } from '../../../src/protocol/operations/operations.js';
 
 const READERS = {
   read_diff: readDiff,

@@ -1,0 +1,76 @@
+import { ACTIONS, isAmong, MERGE, OUTSIDE_ACTIONS } from '../../protocol/actions.js';
+import { type DecisionId, normalizeId } from '../../protocol/ids.js';
+import type { Output } from '../../protocol/operations/operations.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { type Decision, findDecision, spendDecision } from '../decisions/decisions.js';
+import { decisionRequired, disapprovalOf, hasLapsed, mismatchOf } from '../decisions/decision-refusals.js';
+import type { Instance } from '../settings/business.js';
+import type { Broker } from '../store/broker.js';
+import { appendEvent, type EventBody } from '../store/trail.js';
+import { type Classification, classify, type Deed, isHardWait, requireWriter } from './classify.js';
+
+export interface Use extends Deed {
+  decision?: DecisionId;
+}
+
+export interface Leave {
+  classification: Classification;
+  /** The decision that allows it; none for an action within the role. */
+  decision?: Decision;
+}
+
+/** Ids are accepted in any letter case; any other target is taken as typed. */
+export function normalizeDeed<Given extends Deed>(deed: Given): Given {
+  const namesId = ['TASK', 'CANDIDATE', 'GATE-RUN'].includes(ACTIONS[deed.action].target);
+  return namesId ? { ...deed, target: normalizeId(deed.target) } : deed;
+}
+
+/** Refuses unless the caller may do this now. Spends nothing. */
+export function checkAuthority(broker: Broker, caller: Instance, use: Use): Leave {
+  const standing = classify(caller, use, broker.business);
+  requireWriter(standing);
+  const { classification } = standing;
+  if (classification === 'within') return { classification };
+
+  const decision = findDecision(broker, use.decision);
+  if (!decision) throw decisionRequired(use, use.decision, standing.reason);
+  const mismatch = mismatchOf(decision, caller.name, use);
+  if (mismatch) throw mismatch;
+  if (decision.state === 'consumed') throw new Refusal('decision-consumed', `${decision.id} has been used.`);
+  const disapproval = disapprovalOf(decision);
+  if (disapproval) throw disapproval;
+  if (decision.lapsed) throw hasLapsed(decision);
+  if (use.action === MERGE && classification !== 'cross') throw new Refusal('role-cannot-land', standing.reason);
+  if (isHardWait(use, broker.business) && !decision.resolvedByPerson) {
+    throw new Refusal('person-required', `${use.action} on ${use.target} needs a person, and ${decision.id} had none.`);
+  }
+  return { classification, decision };
+}
+
+export function recordAllowed(broker: Broker, actor: string, deed: Deed, leave: Leave, body: EventBody = {}): void {
+  const { action, target } = deed;
+  const { classification, decision } = leave;
+  appendEvent(broker, 'action.allowed', actor, target, {
+    action,
+    target,
+    classification,
+    decision: decision?.id,
+    ...body,
+  });
+}
+
+/** Checks, spends and records one use of authority. Call it in the deed's transaction, so that a refusal undoes it. */
+export function exercise(broker: Broker, caller: Instance, use: Use, body?: EventBody): Leave {
+  const leave = checkAuthority(broker, caller, use);
+  recordAllowed(broker, caller.name, use, leave, body);
+  if (leave.decision) spendDecision(broker, leave.decision);
+  return leave;
+}
+
+/** An action that happens outside Landgate is used up here. Any other is only checked, since its operation spends it. */
+export function authorize(broker: Broker, caller: Instance, given: Use): Output<'authorize'> {
+  const use = normalizeDeed(given);
+  const outside = isAmong(OUTSIDE_ACTIONS, use.action);
+  const leave = outside ? broker.atomically(() => exercise(broker, caller, use)) : checkAuthority(broker, caller, use);
+  return { allowed: true, classification: leave.classification, spent: outside && leave.decision !== undefined };
+}

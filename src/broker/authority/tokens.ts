@@ -1,0 +1,112 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../../protocol/ids.js';
+import type { Output } from '../../protocol/operations/operations.js';
+import { notFound, Refusal } from '../../protocol/refusal.js';
+import { endedRunRefusal } from '../agents/agent-runs.js';
+import { canLaunch } from '../agents/launch-switches.js';
+import type { Instance } from '../settings/business.js';
+import { type Broker, now } from '../store/broker.js';
+import { mailboxOf } from '../store/changes.js';
+import { appendEvent } from '../store/trail.js';
+import { approversOfOpenWork, lapseApprovals } from './lapse-approvals.js';
+
+type Token = Output<'revoke_token'>;
+
+const COLUMNS = 'id, instance, label, createdAt, revokedAt';
+
+/** A token is 256 random bits, so a fast hash is as safe as a slow one. */
+function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+export function tokenById(broker: Broker, id: TokenId): Token {
+  return broker.one(`SELECT ${COLUMNS} FROM tokens WHERE id = ?`, id) ?? notFound('token', id);
+}
+
+export function createToken(broker: Broker, actor: string, holder: Instance, label?: string): Output<'create_token'> {
+  const token = TOKEN_PREFIX[holder.person ? 'person' : 'agent'] + randomBytes(32).toString('base64url');
+  return broker.atomically(() => {
+    const fields = { instance: holder.name, forPerson: holder.person, hash: hashOf(token), label, createdAt: now() };
+    const { id } = broker.insert<Token & { hash: string; forPerson: boolean }>('tokens', fields);
+    appendEvent(broker, 'token.created', actor, id, { instance: holder.name });
+    return { ...tokenById(broker, id), token };
+  });
+}
+
+export function listTokens(broker: Broker, instance?: string): Token[] {
+  return broker.all(`SELECT ${COLUMNS} FROM tokens WHERE instance = coalesce(?, instance) ORDER BY seq`, instance);
+}
+
+export function revokeToken(broker: Broker, actor: string, id: TokenId): Token {
+  return broker.atomically(() => {
+    const { instance, revokedAt } = tokenById(broker, id);
+    if (!revokedAt) {
+      broker.update<Token>('tokens', id, { revokedAt: now() });
+      appendEvent(broker, 'token.revoked', actor, id, { instance });
+      broker.changes.announce([mailboxOf(instance)]);
+    }
+    return tokenById(broker, id);
+  });
+}
+
+export function liveTokensOf(broker: Broker, instance: string): TokenId[] {
+  return broker.column('SELECT id FROM tokens WHERE instance = ? AND revokedAt IS NULL', instance);
+}
+
+/** A token that was made for an agent does not work for a person of the same name, nor the other way round. */
+function hasWorkingToken(broker: Broker, { name, person }: Instance): boolean {
+  return !!broker.one('SELECT 1 FROM tokens WHERE instance = ? AND forPerson = ? AND revokedAt IS NULL', name, person);
+}
+
+function personRemains(broker: Broker): boolean {
+  return [...broker.business.instances.values()].some((one) => one.person && hasWorkingToken(broker, one));
+}
+
+/**
+ * Tokens and approvals go by name, so those of a removed instance would come back with the next one of that name. An edit that locks
+ * every person out revokes nothing, so that it can be undone.
+ */
+export function revokeOrphanedTokens(broker: Broker, actor: string): void {
+  if (!personRemains(broker)) return;
+  for (const { id, instance } of broker.all<Token>(`SELECT ${COLUMNS} FROM tokens WHERE revokedAt IS NULL`))
+    if (!broker.business.instances.has(instance)) revokeToken(broker, actor, id);
+  for (const name of approversOfOpenWork(broker))
+    if (!broker.business.instances.has(name)) lapseApprovals(broker, actor, name);
+}
+
+/** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
+export function requirePersonRemains(broker: Broker): void {
+  if (personRemains(broker)) return;
+  throw new Refusal('invalid-request', 'That would end the last token that any person holds.', {
+    next: 'Make its successor first: landgate token create PERSON',
+  });
+}
+
+/** Whether anyone could act as the instance. */
+export function isInUse(broker: Broker, instance: Instance): boolean {
+  return instance.settings.builtin || hasWorkingToken(broker, instance) || canLaunch(broker, instance.name);
+}
+
+/** The id of a token that is good now. */
+export function tokenIdOf(broker: Broker, token = ''): TokenId {
+  authenticate(broker, token);
+  return broker.column<TokenId>('SELECT id FROM tokens WHERE hash = ?', hashOf(token))[0] as TokenId;
+}
+
+export function authenticate(broker: Broker, token: string | undefined): Instance {
+  if (!token) throw new Refusal('invalid-token', 'The request carries no token.');
+  const stored = broker.one<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));
+  if (!stored) throw new Refusal('invalid-token', 'This service did not issue that token.');
+  const { id, instance: name, revokedAt } = stored;
+  if (revokedAt)
+    throw endedRunRefusal(broker, id) ?? new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name });
+  const instance = broker.business.instances.get(name);
+  if (!instance) throw new Refusal('invalid-token', `Token ${id} is for ${name}, which is no longer an instance.`);
+  if (instance.person !== isPersonToken(token)) {
+    throw new Refusal(
+      'invalid-token',
+      `Token ${id} was made when ${name} was ${instance.person ? 'an agent' : 'a person'}.`,
+    );
+  }
+  return instance;
+}

@@ -1,0 +1,74 @@
+import { taskOf } from '../../protocol/ids.js';
+import type { Input } from '../../protocol/operations/operations.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { landingOf } from '../landing/landings.js';
+import type { Held } from '../landing/lock.js';
+import { giveVerdict } from '../reviews/give-verdict.js';
+import { reviewStatus, type Verdict } from '../reviews/verdicts.js';
+import type { Instance } from '../settings/business.js';
+import { askLander, landerFor } from '../tasks/advance-task.js';
+import { candidateById } from '../tasks/candidates.js';
+import { taskById } from '../tasks/tasks.js';
+import { type Decision, decisionEvent, isLive, latestMergeDecision, updateDecision } from './decisions.js';
+import { overrideRefusal } from './override-refusal.js';
+import { resolveDecision } from './resolve-decision.js';
+
+type Approval = Input<'approve_task'>;
+
+/** Says yes to the candidate's live merge decision, if it has one. */
+export function approveDecision({ broker }: Held, person: Instance, input: Approval): Decision | undefined {
+  const { candidate, reason, waiveGate, override } = input;
+  const decision = latestMergeDecision(broker, taskOf(candidate), candidate);
+  if (decision?.state === 'open') {
+    return resolveDecision(broker, person, {
+      decision: decision.id,
+      choice: 'yes',
+      reason: reason || undefined,
+      waiveGate,
+      override,
+    });
+  }
+  if (decision?.state !== 'approved') return decision?.state === 'consumed' ? decision : undefined;
+  if (!waiveGate || decision.waiveGate) return decision;
+  return broker.atomically(() => {
+    decisionEvent(broker, 'waived', person.name, decision, { waiveGate });
+    return updateDecision(broker, decision, { waiveGate });
+  });
+}
+
+export interface Approved {
+  verdict: Verdict;
+  decision: Decision | undefined;
+  /** A built-in merge-gate has been asked to raise, and will do so at once. */
+  raiseFollows: boolean;
+}
+
+/** A person's verdict and resolution in one step. It also asks the lander to go on, if something stopped it before. */
+export function approveTask(held: Held, person: Instance, input: Approval): Approved {
+  const { broker } = held;
+  const { candidate: id, reason, comments } = input;
+  return broker.atomically(() => {
+    const verdict = giveVerdict(held, person, { candidate: id, verdict: 'approve', reason, comments });
+    const before = latestMergeDecision(broker, taskOf(id), id);
+    if (!before || !isLive(before)) overrideRefusal(broker, person, { ...input, raisedAgain: false });
+    if (input.decision && !(before?.id === input.decision && isLive(before))) {
+      throw new Refusal('decision-resolved', `${input.decision} is not the live merge decision of ${id}.`, {
+        next: `Look again: landgate task show ${taskOf(id)}`,
+      });
+    }
+    const decision = approveDecision(held, person, input);
+
+    const candidate = candidateById(broker, id);
+    const task = taskById(broker, candidate.task);
+    const lander = !task.held && reviewStatus(broker, task, id).met && landerFor(broker, candidate);
+    const stalled = !decision || (before?.state === 'approved' && !landingOf(broker, decision.id));
+    if (lander && stalled) askLander(broker, candidate, lander, `${person.name} approved ${id}.`, true);
+    const builtin = !!lander && !!broker.business.instances.get(lander)?.settings.builtin;
+    if (input.waiveGate && !decision && !builtin) {
+      throw new Refusal('invalid-request', `waiveGate belongs to a merge decision, and ${id} has no live one.`, {
+        next: 'Approve without it now, and again with it once the merge has been raised.',
+      });
+    }
+    return { verdict, decision, raiseFollows: !decision && builtin };
+  });
+}

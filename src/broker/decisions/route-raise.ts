@@ -1,0 +1,59 @@
+import { HUMAN } from '../../protocol/ids.js';
+import { classify, type Deed, isHardWait } from '../authority/classify.js';
+import { mayMessage } from '../messages/messaging-lists.js';
+import type { Business, Domain, Instance } from '../settings/business.js';
+
+export const ROUTE_REASONS = {
+  'hard-wait': 'It is a hard wait, which always goes to people.',
+  uncited: "It is outside the raiser's grants and cites no spec.",
+  arbiter: "It goes to the domain's arbiter.",
+  'refused-before': 'A merge of this task was refused or revoked before, so it goes to whoever did that.',
+  'arbiter-is-party': 'Whoever would decide it raised it or is an author.',
+  'arbiter-is-gone': 'Whoever would decide it is no longer an instance.',
+  'people-paths': 'The change touches peoplePaths.',
+  'person-required': 'An earlier landing of this task was refused as person-required.',
+  'passed-on': 'The arbiter passed it on to people.',
+  'messaging-lists': 'Messaging lists part the raiser and whoever would decide it.',
+} as const;
+
+export type RouteRule = keyof typeof ROUTE_REASONS;
+
+/** What the history of a task adds to the routing of its merge. */
+export interface MergeFacts {
+  refusedBy: string | undefined;
+  touchesPeoplePaths: boolean;
+  wasPersonRequired: boolean;
+}
+
+export interface Raise extends Deed {
+  raiser: Instance;
+  domain: Domain;
+  cited: boolean;
+  /** Of the task that the target names, if it names one. */
+  authors: string[];
+  merge?: MergeFacts;
+}
+
+/** Under `messaging-lists` the raise is refused, and `to` is whom it could not reach. */
+export interface Route {
+  to: string;
+  rule: RouteRule;
+}
+
+const toPeople = (rule: RouteRule): Route => ({ to: HUMAN, rule });
+
+export function routeRaise(raise: Raise, business: Pick<Business, 'instances' | 'arbiters'>): Route {
+  const { raiser, merge } = raise;
+  if (isHardWait(raise, business)) return toPeople('hard-wait');
+  if (classify(raiser, raise, business).classification === 'gated' && !raise.cited) return toPeople('uncited');
+
+  const to = merge?.refusedBy ?? business.arbiters[raise.domain];
+  if (to === raiser.name || raise.authors.includes(to)) return toPeople('arbiter-is-party');
+  if (merge?.touchesPeoplePaths) return toPeople('people-paths');
+  if (merge?.wasPersonRequired) return toPeople('person-required');
+
+  const arbiter = business.instances.get(to);
+  if (!arbiter) return toPeople('arbiter-is-gone');
+  if (!mayMessage(raiser, arbiter, business.arbiters)) return { to, rule: 'messaging-lists' };
+  return { to, rule: merge?.refusedBy ? 'refused-before' : 'arbiter' };
+}

@@ -1,0 +1,58 @@
+import type { CommitId, TaskId } from '../../protocol/ids.js';
+import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
+import { projectNamed } from '../settings/projects.js';
+import type { Broker } from '../store/broker.js';
+import { mayLandInPart } from '../tasks/shared-commits.js';
+import type { Task } from '../tasks/tasks.js';
+
+type Aimed = Pick<Task, 'id' | 'project' | 'into'>;
+
+/** Stands for the branch of a commit that no protected branch holds upstream, such as a pull request's. */
+const NO_BRANCH = '';
+
+/** The mark is on the commits, so it follows them into any task that brings them. */
+export function recordUpstreamCommits(broker: Broker, project: string, commits: CommitId[], branch = NO_BRANCH): void {
+  const sql = 'INSERT OR IGNORE INTO upstream_commits SELECT ?, value, ? FROM json_each(?)';
+  broker.run(sql, project, branch, commits);
+}
+
+/** `commits` are all that upstream now has on the protected branch beyond its tip. */
+export function recordDivergence(broker: Broker, project: string, branch: string, commits: CommitId[]): void {
+  const sql = 'UPDATE OR REPLACE upstream_commits SET branch = ? WHERE project = ? AND branch = ?';
+  broker.atomically(() => {
+    broker.run(sql, NO_BRANCH, project, branch);
+    recordUpstreamCommits(broker, project, commits, branch);
+  });
+}
+
+function upstreamBranchesOf(broker: Broker, { id, project }: Aimed): string[] {
+  const sql = `SELECT DISTINCT branch FROM
+    (SELECT "commit" FROM task_commits WHERE task = ? UNION SELECT "commit" FROM candidates WHERE task = ?)
+    CROSS JOIN upstream_commits USING ("commit") WHERE project = ?`;
+  return broker.column(sql, id, id, project);
+}
+
+/** Whether a round of the task brings a commit that was fetched from the forge, where anyone may have written it. */
+export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
+  return upstreamBranchesOf(broker, task).length > 0;
+}
+
+/**
+ * The mirror can move forward again only once upstream's own commits are in the branch's history. So a task that brings
+ * them lands by merge in any project, and even if it changes no file.
+ */
+export function wayOfLanding(
+  broker: Broker,
+  task: Aimed,
+): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean; mayLandInPart: boolean } {
+  const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
+  const strategy = joinsUpstream ? 'merge' : projectNamed(broker, task.project).strategy;
+  return { strategy, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
+}
+
+export function openTaskBringing(broker: Broker, project: string, into: string, commit: CommitId): TaskId | undefined {
+  const sql = `SELECT id FROM tasks WHERE state = 'open' AND project = ? AND "into" = ? AND (
+    EXISTS (SELECT 1 FROM task_commits WHERE task = tasks.id AND "commit" = ?) OR
+    EXISTS (SELECT 1 FROM candidates WHERE id = tasks.candidate AND "commit" = ?))`;
+  return broker.column<TaskId>(sql, project, into, commit, commit)[0];
+}

@@ -1,0 +1,21 @@
+import type { Broker } from '../store/broker.js';
+import { runsIn } from './gate-runs.js';
+
+const TIMED_RUNS = 21;
+const WATCHED_RUNS = 500;
+
+/** The median length of the project's recent green runs. */
+export function usualGateSeconds(broker: Broker, project: string): number | null {
+  const lengths = runsIn(broker, project, 'green', TIMED_RUNS)
+    .map(({ startedAt, endedAt }) => (Date.parse(String(endedAt)) - Date.parse(String(startedAt))) / 1000)
+    .sort((a, b) => a - b);
+  return lengths[Math.floor(lengths.length / 2)] ?? null;
+}
+
+/** How often each step has passed only on a retry, in the project's recent runs. */
+export function flakySteps(broker: Broker, project: string): { step: string; count: number }[] {
+  const sql = `SELECT value ->> 'name' AS step, count(*) AS count
+    FROM (SELECT steps FROM gate_runs WHERE project = ? ORDER BY seq DESC LIMIT ?), json_each(steps)
+    WHERE value ->> 'state' = 'flaky' GROUP BY step ORDER BY count DESC, step`;
+  return broker.all(sql, project, WATCHED_RUNS);
+}

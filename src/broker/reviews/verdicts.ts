@@ -1,0 +1,66 @@
+import type { CandidateId, TaskId } from '../../protocol/ids.js';
+import type { VerdictView } from '../../protocol/views.js';
+import { projectNamed } from '../settings/projects.js';
+import { type Broker, type Flag, now } from '../store/broker.js';
+import { appendEvent } from '../store/trail.js';
+import { pathsOf } from '../tasks/candidates.js';
+import { authorsOf, type Task } from '../tasks/tasks.js';
+import { applyReviewRules, isOwnWork, type RuleState } from './review-rules.js';
+
+export interface Verdict extends Omit<VerdictView, 'lapsed'> {
+  lapsed: Flag;
+  seq: number;
+  task: TaskId;
+}
+
+export interface ReviewStatus {
+  /** Approvals of this round that count. */
+  approvals: Verdict[];
+  /** Standing requests for changes, from any round. */
+  objections: Verdict[];
+  rules: RuleState[];
+  unmet: RuleState[];
+  met: boolean;
+}
+
+export function verdictView({ seq: _seq, task: _task, lapsed, ...view }: Verdict): VerdictView {
+  return { ...view, lapsed: !!lapsed };
+}
+
+export function verdictsOf(broker: Broker, task: TaskId): Verdict[] {
+  return broker.all('SELECT * FROM verdicts WHERE task = ? ORDER BY seq', task);
+}
+
+export function insertVerdict(
+  broker: Broker,
+  task: Task,
+  given: Omit<VerdictView, 'at' | 'dismissedBy' | 'lapsed'>,
+): Verdict {
+  const { candidate, instance, verdict, reason, comments, carriedFrom } = given;
+  const fields = { task: task.id, candidate, instance, verdict, reason, comments, carriedFrom, at: now() };
+  const body = { project: task.project, verdict, reason, carriedFrom: carriedFrom ?? undefined };
+  appendEvent(broker, carriedFrom ? 'verdict.carried' : 'verdict.given', instance, candidate, body);
+  return broker.insert<Verdict>('verdicts', fields);
+}
+
+/** Each instance's last word on the task, unless that has lapsed. */
+export function latestVerdicts(broker: Broker, task: TaskId): Verdict[] {
+  const latest = new Map(verdictsOf(broker, task).map((verdict) => [verdict.instance, verdict]));
+  return [...latest.values()].filter(({ lapsed }) => !lapsed);
+}
+
+export function reviewStatus(broker: Broker, task: Task, candidate: CandidateId): ReviewStatus {
+  const project = projectNamed(broker, task.project);
+  const authors = authorsOf(broker, task);
+  const latest = latestVerdicts(broker, task.id);
+  // An objection outlasts its giver's becoming an author: anyone can bring that about, by merging the giver's commit.
+  const objections = latest.filter(({ verdict, dismissedBy }) => verdict === 'changes' && !dismissedBy);
+  const approving = latest.filter((given) => given.verdict === 'approve' && given.candidate === candidate);
+  const approvers = approving.flatMap(({ instance }) => broker.business.instances.get(instance) ?? []);
+  const rules = applyReviewRules({ project, paths: pathsOf(broker, candidate), authors, approvers });
+  const unmet = rules.filter(({ lacking }) => lacking > 0);
+  const approvals = approving.filter(({ instance }) =>
+    approvers.some((approver) => approver.name === instance && !isOwnWork(approver, authors, project)),
+  );
+  return { approvals, objections, rules, unmet, met: objections.length === 0 && unmet.length === 0 };
+}

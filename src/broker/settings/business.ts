@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import { type Action, MERGE } from '../../protocol/actions.js';
+import { action, name } from '../../protocol/fields.js';
+import { HUMAN, SERVICE } from '../../protocol/ids.js';
+import { parseInput } from '../../protocol/parse-input.js';
+import { notFound, Refusal } from '../../protocol/refusal.js';
+import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
+import { notifySettings } from '../../protocol/settings/notify-settings.js';
+import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import { launchProblem } from './launch-checks.js';
+import type { Role } from './roles.js';
+
+const instanceSettings = z.strictObject({
+  role: name,
+  limits: z
+    .strictObject({ authority: z.array(action).optional() })
+    .optional()
+    .describe("Narrows the role's grants"),
+  builtin: z.boolean().default(false).describe('The service plays this merge-gate or arbiter'),
+  model: z.string().min(1).optional(),
+  ...programFields,
+});
+
+export const businessFile = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1),
+  instances: z.record(name, instanceSettings),
+  arbiters: z.strictObject({ technical: name.default('cto'), delivery: name.default('pm') }).prefault({}),
+  newProjects: z
+    .strictObject({ reviews: projectSettings.shape.reviews })
+    .optional()
+    .describe('What add_project writes for a project that states no review rules'),
+  projects: z.record(name, projectSettings).default({}),
+  notify: notifySettings.optional(),
+  signingKey: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The private SSH key that signs every landing commit: a path, absolute or from the home folder'),
+  launch: launchSettings.optional(),
+});
+
+export type BusinessFile = z.output<typeof businessFile>;
+export type Domain = keyof BusinessFile['arbiters'];
+
+export interface Instance {
+  name: string;
+  role: Role;
+  person: boolean;
+  /** The role's grants, narrowed by the instance's limits. */
+  withinRole: Action[];
+  crossRole: Action[];
+  settings: z.output<typeof instanceSettings>;
+}
+
+export interface Business {
+  file: BusinessFile;
+  roles: Map<string, Role>;
+  instances: Map<string, Instance>;
+  arbiters: Record<Domain, string>;
+  projects: Map<string, ProjectSettings>;
+}
+
+function refuse(key: string, problem: string, source = 'business.json'): never {
+  throw new Refusal('invalid-business', `${source}: ${key}: ${problem}.`);
+}
+
+function makeInstance(name: string, settings: Instance['settings'], roles: Map<string, Role>): Instance {
+  const role = roles.get(settings.role) ?? refuse(`instances.${name}.role`, `there is no role ${settings.role}`);
+  const person = role.name === HUMAN;
+  if (name.toLowerCase() === SERVICE) refuse(`instances.${name}`, "that is the service's own name");
+  if (name === HUMAN && !person) refuse(`instances.${name}`, 'only a person can have that name');
+  const isKept = (granted: Action): boolean => settings.limits?.authority?.includes(granted) ?? true;
+  const [withinRole, crossRole] = [role.withinRole.filter(isKept), role.crossRole.filter(isKept)];
+  return { name, role, person, withinRole, crossRole, settings };
+}
+
+function checkTeam({ instances, arbiters }: Business): void {
+  if (![...instances.values()].some(({ person }) => person)) refuse('instances', 'at least one must be a human');
+  for (const [domain, arbiter] of Object.entries(arbiters)) {
+    const { role } = instances.get(arbiter) ?? refuse(`arbiters.${domain}`, `there is no instance ${arbiter}`);
+    if (role.messaging)
+      refuse(`arbiters.${domain}`, `an arbiter's role cannot have messaging lists, as ${role.name} has`);
+  }
+  for (const { name, person, role, settings } of instances.values()) {
+    const playable = !person && (role.crossRole.includes(MERGE) || Object.values(arbiters).includes(name));
+    if (settings.builtin && !playable) refuse(`instances.${name}.builtin`, 'only a merge-gate or an arbiter can be');
+  }
+}
+
+/** A misspelt name would match nobody, and show only much later, as work that is stuck. */
+function checkNamesExist({ file, projects, roles, instances }: Business): void {
+  const isUnknown = (name: string): boolean => !name.startsWith('@') && !roles.has(name) && !instances.has(name);
+  const holders = [...projects].map(([name, { reviews }]) => [`projects.${name}`, reviews] as const);
+  for (const [key, reviews] of [...holders, ['newProjects', file.newProjects?.reviews ?? []] as const]) {
+    const unknown = reviews.flatMap(({ from }) => from).find(isUnknown);
+    if (unknown) refuse(`${key}.reviews`, `there is no role or instance ${unknown}`);
+  }
+  for (const { name, messaging } of roles.values()) {
+    const unknown = Object.values(messaging ?? {})
+      .flat()
+      .find(isUnknown);
+    if (unknown) refuse('messaging', `there is no role or instance ${unknown}`, `roles/${name}.json`);
+  }
+}
+
+/** These names become folders, which some file systems do not tell apart by case. */
+function checkNamesDiffer(key: string, names: Iterable<string>): void {
+  const seen = new Map<string, string>();
+  for (const name of names) {
+    const twin = seen.get(name.toLowerCase());
+    if (twin) refuse(`${key}.${name}`, `it differs from ${twin} only in letter case`);
+    seen.set(name.toLowerCase(), name);
+  }
+}
+
+export function parseBusiness(json: unknown, roles: Map<string, Role>): Business {
+  const file = parseInput(businessFile, json, 'business.json', 'invalid-business');
+  const instances = new Map(
+    Object.entries(file.instances).map(([name, settings]) => [name, makeInstance(name, settings, roles)]),
+  );
+  const business = {
+    file,
+    roles,
+    instances,
+    arbiters: file.arbiters,
+    projects: new Map(Object.entries(file.projects)),
+  };
+  checkTeam(business);
+  checkNamesExist(business);
+  checkNamesDiffer('instances', instances.keys());
+  checkNamesDiffer('projects', business.projects.keys());
+  const problem = launchProblem(business);
+  if (problem) refuse(...problem);
+  return business;
+}
+
+export function instanceNamed(business: Business, name: string): Instance {
+  return business.instances.get(name) ?? notFound('instance', name, 'List them with: landgate instance list');
+}
+
+export function peopleOf(business: Business): string[] {
+  return [...business.instances.values()].filter(({ person }) => person).map(({ name }) => name);
+}
+
+/** Whether a list of roles and instances names this one. */
+export function isNamedIn(names: readonly string[], instance: Instance): boolean {
+  return names.includes(instance.name) || names.includes(instance.role.name);
+}

@@ -1,0 +1,102 @@
+import { type CandidateId, type CommitId, candidateRef, type GateRunId, type TaskId } from '../../protocol/ids.js';
+import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
+import type { CandidateView } from '../../protocol/views.js';
+import type { Held } from '../landing/lock.js';
+import type { Broker, Flag } from '../store/broker.js';
+import { type Task, taskById } from './tasks.js';
+
+export interface Candidate {
+  id: CandidateId;
+  task: TaskId;
+  round: number;
+  base: CommitId;
+  commit: CommitId;
+  stackedOn: CandidateId | null;
+  /** The branch's epoch at submit. While it lasts, a base that was in the branch's history still is. */
+  epoch: number;
+  submittedBy: string;
+  at: string;
+  pinned: Flag;
+  gateRun: GateRunId | null;
+  askedLander: string | null;
+  /** Someone has asked for another try since the last thing that stopped it. */
+  retryAsked: Flag;
+  refusal: RefusalBody | null;
+}
+
+export function candidateById(broker: Broker, id: CandidateId): Candidate {
+  return broker.one('SELECT * FROM candidates WHERE id = ?', id) ?? notFound('candidate', id);
+}
+
+export function latestRound(broker: Broker, task: Task): Candidate {
+  if (task.candidate) return candidateById(broker, task.candidate);
+  throw new Refusal('not-found', `Nothing has been submitted for ${task.id}.`, {
+    next: `Its assignee runs: landgate submit --task ${task.id}`,
+  });
+}
+
+/** The candidate, or the latest round of the task. */
+export function roundNamed(broker: Broker, id: TaskId | CandidateId): Candidate {
+  return id.includes('/') ? candidateById(broker, id as CandidateId) : latestRound(broker, taskById(broker, id));
+}
+
+export function requireLatest(task: Task, candidate: CandidateId): void {
+  if (task.candidate === candidate) return;
+  throw new Refusal('candidate-changed', `${candidate} is not the latest round: ${task.id} is at ${task.candidate}.`, {
+    next: `Read it: landgate review diff ${task.candidate}`,
+    candidate: task.candidate,
+  });
+}
+
+export function roundsOf(broker: Broker, task: Task): Candidate[] {
+  return broker.all('SELECT * FROM candidates WHERE task = ? ORDER BY round', task.id);
+}
+
+export function updateCandidate(broker: Broker, id: CandidateId, fields: Partial<Candidate>): Candidate {
+  return broker.update<Candidate>('candidates', id, fields);
+}
+
+export function unpinnedCandidates(broker: Broker, project: string): Candidate[] {
+  const sql =
+    'SELECT candidates.* FROM candidates CROSS JOIN tasks ON tasks.id = task WHERE NOT pinned AND project = ?';
+  return broker.all(sql, project);
+}
+
+export function pathsOf(broker: Broker, candidate: CandidateId): string[] {
+  return broker.column('SELECT path FROM candidate_paths WHERE candidate = ?', candidate);
+}
+
+/** A merge can carry an edit into a file that the tip has moved, so the paths only grow. Returns whether they did. */
+export function addPaths({ broker }: Held, candidate: CandidateId, paths: string[]): boolean {
+  return broker.run('INSERT OR IGNORE INTO candidate_paths SELECT ?, value FROM json_each(?)', candidate, paths) > 0;
+}
+
+export interface LatestRound extends Candidate {
+  /** The commit that its task landed as. */
+  landedAs: CommitId | null;
+}
+
+/** The latest rounds, at any of these commits, of the branch's open and landed tasks. */
+export function latestRoundsAt(broker: Broker, project: string, into: string, commits: CommitId[]): LatestRound[] {
+  const sql = `SELECT candidates.*, tasks."commit" AS landedAs
+    FROM candidates CROSS JOIN tasks ON tasks.id = candidates.task AND tasks.candidate = candidates.id
+    WHERE candidates."commit" IN (SELECT value FROM json_each(?)) AND project = ? AND "into" = ? AND state != 'closed'`;
+  return broker.all(sql, commits, project, into);
+}
+
+export function candidateView(task: Task, candidate: Candidate): CandidateView {
+  const { id, base, commit, stackedOn, submittedBy, at } = candidate;
+  const { project, into } = task;
+  return {
+    task: task.id,
+    candidate: id,
+    project,
+    into,
+    base,
+    commit,
+    ref: candidateRef(id),
+    stackedOn,
+    submittedBy,
+    at,
+  };
+}

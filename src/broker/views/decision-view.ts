@@ -1,0 +1,63 @@
+import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { DecisionView } from '../../protocol/views.js';
+import type { Decision } from '../decisions/decisions.js';
+import { ROUTE_REASONS } from '../decisions/route-raise.js';
+import { gateRunById, gateRunView } from '../gates/gate-runs.js';
+import { reviewStatus, verdictView } from '../reviews/verdicts.js';
+import type { Broker } from '../store/broker.js';
+import { pageOf, seqOf } from '../store/paging.js';
+import { candidateById } from '../tasks/candidates.js';
+import { taskById } from '../tasks/tasks.js';
+
+function evidenceFor(broker: Broker, { candidate }: Decision): Pick<DecisionView, 'verdicts' | 'gate'> {
+  const round = candidate && candidateById(broker, candidate);
+  const task = round && taskById(broker, round.task);
+  if (!round || !task || !broker.business.projects.has(task.project)) return { verdicts: [], gate: null };
+  const { approvals, objections } = reviewStatus(broker, task, round.id);
+  const gate = round.gateRun && gateRunView(gateRunById(broker, round.gateRun));
+  return { verdicts: [...approvals, ...objections].map(verdictView), gate };
+}
+
+export function decisionView(broker: Broker, decision: Decision): DecisionView {
+  const { id, state, action, target, question, recommendation, approvalChoice, domain, raisedBy, route, routeRule } =
+    decision;
+  const { project, choice, resolvedBy, revokedBy, reason, waiveGate, candidate, raisedAt, resolvedAt } = decision;
+  return {
+    id,
+    state,
+    action,
+    target,
+    question,
+    recommendation,
+    approvalChoice,
+    domain,
+    raisedBy,
+    route,
+    routeRule,
+    project,
+    choice,
+    resolvedBy,
+    revokedBy,
+    reason,
+    waiveGate,
+    candidate,
+    raisedAt,
+    resolvedAt,
+    options: decision.options.map((option) => ({ ...option, authorizes: option.key === approvalChoice })),
+    authorization: { action, target, approvalChoice },
+    raised_by_role: decision.raisedByRole,
+    routeReason: ROUTE_REASONS[routeRule],
+    commit: decision.commit,
+    spec_path: decision.specPath,
+    spec_commit: decision.specCommit,
+    ...evidenceFor(broker, decision),
+  };
+}
+
+export function listDecisions(broker: Broker, input: Input<'list_decisions'>): Output<'list_decisions'> {
+  const live = input.all ? '' : "AND state IN ('open', 'approved')";
+  const sql = `SELECT * FROM decisions WHERE seq < ? ${live} ORDER BY seq DESC LIMIT ?`;
+  const found = broker.all<Decision>(sql, seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER, input.limit + 1);
+  const { rows, cursor } = pageOf(found, input.limit);
+  return { decisions: rows.map((decision) => decisionView(broker, decision)), cursor };
+}

@@ -1,0 +1,107 @@
+import { HUMAN } from '../../protocol/ids.js';
+import type { InboxItem } from '../../protocol/operations/messages.js';
+import { oneLine } from '../../protocol/plain-text.js';
+import { isInUse } from '../authority/tokens.js';
+import type { Decision } from '../decisions/decisions.js';
+import { judgesOwnWork, resolverOf } from '../decisions/resolve-decision.js';
+import { type Branch, protectedBranches } from '../landing/branches.js';
+import { branchDrifted } from '../landing/land-rules.js';
+import { waitingNews } from '../messages/messages.js';
+import { type Instance, instanceNamed } from '../settings/business.js';
+import { outageOf, projectUnavailable } from '../settings/outages.js';
+import { projectNamed } from '../settings/projects.js';
+import type { Broker } from '../store/broker.js';
+import { openTasks, taskById } from '../tasks/tasks.js';
+import { mirrorAlarms } from './mirror-view.js';
+import { nextStep, stageOf, waitsOn } from './task-stage.js';
+
+const SHOWN_MESSAGES = 200;
+const SUMMARY_LENGTH = 300;
+
+function item(kind: InboxItem['kind'], subject: string, summary: string, next: string, at: string | null): InboxItem {
+  return { kind, subject, summary: oneLine(summary.slice(0, SUMMARY_LENGTH)), next, at };
+}
+
+function branchAlarms(branch: Branch): InboxItem[] {
+  const { project, branch: name } = branch;
+  const subject = `${project}:${name}`;
+  if (branch.drifted) {
+    const { message, next } = branchDrifted(branch);
+    return [item('drift', subject, `branch-drifted: ${message}`, next, null)];
+  }
+  const next = `Land a fix, or once the cause is gone: landgate gate try ${project}`;
+  return branch.redTip ? [item('red-tip', subject, `The tip of ${name} fails the gate by itself.`, next, null)] : [];
+}
+
+function outageAlarms(broker: Broker, project: string): InboxItem[] {
+  const outage = outageOf(broker, project);
+  if (!outage) return [];
+  const { message, next } = projectUnavailable(project, outage.message);
+  return [item('out-of-service', project, message, next, outage.since)];
+}
+
+function alarms(broker: Broker): InboxItem[] {
+  const branches = [...broker.business.projects.keys()].flatMap((name) =>
+    protectedBranches(broker, projectNamed(broker, name)),
+  );
+  const problem = broker.businessProblem;
+  const business = problem
+    ? [item('business', 'business.json', `The last good settings are in force. ${problem.message}`, problem.next, null)]
+    : [];
+  return [
+    ...Object.keys(broker.business.file.projects).flatMap((project) => outageAlarms(broker, project)),
+    ...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)),
+    ...business,
+    ...mirrorAlarms(broker),
+  ];
+}
+
+/** People also get a decision whose arbiter has no token, since nobody else would answer it. */
+function isFor(broker: Broker, caller: Instance, decision: Decision): boolean {
+  const resolver = resolverOf(broker, decision);
+  if (resolver !== HUMAN && isInUse(broker, instanceNamed(broker.business, resolver))) return resolver === caller.name;
+  return caller.person && !judgesOwnWork(broker, caller, decision);
+}
+
+function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
+  return broker
+    .all<Decision>("SELECT * FROM decisions WHERE state = 'open' ORDER BY seq")
+    .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
+    .filter((decision) => isFor(broker, caller, decision))
+    .map(({ id, action, target, task, candidate, raisedBy, question, raisedAt }) => {
+      const summary =
+        task && candidate
+          ? `Land ${candidate}: ${taskById(broker, task).title}`
+          : `${raisedBy} asks for ${action} on ${target}: ${question}`;
+      const resolve = `Read it with landgate decision show ${id}, then: landgate decision resolve ${id} CHOICE`;
+      return item(
+        'decision',
+        id,
+        summary,
+        candidate && caller.person ? `landgate approve ${target}` : resolve,
+        raisedAt,
+      );
+    });
+}
+
+function tasksFor(broker: Broker, caller: Instance): InboxItem[] {
+  return openTasks(broker).flatMap((task) => {
+    const stage = stageOf(broker, task);
+    if (stage.stage === 'decision' || !waitsOn(stage, caller)) return [];
+    const review = stage.stage === 'review' && task.candidate;
+    return item(review ? 'review' : 'task', review || task.id, task.title, nextStep(stage, caller), task.openedAt);
+  });
+}
+
+/** Everything that waits on the caller, most urgent first. */
+export function inboxOf(broker: Broker, caller: Instance): InboxItem[] {
+  const messages = waitingNews(broker, caller.name, SHOWN_MESSAGES).map(({ id, from, body, at }) =>
+    item('message', id, `${from}: ${body}`, `landgate message ack ${id}`, at),
+  );
+  return [
+    ...(caller.person ? alarms(broker) : []),
+    ...decisionsFor(broker, caller),
+    ...tasksFor(broker, caller),
+    ...messages,
+  ];
+}

@@ -1,0 +1,73 @@
+import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { TaskSummary, TaskView } from '../../protocol/views.js';
+import { latestMergeDecision } from '../decisions/decisions.js';
+import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
+import { gateRunById, gateRunView } from '../gates/gate-runs.js';
+import { landingView, latestLanding } from '../landing/landings.js';
+import { reviewStatus, verdictsOf, verdictView } from '../reviews/verdicts.js';
+import type { Instance } from '../settings/business.js';
+import type { Broker } from '../store/broker.js';
+import { pageOf, seqOf } from '../store/paging.js';
+import { candidateView, roundsOf } from '../tasks/candidates.js';
+import { authorsOf, type Task } from '../tasks/tasks.js';
+import { nextStep, stageOf } from './task-stage.js';
+
+function taskSummary(broker: Broker, caller: Instance, task: Task): TaskSummary {
+  const { id, project, title, state, candidate, branch, into, assignee, priority, held, openedAt, endedAt } = task;
+  const stage = stageOf(broker, task);
+  const progress = { state, stage: stage.stage, waitingOn: stage.waitingOn, next: nextStep(stage, caller) };
+  return {
+    task: id,
+    project,
+    title,
+    ...progress,
+    candidate,
+    branch,
+    into,
+    assignee,
+    priority,
+    held: !!held,
+    openedAt,
+    endedAt,
+  };
+}
+
+export function taskView(broker: Broker, caller: Instance, task: Task): TaskView {
+  const { id, scope, note, closeReason, commit } = task;
+  const rounds = roundsOf(broker, task);
+  const round = rounds.at(-1);
+  const status = round && reviewStatus(broker, task, round.id);
+  const inForce = status ? [...status.approvals, ...status.objections] : [];
+  const no = task.state === 'open' && round && standingRefusal(broker, round.id, caller.name);
+  const landing = latestLanding(broker, id);
+  const run = (landing?.candidate === round?.id && landing?.gateRun) || round?.gateRun;
+  return {
+    ...taskSummary(broker, caller, task),
+    scope,
+    note,
+    closeReason,
+    commit,
+    authors: authorsOf(broker, task),
+    rounds: rounds.map((candidate) => candidateView(task, candidate)),
+    verdicts: inForce.map(verdictView),
+    pastVerdicts: verdictsOf(broker, id)
+      .filter(({ seq }) => !inForce.some((verdict) => verdict.seq === seq))
+      .map(verdictView),
+    missingReviews: status?.unmet.map(({ rule, lacking }) => ({ from: rule.from, count: lacking })) ?? [],
+    decision: latestMergeDecision(broker, id, task.candidate)?.id ?? null,
+    standingRefusal: no ? { decision: no.id, by: refuserOf(no), reason: no.reason } : null,
+    landing: landing ? landingView(landing) : null,
+    lastRefusal: round?.refusal ?? null,
+    gate: run ? gateRunView(gateRunById(broker, run)) : null,
+  };
+}
+
+export function listTasks(broker: Broker, caller: Instance, input: Input<'list_tasks'>): Output<'list_tasks'> {
+  const { project, state, assignee, limit } = input;
+  const sql = `SELECT * FROM tasks WHERE ${state === 'all' ? "? = 'all'" : 'state = ?'} AND seq < ?
+    AND project IN (SELECT value FROM json_each(?)) AND assignee IS coalesce(?, assignee) ORDER BY seq DESC LIMIT ?`;
+  const projects = project ? [project] : [...broker.business.projects.keys()];
+  const before = seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER;
+  const { rows, cursor } = pageOf(broker.all<Task>(sql, state, before, projects, assignee, limit + 1), limit);
+  return { tasks: rows.map((task) => taskSummary(broker, caller, task)), cursor };
+}

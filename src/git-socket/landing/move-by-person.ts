@@ -1,0 +1,30 @@
+import { closeIntent, type PersonIntent, storeIntent } from '../../broker/landing/intents.js';
+import type { Held } from '../../broker/landing/lock.js';
+import { recordMove } from '../../broker/landing/record-move.js';
+import { GitFailure } from '../../git/git-failure.js';
+import { readRef } from '../../git/refs.js';
+import { branchRef } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { diskFull } from '../repository/disk-full.js';
+import type { Repository } from '../repository/repository.js';
+
+/** A person's move of a protected branch goes through an intent, as a landing does. */
+export async function moveByPerson(repository: Repository, held: Held, move: PersonIntent): Promise<void> {
+  const intent = storeIntent(held, move);
+  try {
+    if (intent.from !== intent.to) await repository.moveBranch(held, intent);
+  } catch (error) {
+    if (!(error instanceof GitFailure)) throw error;
+    if ((await readRef(repository.gitDir, branchRef(intent.branch))) !== intent.to) {
+      closeIntent(held);
+      if (error.timedOut) throw error;
+      throw (
+        diskFull(error) ??
+        new Refusal('ref-update-failed', `Git could not move ${intent.branch}: ${error.stderr}`, {
+          next: 'Mend the cause and try again.',
+        })
+      );
+    }
+  }
+  recordMove(held, intent);
+}

@@ -1,0 +1,119 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { findDecision } from '../../broker/decisions/decisions.js';
+import { type Branch, branchOf, protectedBranch } from '../../broker/landing/branches.js';
+import type { Held } from '../../broker/landing/lock.js';
+import { type Acceptance, recordAcceptance } from '../../broker/landing/record-move.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
+import { taskById } from '../../broker/tasks/tasks.js';
+import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
+import { mergeChange } from '../../git/merge.js';
+import { findCommit, isSymbolic, readRef } from '../../git/refs.js';
+import { gitFields } from '../../git/start-git.js';
+import { branchRef, type CommitId, type DecisionId } from '../../protocol/ids.js';
+import type { Input } from '../../protocol/operations/operations.js';
+import { Refusal } from '../../protocol/refusal.js';
+import type { Repository } from '../repository/repository.js';
+import { noticeDrift } from './drift.js';
+import { moveByPerson } from './move-by-person.js';
+
+const TRAILERS = ['Task', 'Candidate', 'Decision'].map(
+  (key) => `%(trailers:key=Landgate-${key},valueonly,unfold,separator=%x2C)`,
+);
+
+/** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto its parent. */
+async function landingsIn(
+  { broker, gitDir }: Repository,
+  branch: Branch,
+  found: CommitId,
+): Promise<Acceptance['landed']> {
+  const format = `--format=${['%H', '%T', '%P', ...TRAILERS].join('%n')}`;
+  const range = branch.tip && (await findCommit(gitDir, branch.tip)) ? [found, `^${branch.tip}`] : [found];
+  const landed: Acceptance['landed'] = [];
+  for (const entry of await gitFields(gitDir, ['log', '-z', '--first-parent', '--reverse', format, ...range])) {
+    const [commit, tree, parents, task, candidate, id] = entry.split('\n');
+    const decision = findDecision(broker, id);
+    if (
+      decision?.state !== 'approved' ||
+      !decision.candidate ||
+      decision.candidate !== candidate ||
+      decision.target !== task ||
+      !parents
+    )
+      continue;
+    const { project, into } = taskById(broker, decision.target);
+    if (project !== branch.project || into !== branch.branch || landed.some((earlier) => earlier.decision.id === id))
+      continue;
+    const merged = await mergeChange(
+      gitDir,
+      candidateById(broker, decision.candidate),
+      parents.split(' ')[0] as CommitId,
+    );
+    if (merged.clean && merged.tree === tree) landed.push({ decision, commit: commit as CommitId });
+  }
+  return landed;
+}
+
+/** Turns a symbolic ref into a plain one at the commit that it leads to, or into none. Returns where the branch then is. */
+async function makePlain(
+  repository: Repository,
+  held: Held,
+  branch: string,
+  found: CommitId | null,
+): Promise<CommitId | null> {
+  const [{ gitDir }, ref] = [repository, branchRef(branch)];
+  if (!isSymbolic(gitDir, ref)) return found;
+  const to = (found && (await findCommit(gitDir, found))) ?? null;
+  if (to) await repository.moveBranch(held, { branch, from: found, to });
+  if (!isSymbolic(gitDir, ref)) return to;
+  // Git cannot lock a ref that leads in a circle, and takes a link in the file system for a plain ref.
+  await rm(join(gitDir, ref));
+  const packed = await readRef(gitDir, ref);
+  if (packed !== to) await repository.moveBranch(held, { branch, from: packed, to });
+  return to;
+}
+
+export function reconcile(
+  repository: Repository,
+  person: string,
+  input: Input<'reconcile'>,
+): Promise<{ branch: Branch; spent: DecisionId[] }> {
+  const { broker, project, gitDir } = repository;
+  const { branch: name, reason } = input;
+  return repository.withLock(async (held) => {
+    protectedBranch(broker, projectNamed(broker, project), name);
+    const branch = await noticeDrift(repository, held, name);
+    if (!branch.drifted)
+      throw new Refusal('invalid-request', `${name} has not drifted.`, { next: 'Nothing is left to do.' });
+    const found = await readRef(gitDir, branchRef(name));
+    if (input.commit && input.commit !== found) {
+      throw new Refusal('branch-drifted', `${name} is now at ${found ?? 'no commit'}.`, {
+        next: 'Look again, then reconcile.',
+        found,
+      });
+    }
+    if (input.choice === 'restore') {
+      await moveByPerson(repository, held, {
+        kind: 'restore',
+        branch: name,
+        from: await makePlain(repository, held, name, found),
+        to: branch.tip,
+        person,
+        reason,
+      });
+      return { branch: branchOf(broker, project, name), spent: [] };
+    }
+    if (found && (await findCommit(gitDir, found)) !== found) {
+      throw new Refusal('invalid-object', `${name} is at ${found}, which is not a commit of the repository.`, {
+        next: 'Restore the recorded tip instead.',
+      });
+    }
+    const gitlink = found && (await gitlinkInTree(gitDir, found));
+    if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
+    const landed = found ? await landingsIn(repository, branch, found) : [];
+    await makePlain(repository, held, name, found);
+    recordAcceptance(held, branch, { person, reason, found, landed });
+    return { branch: branchOf(broker, project, name), spent: landed.map(({ decision }) => decision.id) };
+  });
+}

@@ -1,0 +1,28 @@
+import { closeIntent, type Intent, openIntent } from '../../broker/landing/intents.js';
+import type { Held } from '../../broker/landing/lock.js';
+import { recordLand } from '../../broker/landing/record-land.js';
+import { recordMove } from '../../broker/landing/record-move.js';
+import { findCommit, isAncestor, isSymbolic, readRef } from '../../git/refs.js';
+import { branchRef } from '../../protocol/ids.js';
+
+async function wasCarriedOut(gitDir: string, { kind, branch, from, to }: Intent): Promise<boolean> {
+  // The service writes only plain refs, so this one is drift wherever it leads.
+  if (isSymbolic(gitDir, branchRef(branch))) return false;
+  const found = await readRef(gitDir, branchRef(branch));
+  if (kind !== 'land' || found === null || to === null || found === from) return found === to;
+  if (!(await findCommit(gitDir, found)))
+    throw new Error(
+      `${branch} is at ${found}, which the repository lacks. Fetch that, or put ${branch} back at ${from}.`,
+    );
+  // Someone may have built on the landing by hand since. That is drift, on top of a landing that did happen.
+  return !!(await findCommit(gitDir, to)) && isAncestor(gitDir, to, found);
+}
+
+/** Ends an intent that a kill or a failure left open, by reading the ref. Landings that did not happen stay queued. */
+export async function settleIntent(held: Held, gitDir: string): Promise<void> {
+  const intent = openIntent(held.broker, held.project);
+  if (!intent) return;
+  if (!(await wasCarriedOut(gitDir, intent))) closeIntent(held);
+  else if (intent.kind === 'land') recordLand(held, intent);
+  else recordMove(held, intent);
+}

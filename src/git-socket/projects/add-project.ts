@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
+import { storedProtection } from '../../broker/settings/projects.js';
+import { appendEvent } from '../../broker/store/trail.js';
+import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
+import type { Input } from '../../protocol/operations/operations.js';
+import { isProtected } from '../../protocol/protected-branch.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { sandboxProblem } from '../../sandbox/probe.js';
+import type { GitSocket } from '../git-socket.js';
+import { installHooks } from '../repository/hooks.js';
+import { gitDirOf } from '../repository/repository.js';
+import { createRepository } from '../repository/repository-setup.js';
+import { keepCredential, lendCredential } from './import-credential.js';
+import { importSource, USUAL_DEFAULTS, withoutCredentials } from './import-source.js';
+import { lfsWarnings } from './lfs-warnings.js';
+import { branchTips, FIRST_BRANCH } from './protection.js';
+
+type NewProject = Input<'add_project'>;
+
+const UNSANDBOXED =
+  'Without a sandbox, gate steps run as the service does: a candidate can read and write the home folder.';
+
+function requireFreeName({ broker }: GitSocket, name: string): void {
+  const gitDir = gitDirOf(broker.home, name);
+  if (readBusiness(broker.home).projects.has(name)) throw new Refusal('already-exists', `There is a project ${name}.`);
+  if (existsSync(gitDir) || storedProtection(broker, name)) {
+    throw new Refusal('already-exists', `An earlier project ${name} has left ${gitDir} or its record.`, {
+      next: 'Choose another name, or list that project in business.json again.',
+    });
+  }
+}
+
+async function requireSandbox({ gate }: NewProject): Promise<string[]> {
+  if (gate.runner) return [];
+  if (gate.sandbox === 'none') return [UNSANDBOXED];
+  const problem = await sandboxProblem();
+  if (!problem) return [];
+  throw new Refusal('gate-unavailable', `The sandbox does not work here. ${problem}`, {
+    next: `Mend that and add the project again, or add it with --sandbox none. ${UNSANDBOXED}`,
+  });
+}
+
+/** Returns a warning for each named branch that the source lacks. */
+async function checkTips(gitDir: string, name: string, protect: string[]): Promise<string[]> {
+  const tips = await branchTips(gitDir);
+  for (const [branch, tip] of tips) {
+    const gitlink = isProtected({ protect }, branch) && (await gitlinkInTree(gitDir, tip));
+    if (gitlink)
+      throw submoduleRefusal(gitlink, `Remove the submodule from ${branch} in the source, then add it again.`);
+  }
+  return protect
+    .filter((branch) => !branch.includes('*') && !tips.has(branch))
+    .map((branch) => `${branch} does not exist yet. Start it with: landgate branch create ${name} ${branch} COMMIT`);
+}
+
+/** A source with no `origin/HEAD` offers whatever branch happens to be checked out. */
+async function doubtDefault(gitDir: string, chosen: string): Promise<string[]> {
+  const tips = await branchTips(gitDir);
+  const usual = USUAL_DEFAULTS.find((branch) => tips.has(branch));
+  if (!usual || USUAL_DEFAULTS.includes(chosen)) return [];
+  return [
+    `${chosen} is the source's default, so ${usual} is not protected. To change that, edit protect in business.json.`,
+  ];
+}
+
+/** Imports into a scratch folder, so that a refusal leaves nothing behind. Returns warnings. */
+export async function addProject(socket: GitSocket, person: string, input: NewProject): Promise<string[]> {
+  const { broker } = socket;
+  const { home } = broker;
+  const { name, from, credential, ...settings } = input;
+  requireFreeName(socket, name);
+  const warnings = await requireSandbox(input);
+
+  await mkdir(home.scratch, { recursive: true });
+  const scratch = await mkdtemp(join(home.scratch, 'import-'));
+  const [imported, gitDir] = [join(scratch, 'repository.git'), gitDirOf(home, name)];
+  try {
+    const lent = credential && lendCredential(scratch, credential, input);
+    if (!from) await createRepository(imported, FIRST_BRANCH);
+    const sourceDefault = from ? await importSource(from, imported, lent) : FIRST_BRANCH;
+    const protect = settings.protect ?? [sourceDefault];
+    warnings.push(...(await checkTips(imported, name, protect)));
+    if (!settings.protect) warnings.push(...(await doubtDefault(imported, sourceDefault)));
+    warnings.push(...(await lfsWarnings(imported, protect, input)));
+    installHooks(imported);
+
+    requireFreeName(socket, name);
+    await rename(imported, gitDir);
+    try {
+      keepCredential(home, input);
+      editBusiness(home, (written) => {
+        const reviews = settings.reviews ?? broker.business.file.newProjects?.reviews;
+        written.projects = { ...written.projects, [name]: { ...settings, protect, reviews } };
+      });
+    } catch (error) {
+      await rename(gitDir, imported);
+      throw error;
+    }
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+  appendEvent(broker, 'project.added', person, name, { from: from && withoutCredentials(from) });
+  await socket.refresh(person);
+  return warnings;
+}

@@ -1,0 +1,106 @@
+import { adoptBranch, branchOf } from '../../broker/landing/branches.js';
+import type { Held } from '../../broker/landing/lock.js';
+import type { BusinessFile } from '../../broker/settings/business.js';
+import {
+  hasProtectionOf,
+  listedProject,
+  type Protection,
+  storedProtection,
+  storeProtection,
+} from '../../broker/settings/projects.js';
+import { gitlinkInTree } from '../../git/gitlinks.js';
+import { listRefs } from '../../git/refs.js';
+import { gitText } from '../../git/start-git.js';
+import type { CommitId } from '../../protocol/ids.js';
+import { isProtected } from '../../protocol/protected-branch.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { installHooks } from '../repository/hooks.js';
+import type { Repository } from '../repository/repository.js';
+import { pointHead } from '../repository/repository-setup.js';
+
+export const FIRST_BRANCH = 'main';
+
+export async function headBranch(gitDir: string): Promise<string> {
+  return (
+    (await gitText(gitDir, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] })).replace('refs/heads/', '') ||
+    FIRST_BRANCH
+  );
+}
+
+export async function branchTips(gitDir: string): Promise<Map<string, CommitId>> {
+  return new Map(
+    (await listRefs(gitDir, 'refs/heads')).map(({ name, object }) => [name.slice('refs/heads/'.length), object]),
+  );
+}
+
+/** The first branch that the list names outright; else the first that one of its patterns finds. */
+function defaultBranchOf(protect: string[], branches: string[]): string | undefined {
+  return (
+    protect.find((pattern) => !pattern.includes('*')) ?? branches.find((branch) => isProtected({ protect }, branch))
+  );
+}
+
+/**
+ * Works out what a new `protect` list means for the repository, and returns the step that records it. A branch that
+ * becomes protected is taken as it is, unless its tip holds a submodule.
+ */
+async function planProtection(
+  repository: Repository,
+  held: Held,
+  listed: string[] | undefined,
+): Promise<(actor: string) => void> {
+  const { broker, project, gitDir } = repository;
+  const before = storedProtection(broker, project);
+  const protect = listed ?? [before?.defaultBranch ?? (await headBranch(gitDir))];
+  const tips = await branchTips(gitDir);
+  const isNew = (branch: string): boolean =>
+    isProtected({ protect }, branch) && !(before && isProtected(before, branch));
+  const recorded = broker.column<string>('SELECT branch FROM branches WHERE project = ?', project);
+  const adopted = [...new Set([...tips.keys(), ...recorded])].filter(isNew);
+  for (const branch of adopted) {
+    const tip = tips.get(branch);
+    const gitlink = tip && (await gitlinkInTree(gitDir, tip));
+    if (gitlink)
+      throw new Refusal(
+        'invalid-business',
+        `business.json: projects.${project}.protect: ${branch} has a submodule at ${gitlink.path}.`,
+        { next: `Take ${branch} off the list until its submodule is removed. The rest of the file is in force.` },
+      );
+  }
+  const protection: Protection = {
+    protect,
+    defaultBranch: defaultBranchOf(protect, [...tips.keys()]) ?? (await headBranch(gitDir)),
+  };
+  await pointHead(gitDir, protection.defaultBranch);
+  installHooks(gitDir);
+  return (actor) => {
+    storeProtection(held, protection);
+    for (const branch of adopted) adoptBranch(held, actor, branchOf(broker, project, branch), tips.get(branch) ?? null);
+  };
+}
+
+/** The file whose list for a repository was refused. It is not tried again until the next edit. */
+const refused = new WeakMap<Repository, BusinessFile>();
+
+export function protectionIsDue(repository: Repository): boolean {
+  const { broker, project } = repository;
+  const { file } = broker.business;
+  const listed = listedProject(file, project);
+  return !!listed && refused.get(repository) !== file && !hasProtectionOf(listed, storedProtection(broker, project));
+}
+
+/** Puts the file's `protect` list in force. One that is refused leaves the last good list. */
+export async function updateProtection(repository: Repository, held: Held): Promise<void> {
+  const { broker, project, reloader } = repository;
+  while (protectionIsDue(repository)) {
+    const { file } = broker.business;
+    try {
+      const protect = await planProtection(repository, held, listedProject(file, project)?.protect);
+      reloader.complete(protect);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'invalid-business') throw error;
+      refused.set(repository, file);
+      if (file === broker.business.file) reloader.refuse(error);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { listRefs } from '../../git/refs.js';
+import { runGit } from '../../git/start-git.js';
+import type { CommitId, GateRunId, RefName } from '../../protocol/ids.js';
+import type { Repository } from './repository.js';
+
+const GATE_REFS = 'refs/gates';
+
+/** Where the queue pins commits for this machine's own sake. No client sees them, and no backup holds them. */
+export const QUEUE_REFS = 'refs/queue';
+
+/** By this ref a runner on another machine fetches the commit of a run. No push can write it. */
+export function gateRef(run: GateRunId): RefName {
+  return `${GATE_REFS}/${run}`;
+}
+
+export async function pinGateRun({ gitDir, writers }: Repository, run: GateRunId, commit: CommitId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', gateRef(run), commit], { descriptors: [writers.descriptor] });
+}
+
+export async function unpinGateRun({ gitDir, writers }: Repository, run: GateRunId): Promise<void> {
+  await runGit(gitDir, ['update-ref', '--no-deref', '-d', gateRef(run)], { descriptors: [writers.descriptor] });
+}
+
+export async function pinnedGateRuns({ gitDir }: Repository): Promise<GateRunId[]> {
+  if (!existsSync(gitDir)) return [];
+  return (await listRefs(gitDir, GATE_REFS)).map(({ name }) => name.slice(GATE_REFS.length + 1) as GateRunId);
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { gitFields, runGit } from '../../git/start-git.js';
+import { branchRef } from '../../protocol/ids.js';
+import { QUEUE_REFS } from './gate-refs.js';
+import { hooksFolder } from './hooks.js';
+
+export async function createRepository(gitDir: string, branch: string): Promise<void> {
+  await runGit(gitDir, ['init', '--quiet', '--bare', '--template=', '--object-format=sha1']);
+  await pointHead(gitDir, branch);
+}
+
+/** Sets the branch that a clone checks out. */
+export async function pointHead(gitDir: string, branch: string): Promise<void> {
+  await runGit(gitDir, ['symbolic-ref', 'HEAD', branchRef(branch)]);
+}
+
+/** What the repository must say for itself, to a git that the service did not start. Returns the keys that it set. */
+export async function configureRepository(gitDir: string, remote: string): Promise<string[]> {
+  const wanted = {
+    // Without it, a user's global core.hooksPath would switch the hooks off.
+    'core.hookspath': hooksFolder(gitDir),
+    // To reference-transaction, packing refs looks like deleting them.
+    'gc.packrefs': 'false',
+    'receive.autogc': 'false',
+    'landgate.remote': remote,
+  };
+  const present = await gitFields(gitDir, ['config', '--local', '--list', '-z']);
+  // Of several values, git uses the last.
+  const wrong = Object.entries(wanted).filter(
+    ([key, value]) => present.findLast((entry) => entry.startsWith(`${key}\n`)) !== `${key}\n${value}`,
+  );
+  for (const [key, value] of wrong) await runGit(gitDir, ['config', '--local', '--replace-all', key, value]);
+  return wrong.map(([key]) => key);
+}
+
+/** Removes what killed git processes left. Call it only when none that the service started can be alive. */
+export async function clearLeftovers(gitDir: string): Promise<void> {
+  if (!existsSync(join(gitDir, 'refs'))) return;
+  const refs = (await readdir(join(gitDir, 'refs'), { recursive: true })).map((name) => join('refs', name));
+  const locks = [...(await readdir(gitDir)), ...refs].filter((name) => name.endsWith('.lock'));
+  const quarantines = (await readdir(join(gitDir, 'objects'))).filter((name) => name.startsWith('tmp_objdir-'));
+  for (const name of [...locks, 'packed-refs.new', ...quarantines.map((folder) => join('objects', folder))]) {
+    await rm(join(gitDir, name), { recursive: true, force: true });
+  }
+  // The queue's refs are not synced, so a power cut can leave one empty, and git can neither read nor delete that.
+  for (const name of refs.filter((ref) => ref.startsWith(`${QUEUE_REFS}/`) && !locks.includes(ref))) {
+    const file = join(gitDir, name);
+    if ((await readFile(file, 'utf8').catch(() => undefined))?.includes(basename(name)) === false) await rm(file);
+  }
+}

@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import { consoleOperations } from './console.js';
+import { decisionOperations } from './decisions.js';
+import { forgeOperations } from './forge.js';
+import { landingOperations } from './landings.js';
+import { messageOperations } from './messages.js';
+import { projectOperations } from './projects.js';
+import { readingOperations } from './reading.js';
+import { reviewOperations } from './reviews.js';
+import { runnerOperations } from './runners.js';
+import { runOperations } from './runs.js';
+import { statusOperations } from './status.js';
+import { taskOperations } from './tasks.js';
+import { teamOperations } from './team.js';
+import { trailOperations } from './trail.js';
+
+export const operations = {
+  ...teamOperations,
+  ...projectOperations,
+  ...forgeOperations,
+  ...taskOperations,
+  ...reviewOperations,
+  ...readingOperations,
+  ...decisionOperations,
+  ...landingOperations,
+  ...runnerOperations,
+  ...messageOperations,
+  ...runOperations,
+  ...statusOperations,
+  ...trailOperations,
+  ...consoleOperations,
+};
+
+type Operations = typeof operations;
+
+export type OperationName = keyof Operations;
+
+/** What a caller sends. */
+export type Request<Name extends OperationName> = z.input<Operations[Name]['input']>;
+
+/** What a handler gets: parsed, with defaults filled in. */
+export type Input<Name extends OperationName> = z.output<Operations[Name]['input']>;
+
+export type Output<Name extends OperationName> = z.output<Operations[Name]['output']>;

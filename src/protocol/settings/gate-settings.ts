@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { path } from '../fields.js';
+import { runnerSettings, runsOutside } from './runner-settings.js';
+
+/** Each of these slips would match no path, and so switch a rule off unseen. */
+const glob = z
+  .string()
+  .min(1)
+  .refine((value) => value === value.trim(), 'expected a glob with no space at either end')
+  .refine((value) => !value.startsWith('!'), 'a glob cannot be negated; write \\! for a name that starts with !')
+  .refine((value) => !/\\(\w|\*\*|\*\.|$)/.test(value), 'expected / between folders, not a backslash');
+
+export const globs = z.array(glob).describe('Globs from the root of the repository; a folder covers its contents');
+
+const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
+const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
+const runPath = path.refine(
+  (value) => value.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
+  "expected a plain path: PATH in the checkout, or ~/PATH in the run's home",
+);
+
+const envValue = z.union([
+  z.string(),
+  z.strictObject({ value: z.string(), secret }),
+  z.strictObject({ fromEnv: z.string().min(1).describe('A variable of the service, or of the worker'), secret }),
+  z.strictObject({ fromFile: hostPath, secret }),
+]);
+
+const env = z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'expected a variable name'), envValue);
+
+export const gateStep = z.strictObject({
+  name: z.string().min(1).max(100),
+  run: z.string().regex(/\S/, 'expected a command').describe('A shell command, run at the root of the checkout'),
+  env: env.optional(),
+  paths: globs.min(1).optional().describe('Run this step only when one of these paths changes'),
+});
+
+const gateFields = z.strictObject({
+  steps: z
+    .array(gateStep, 'a project must state its gate steps; [] means none')
+    .refine((steps) => new Set(steps.map((step) => step.name)).size === steps.length, 'step names must differ'),
+  env: env.optional().describe('For every step'),
+  copyFiles: z
+    .array(
+      z.strictObject({
+        from: hostPath,
+        to: runPath.describe("In the checkout, or under the run's own home with ~/"),
+        secret,
+      }),
+    )
+    .optional(),
+  caches: z
+    .array(runPath)
+    .optional()
+    .describe("Folders kept from runs that pass: in the checkout, or under the run's own home with ~/"),
+  readPaths: z.array(hostPath).optional().describe('Further host folders that the sandbox may read'),
+  lfs: z
+    .enum(['fetch', 'pointers'])
+    .optional()
+    .describe("Git LFS files come from the project's lfsUrl (the default), or stay pointers"),
+  teardown: z.string().min(1).optional().describe('A shell command that runs after the steps, however they end'),
+  timeoutSeconds: z.number().positive().max(604_800).default(1800),
+  slots: z.int().min(1).max(256).default(1).describe('How many gate runs the project has at once'),
+  batch: z.int().min(1).max(256).default(1).describe('How many landings one green run may cover'),
+  retries: z.int().min(0).max(10).default(0).describe('How often a failed step is run again'),
+  sandbox: z.enum(['bwrap', 'none']).default('bwrap'),
+  network: z.boolean().default(true),
+  early: z.boolean().optional().describe('Gate submitted candidates in spare slots; on by default in a sandbox'),
+  reuse: z.boolean().default(true).describe('Reuse a green result for the same tree'),
+  runner: runnerSettings.optional(),
+});
+
+/** The settings in use that only Landgate's own runner can carry out. */
+function localOnlySettings(gate: z.output<typeof gateFields>): string[] {
+  const { copyFiles, caches, readPaths, teardown, retries, network } = gate;
+  const env = gate.env ?? gate.steps.find((step) => step.env);
+  const inUse = { env, copyFiles, caches, readPaths, teardown, retries, network: !network };
+  return Object.entries(inUse).flatMap(([setting, value]) => (value ? setting : []));
+}
+
+function liesIn(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
+export const gateSettings = gateFields
+  .refine((gate) => gate.network || gate.sandbox !== 'none', {
+    path: ['network'],
+    message: 'only the sandbox can turn the network off, and sandbox is "none"',
+  })
+  .refine(({ caches = [] }) => caches.every((cache) => caches.filter((other) => liesIn(cache, other)).length === 1), {
+    path: ['caches'],
+    message: 'no cache may repeat another or lie in one',
+  })
+  .refine(({ caches = [], copyFiles = [] }) => !copyFiles.some(({ to }) => caches.some((cache) => liesIn(to, cache))), {
+    path: ['copyFiles'],
+    message: 'no file may be copied into a cache, where other runs would find it',
+  })
+  .refine(({ runner, steps }) => !runner || steps.length > 0, {
+    path: ['steps'],
+    message: 'with no steps the runner would never be asked; name at least one',
+  })
+  .superRefine((gate, context) => {
+    for (const setting of runsOutside(gate) ? localOnlySettings(gate) : []) {
+      context.addIssue({ code: 'custom', path: [setting], message: 'an outside CI does not get this; set it there' });
+    }
+  });
+
+export type GateSettings = z.output<typeof gateSettings>;
+export type GateStep = z.output<typeof gateStep>;
+export type EnvValue = z.output<typeof envValue>;

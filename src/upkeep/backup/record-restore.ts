@@ -1,0 +1,75 @@
+import { lapseApprovals } from '../../broker/authority/lapse-approvals.js';
+import { createToken, isInUse, revokeToken } from '../../broker/authority/tokens.js';
+import { type Decision, voidDecision } from '../../broker/decisions/decisions.js';
+import { protectedBranches, setPaused } from '../../broker/landing/branches.js';
+import { queueOf, refuseLanding } from '../../broker/landing/landings.js';
+import type { Held } from '../../broker/landing/lock.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { appendEvent } from '../../broker/store/trail.js';
+import { updateCandidate } from '../../broker/tasks/candidates.js';
+import { type DecisionId, SERVICE, type TokenId } from '../../protocol/ids.js';
+import { Refusal } from '../../protocol/refusal.js';
+import type { LostPast } from './since-backup.js';
+
+const REASON = 'The home was restored from a backup, and what happened since is not known.';
+
+/** Any unspent decision may have been spent or revoked since the backup, so each is voided. */
+export function recordRestore(
+  broker: Broker,
+  takenAt: string,
+  lost: LostPast,
+): { voided: DecisionId[]; revoked: TokenId[] } {
+  return broker.atomically(() => {
+    appendEvent(broker, 'home.restored', SERVICE, null, { takenAt, ids: lost.known ? 'continued' : 'skipped' });
+    const unspent = broker.all<Decision>("SELECT * FROM decisions WHERE state IN ('open', 'approved') ORDER BY seq");
+    for (const decision of unspent) {
+      voidDecision(broker, decision, 'decision-not-approved', REASON);
+      if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
+    }
+    const revoked = broker.column<TokenId>(
+      'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
+      lost.revokedHashes,
+    );
+    for (const id of revoked) revokeToken(broker, SERVICE, id);
+    for (const instance of lost.revokedInstances) lapseApprovals(broker, SERVICE, instance);
+    broker.run('DELETE FROM console_passes');
+    return { voided: unspent.map(({ id }) => id), revoked };
+  });
+}
+
+export interface Login {
+  instance: string;
+  token: string;
+}
+
+/**
+ * Only a person makes tokens, and one who has changed tokens since the backup holds none that it knows. So the person
+ * who is named gets a new one, and so does the first if no person has a token left.
+ */
+export function keepPersonIn(broker: Broker, named?: string): Login | null {
+  const people = [...broker.business.instances.values()].filter(({ person }) => person);
+  if (named === undefined && people.some((person) => isInUse(broker, person))) return null;
+  const holder = people.find(({ name }) => name === (named ?? name));
+  if (holder) return { instance: holder.name, token: createToken(broker, SERVICE, holder, 'restore').token };
+  throw new Refusal('invalid-request', `${named} is not a person in the backup.`, {
+    next: `Name one of: ${people.map(({ name }) => name).join(', ')}`,
+  });
+}
+
+/** Clones may hold landings that the backup lacks. A new one would fork the branch, so a person looks first. */
+export function haltBranches(held: Held): { project: string; branch: string }[] {
+  const { broker, project } = held;
+  const started = protectedBranches(broker, projectNamed(broker, project)).filter(({ tip }) => tip);
+  return started.map((branch) => {
+    for (const { id, decision } of queueOf(broker, project, branch.branch)) {
+      refuseLanding(
+        held,
+        id,
+        new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }),
+      );
+    }
+    setPaused(held, SERVICE, branch, true, REASON);
+    return { project, branch: branch.branch };
+  });
+}

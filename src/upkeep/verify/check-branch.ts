@@ -1,0 +1,98 @@
+import type Database from 'better-sqlite3';
+import { firstParents, readCommits, type TrailedCommit } from '../../git/landing-trailers.js';
+import { findCommit } from '../../git/refs.js';
+import type { CommitId, GateRunId } from '../../protocol/ids.js';
+import { parseHead, unexplained } from '../../protocol/verification.js';
+import { checkHead } from './check-chain.js';
+import type { BranchHistory, Replay, TrailLanding } from './replay.js';
+
+/** The landings that a green run covers: each whose own tree it tested, and those straight before it that name it. */
+function coveredByRuns(landings: TrailLanding[], commits: Map<CommitId, TrailedCommit>): Set<TrailLanding> {
+  const covered = new Set<TrailLanding>();
+  let cover: GateRunId | undefined;
+  for (const landing of landings.toReversed()) {
+    const { run, commit } = landing;
+    const tree = commits.get(commit)?.tree;
+    cover = run && (!tree || tree === run.tree || cover === run.id) ? run.id : undefined;
+    if (cover) covered.add(landing);
+  }
+  return covered;
+}
+
+function mismatchOf(landing: TrailLanding, { parents, task, candidate, decision }: TrailedCommit): string | undefined {
+  if (task !== landing.task || candidate !== landing.candidate || decision !== landing.decision) {
+    return `its trailers do not name ${landing.candidate} and ${landing.decision}`;
+  }
+  if (landing.reconciled) return undefined;
+  const [parent, ...merged] = parents;
+  if (parent !== landing.onto) return `its first parent is not ${landing.onto}, the tip before it`;
+  return merged.some((other) => other !== landing.candidateCommit) ? `it merges more than ${candidate}` : undefined;
+}
+
+/**
+ * Compares each landing with its commit. Since each one's first parent must be the tip before it, this covers every
+ * first-parent commit between the recorded exceptions.
+ */
+export async function checkLandingCommits(
+  database: Database.Database,
+  gitDir: string,
+  { project, branch, landings, exceptions }: BranchHistory,
+): Promise<void> {
+  const commits = await readCommits(
+    gitDir,
+    landings.map(({ commit }) => commit),
+  );
+  const covered = coveredByRuns(landings, commits);
+  // A person may since have accepted a history that leaves earlier landings out.
+  const keptSince = exceptions.findLast(({ kind }) => kind !== 'waived')?.seq ?? 0;
+  for (const landing of landings) {
+    const { seq, commit, run } = landing;
+    const fault = (problem: string): never =>
+      unexplained('landing', `${landing.landing} put ${commit} on ${branch} of ${project}, but ${problem}.`, {
+        seq,
+        project,
+        branch,
+        commit,
+      });
+    const found = commits.get(commit);
+    if (!found && seq > keptSince) fault('the repository does not have that commit');
+    if (!found) continue;
+    const mismatch = mismatchOf(landing, found);
+    if (mismatch) fault(mismatch);
+    if (run && !covered.has(landing)) fault(`${run.id} tested neither its tree nor the last of its batch`);
+    const head = landing.reconciled ? undefined : parseHead(found.trail);
+    if (head) checkHead(database, head, `The signed landing ${commit}`);
+  }
+}
+
+function claimOf({ decision }: TrailedCommit, replay: Replay): string {
+  if (!decision) return '';
+  const landedAs = replay.decisions.get(decision)?.landedAs;
+  return landedAs
+    ? ` Its trailer is copied: ${decision} landed as ${landedAs}.`
+    : ` Its trailer names ${decision.slice(0, 40)}, which has landed nothing.`;
+}
+
+/** Names the first commit by which the ref differs from what the trail explains. */
+export async function reportDrift(
+  gitDir: string,
+  { project, branch, tip }: BranchHistory,
+  found: CommitId | null,
+  replay: Replay,
+): Promise<never> {
+  const known = tip && (await findCommit(gitDir, tip));
+  const [stray] = found ? await firstParents(gitDir, found, known) : [];
+  const fields = {
+    project,
+    branch,
+    recorded: tip,
+    found,
+    next: `A person runs: landgate reconcile ${project} ${branch}`,
+  };
+  if (stray) {
+    const message = `${stray.commit} is on ${branch} of ${project}, and no landing or person put it there.`;
+    unexplained('branch', message + claimOf(stray, replay), { ...fields, commit: stray.commit });
+  }
+  const fate = found ? `was moved back to ${found}` : 'was deleted';
+  return unexplained('branch', `${branch} of ${project} ${fate}; the trail leaves it at ${tip}.`, fields);
+}

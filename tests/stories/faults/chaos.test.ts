@@ -1,0 +1,18 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { runChaos } from '../../../scripts/killing/chaos.js';
+import { scratchFolder } from '../../support/team.js';
+
+test('a busy service keeps its promises through a kill of each kind', async () => {
+  const report = await runChaos(scratchFolder(), { kills: 4 });
+
+  expect(report.kills).toBe(4);
+  expect(report.resumeMs).toHaveLength(3);
+  expect(report.landed).toBeGreaterThanOrEqual(3);
+}, 600_000);
+
+test('a count that is not a number is wrong usage', () => {
+  const { status, stderr } = spawnSync(process.execPath, ['--import', 'tsx', 'scripts/killing/main.ts', 'many']);
+
+  expect([status, String(stderr)]).toEqual([2, expect.stringContaining('Usage: scripts/chaos [KILLS]')]);
+});

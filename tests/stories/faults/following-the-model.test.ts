@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { peekRef } from '../../../src/git/refs.js';
+import { branchRef } from '../../../src/protocol/ids.js';
+import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
+import { landedTasks } from '../../git-socket/queue/steered-gate.js';
+import { outcome } from '../../support/outcomes.js';
+import { startTeam } from '../../support/team.js';
+import { recorded } from './fault-rig.js';
+import { Model } from './model.js';
+import { gateName, movesAt, type Pick, type Table } from './model-moves.js';
+
+const SEED = Number(process.env.MODEL_SEED ?? 11);
+const STEPS = Number(process.env.MODEL_STEPS ?? 400);
+
+const WEIGHTS = {
+  advance: 44,
+  land: 5,
+  judge: 5,
+  resolve: 3,
+  revoke: 3,
+  raise: 2,
+  submit: 2,
+  amend: 3,
+  reload: 4,
+  pause: 3,
+  hold: 2,
+  open: 1,
+  close: 1,
+  pushMain: 1,
+  restart: 1,
+};
+
+/** What the usual run must come upon, or it would prove little. */
+const MET =
+  `landed gate-failed merge-conflict decision-mismatch decision-consumed task-closed candidate-changed decision-revoked
+  decision-not-approved person-required review-changes review-missing task-held self-review not-arbiter`.split(/\s+/);
+
+const RECORD = `SELECT concat_ws(' ', id, state, candidate) FROM tasks
+  UNION ALL SELECT concat_ws(' ', id, state, candidate, route) FROM decisions
+  UNION ALL SELECT concat_ws(' ', id, decision, coalesce(refusal ->> 'code', state)) FROM landings
+  UNION ALL SELECT intent FROM intents`;
+
+function recordBy({ tasks, decisions, landings }: Model) {
+  return [
+    ...tasks.map(({ id, state, round }) => `${id} ${state} ${id}/${round}`),
+    ...decisions.map(({ id, state, task, round, route }) => `${id} ${state} ${task.id}/${round} ${route}`),
+    ...landings.map(({ decision, end }, index) => `L-${index + 1} ${decision.id} ${end}`),
+  ];
+}
+
+const blobId = (text: string) => createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex');
+
+/** The branch holds exactly the submitted texts, in the order of the queue, and its tree passed the gate now in force. */
+async function checkNewTip({ team, model, passes }: Table) {
+  const files = await team.bare.git('ls-tree', '--format=%(path) %(objectname)', 'main');
+  expect(new Set(files.split('\n'))).toEqual(
+    new Set([...model.files].map(([path, text]) => `${path} ${blobId(text)}`)),
+  );
+  const landed = model.landings.filter(({ end }) => end === 'landed');
+  expect(await landedTasks(team)).toEqual(landed.map(({ decision }) => decision.task.id));
+  expect(readFileSync(passes, 'utf8')).toContain(
+    `${gateName(model)} ${await team.bare.git('rev-parse', 'main^{tree}')}\n`,
+  );
+}
+
+test(`${STEPS} random steps from seed ${SEED} go as the model says, and the promises hold after each`, async ({
+  onTestFailed,
+}) => {
+  const team = await startTeam({ files: { start: 'start' } });
+  const model = new Model();
+  model.files.set('start', 'start');
+  const dice = fc.sample(fc.noBias(fc.nat()), { seed: SEED, numRuns: STEPS * 30 });
+  const pick: Pick = (choices) => choices[dice.pop()! % choices.length]!;
+  const history: string[] = [];
+  const answers = new Set<string>();
+  let tip = await team.tip();
+  let filesOnTip = model.files.size;
+  onTestFailed(() => console.error(history.slice(-60).join('\n')));
+
+  async function agree(what: string, expected: string, call: Promise<unknown>) {
+    history.push(`${what}: ${expected}`);
+    answers.add(expected);
+    expect(await outcome(call), what).toBe(expected);
+    model.settle();
+    const settled = () => expect(new Set(recorded(team, RECORD)), what).toEqual(new Set(recordBy(model)));
+    await vi.waitFor(settled, { timeout: 60_000, interval: 25 });
+    const found = String(await peekRef(team.bare.folder, branchRef('main')));
+    expect(recorded(team, 'SELECT tip FROM branches')).toEqual([found]);
+    if (model.files.size === filesOnTip) expect(found, what).toBe(tip);
+    else await checkNewTip(table);
+    [tip, filesOnTip] = [found, model.files.size];
+    if (expected === 'done') return;
+    expect(recorded(team, "SELECT body ->> 'code' FROM events WHERE kind = 'action.refused'")).toContain(expected);
+  }
+
+  const table = { team, model, pick, root: tip, passes: join(team.root, 'passes'), agree };
+  const moves = movesAt(table);
+  const drawn = Object.entries(WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(moves[name]));
+  for (const move of [moves.reload, moves.open, moves.raise]) await move();
+  while (history.length < STEPS) await pick(drawn)();
+
+  expect((await verifyHome(team.home.root)).branches).toMatchObject([{ tip, gated: model.files.size - 1 }]);
+  if (process.env.MODEL_SEED || process.env.MODEL_STEPS) return;
+  for (const { end } of model.landings) answers.add(end);
+  expect(MET.filter((answer) => !answers.has(answer))).toEqual([]);
+}, 600_000);

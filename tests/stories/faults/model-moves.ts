@@ -1,0 +1,191 @@
+import { expect } from 'vitest';
+import { MAIN } from '../../git-socket/queue/steered-gate.js';
+import type { Team } from '../../support/team.js';
+import type { Decision, Model, Task } from './model.js';
+
+/** Takes one of the choices, by the seed. */
+export type Pick = <Item>(choices: Item[]) => Item;
+
+export interface Table {
+  team: Team;
+  model: Model;
+  pick: Pick;
+  /** The commit on which all work is built. */
+  root: string;
+  /** Where a gate that passes writes its name and the tree. */
+  passes: string;
+  /** Notes what was done, and requires the service to answer as the model did. */
+  agree: (what: string, expected: string, call: Promise<unknown>) => Promise<void>;
+}
+
+const reason = 'It was drawn.';
+const JUDGES = ['reviewer', 'maintainer', 'tester', 'human'];
+const DECIDERS = ['cto', 'cto', 'human', 'pm'];
+
+export const gateName = ({ policy }: Model) => `without:${policy.failing.join()}`;
+
+/** Each move is made on both the model and the service. */
+export function movesAt({ team, model, pick, root, passes, agree }: Table) {
+  let texts = 0;
+  const openTasks = () => model.tasks.filter(({ state }) => state === 'open');
+  const queuedTasks = () => model.landings.filter(({ end }) => end === 'queued').map(({ decision }) => decision.task);
+  /** Mostly one that is under way, since that is where a fault could land something. */
+  const anyTask = () =>
+    pick(pick([queuedTasks(), openTasks(), openTasks(), model.tasks].filter(({ length }) => length)));
+  const anyDecision = (task = anyTask()) =>
+    pick([...model.decisionsOn(task).slice(-2), model.liveDecision(task) ?? pick(model.decisions)]);
+
+  async function push(author: string, branch: string, path: string, text: string, ...more: string[]) {
+    const checkout = await team.clone(author);
+    await checkout.git('checkout', '--quiet', '--detach', root);
+    await checkout.commit({ [path]: text });
+    return checkout.attempt('push', '--force', 'origin', ...[branch, ...more].map((name) => `HEAD:refs/heads/${name}`));
+  }
+
+  async function open() {
+    const path = pick(['shared', ...Array(3).fill(`file-${model.tasks.length + 1}`)]);
+    const { id, author, pushed } = model.open(pick(['coder', 'coder', 'maintainer', 'cto']), path, `text ${++texts}`);
+    expect(await push(author, `for-${id}`, path, pushed)).toMatchObject({ ok: true });
+    await agree(
+      `${author} opens ${id}`,
+      'done',
+      team.as(author).request_review({ project: 'app', branch: `for-${id}` }),
+    );
+  }
+
+  async function amend(task = anyTask(), submits = pick([true, false])) {
+    task.pushed = `text ${++texts}`;
+    expect(await push(task.author, `for-${task.id}`, task.path, task.pushed)).toMatchObject({ ok: true });
+    await agree(`a push for ${task.id}`, 'done', Promise.resolve());
+    if (submits) await submit(task);
+  }
+
+  async function pushMain(task = anyTask()) {
+    const { stderr } = await push(task.author, `for-${task.id}`, task.path, `text ${++texts}`, 'main');
+    expect(stderr).toContain('landgate: protected-branch');
+  }
+
+  function submit(task = anyTask()) {
+    const input = { project: 'app', branch: `for-${task.id}`, task: task.id };
+    return agree(`submit ${task.id}`, model.submit(task), team.as(task.author).request_review(input));
+  }
+
+  function judge(
+    task = anyTask(),
+    by = pick(JUDGES),
+    verdict = pick(['approve', 'changes'] as const),
+    round = pick([1, task.round]),
+  ) {
+    const candidate = `${task.id}/${round}`;
+    const expected = model.judge(task, round, by, verdict);
+    return agree(`${by}: ${verdict} ${candidate}`, expected, team.as(by).give_verdict({ candidate, verdict, reason }));
+  }
+
+  function raise(task = anyTask()) {
+    return agree(`raise ${task.id}`, model.raise(task), team.raise({ task: task.id }));
+  }
+
+  function resolve(decision = anyDecision(), by = pick(DECIDERS), choice = pick(['yes', 'no'])) {
+    const call = team.as(by).resolve_decision({ decision: decision.id, choice });
+    return agree(`${by}: ${choice} to ${decision.id}`, model.resolve(decision, by, choice), call);
+  }
+
+  function revoke(decision = anyDecision(), by = pick(DECIDERS)) {
+    const call = team.as(by).revoke_decision({ decision: decision.id, reason });
+    return agree(`${by} revokes ${decision.id}`, model.revoke(decision, by), call);
+  }
+
+  function land(
+    task: Task = anyTask(),
+    decision: Decision = anyDecision(task),
+    by = pick([...Array(7).fill('merge-gate'), 'human']),
+  ) {
+    const call = team.as(by).land_work({ task: task.id, decision: decision.id });
+    return agree(`${by} lands ${task.id} by ${decision.id}`, model.land(task, decision, by), call);
+  }
+
+  function close(task = anyTask()) {
+    return agree(`close ${task.id}`, model.close(task), team.pm.task_close({ task: task.id, reason }));
+  }
+
+  function hold(task = anyTask()) {
+    if (task.state === 'open') task.held = !task.held;
+    const call = task.held
+      ? team.human.task_hold({ task: task.id, reason })
+      : team.human.task_release({ task: task.id });
+    return agree(`${task.held ? 'hold' : 'release'} ${task.id}`, task.state === 'open' ? 'done' : 'task-closed', call);
+  }
+
+  function pause() {
+    model.paused = !model.paused;
+    const operation = model.paused ? 'pause_branch' : 'resume_branch';
+    return agree(operation, 'done', team.human[operation](MAIN));
+  }
+
+  function reload() {
+    const unlanded = model.tasks.filter(({ state, path }) => state === 'open' && !model.files.has(path));
+    const some = () => [...new Set(unlanded.filter(() => pick([true, false, false])).map(({ path }) => path))];
+    model.policy = { approvals: pick([1, 1, 2]), batch: pick([1, 4]), peoplePaths: some(), failing: some() };
+    const { approvals, batch, peoplePaths, failing } = model.policy;
+    const checks = failing.map((path) => `test ! -e ${path}`);
+    const run = [...checks, `echo ${gateName(model)} $(git rev-parse HEAD^{tree}) >> '${passes}'`].join(' && ');
+    team.editBusiness(({ projects: { app } }) => {
+      Object.assign(app, { peoplePaths, strategy: pick(['merge', 'squash']) });
+      app.reviews = [{ from: ['reviewer', 'maintainer'], count: approvals }];
+      Object.assign(app.gate, { steps: [{ name: 'test', run }], batch, slots: 2 });
+    });
+    return agree(`reload ${JSON.stringify(model.policy)}`, 'done', team.human.whoami());
+  }
+
+  const restart = () => agree('restart', 'done', team.restart());
+
+  /** The next step that a task needs in order to land. Without it, chance would land next to nothing. */
+  function advance() {
+    const waiting = openTasks().filter((task) => !queuedTasks().includes(task));
+    if (waiting.length === 0) return open();
+    const task = pick(waiting.slice(-2));
+    const decision = model.liveDecision(task);
+    const [reviewer] = [...model.objectors(task), ...model.awaitedReviewers(task)];
+    if (
+      ['merge-conflict', 'gate-failed'].includes(model.landings.findLast((one) => one.decision === decision)?.end ?? '')
+    )
+      return close(task);
+    if (task.held) return hold(task);
+    if (!decision) return raise(task);
+    if (decision.state === 'open') return resolve(decision, decision.route, 'yes');
+    if (reviewer) return judge(task, reviewer, 'approve', task.round);
+    return pick([true, false]) ? land(task, decision, 'merge-gate') : waylay(task, decision);
+  }
+
+  /** Takes away the right to land at the last moment: just before the call, or in the queue if that is paused. */
+  async function waylay(task: Task, decision: Decision) {
+    if (model.paused) await land(task, decision, 'merge-gate');
+    await pick([
+      () => judge(task, pick(JUDGES), 'changes', task.round),
+      () => revoke(decision, 'human'),
+      () => amend(task, true),
+      () => amend(task, false),
+      () => hold(task),
+      () => close(task),
+    ])();
+    await land(task, decision, 'merge-gate');
+  }
+
+  return {
+    advance,
+    open,
+    amend,
+    pushMain,
+    submit,
+    judge,
+    raise,
+    resolve,
+    revoke,
+    land,
+    close,
+    hold,
+    pause,
+    reload,
+    restart,
+  };
+}
