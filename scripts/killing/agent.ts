@@ -6,7 +6,7 @@ import { branchRef } from '../../src/protocol/ids.js';
 import type { RefusalCode } from '../../src/protocol/refusal-codes.js';
 import type { DecisionView, LandingView } from '../../src/protocol/views.js';
 import { YES_OR_NO } from '../team.js';
-import type { Line } from './line.js';
+import type { ServiceConnection } from './service-connection.js';
 
 /** What an agent sets out to do with a change, each as often as it is listed. */
 const PLANS = [...Array<'land'>(10).fill('land'), 'fail-gate', 'deny', 'object', 'revoke', 'revoke-in-queue'] as const;
@@ -38,7 +38,7 @@ export interface Receipt {
 }
 
 export interface Scene {
-  line: Line;
+  line: ServiceConnection;
   env: NodeJS.ProcessEnv;
   /** The service's repository, and the one in which the agents commit. */
   served: string;

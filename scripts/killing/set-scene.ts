@@ -6,7 +6,7 @@ import { initHome } from '../../src/server/init-home.js';
 import { startService } from '../../src/server/start-service.js';
 import { isolatedEnv } from '../isolated-env.js';
 import { Agent, git, POISON, type Scene } from './agent.js';
-import { Line } from './line.js';
+import { ServiceConnection } from './service-connection.js';
 
 const CODERS = Array.from({ length: 6 }, (_, index) => `coder-${index + 1}`);
 const FIRST_COMMIT =
@@ -32,6 +32,6 @@ export async function setScene(folder: string): Promise<{ home: Home; scene: Sce
   } finally {
     await service.stop();
   }
-  const scene = { line: new Line(), env, served: gitDirOf(home, 'app'), source, tokens, receipts: [] };
+  const scene = { line: new ServiceConnection(), env, served: gitDirOf(home, 'app'), source, tokens, receipts: [] };
   return { home, scene, agents: CODERS.map((name) => new Agent(scene, name, start)) };
 }

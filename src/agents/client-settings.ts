@@ -1,5 +1,5 @@
 import { stringify as stringifyToml } from 'smol-toml';
-import type { RunJob } from './agent-job.js';
+import type { AgentJob } from './agent-job.js';
 
 export interface McpServer {
   command: string;
@@ -18,7 +18,7 @@ const CLAUDE_TOOLS = {
   web: ['WebFetch', 'WebSearch'],
 };
 
-function forClaude({ instance, run }: RunJob): string {
+function forClaude({ instance, run }: AgentJob): string {
   const given: string[] = instance.role.tools;
   const named = (wanted: boolean): string[] =>
     Object.entries(CLAUDE_TOOLS).flatMap(([tool, names]) => (given.includes(tool) === wanted ? names : []));
@@ -26,7 +26,7 @@ function forClaude({ instance, run }: RunJob): string {
   return JSON.stringify({ ...(run.model && { model: run.model }), permissions });
 }
 
-function forCodex({ instance: { role }, run }: RunJob, server: McpServer): string {
+function forCodex({ instance: { role }, run }: AgentJob, server: McpServer): string {
   return stringifyToml({
     ...(run.model && { model: run.model }),
     developer_instructions: role.contract,
@@ -43,6 +43,6 @@ function forCodex({ instance: { role }, run }: RunJob, server: McpServer): strin
 }
 
 /** The user settings of agents' clients, by their paths in a run's home: its model, and the tools of its role. */
-export function clientSettings(job: RunJob, server: McpServer): Record<string, string> {
+export function clientSettings(job: AgentJob, server: McpServer): Record<string, string> {
   return { '.claude/settings.json': forClaude(job), '.codex/config.toml': forCodex(job, server) };
 }

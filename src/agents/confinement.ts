@@ -7,7 +7,7 @@ import { landgateFolders } from '../sandbox/mounts.js';
 import { runSandboxed } from '../sandbox/run-sandboxed.js';
 import { runUnsandboxed } from '../sandbox/run-unsandboxed.js';
 import { findToolchain, furnishHome, type Toolchain } from '../sandbox/toolchain/toolchain.js';
-import type { RunJob } from './agent-job.js';
+import type { AgentJob } from './agent-job.js';
 import { startApiProxy } from './api-proxy.js';
 import type { Kit } from './run-kit.js';
 import { secretFiles, upstreamProxy } from './run-variables.js';
@@ -34,20 +34,20 @@ function installation(): string[] {
 }
 
 /** To choose a version is to choose a program, so a workspace may only where its agent can run its code anyway. */
-function equip({ instance }: RunJob, kit: Kit, seen: Kit, workspaces: string): Toolchain {
+function equip({ instance }: AgentJob, kit: Kit, seen: Kit, workspaces: string): Toolchain {
   const runsCode = instance.role.tools.includes('bash');
   const toolchain = findToolchain(process.env, runsCode ? { home: seen.home, checkout: workspaces } : undefined);
   furnishHome(kit.home, toolchain);
   return toolchain;
 }
 
-export function unconfined(job: RunJob, kit: Kit, workspaces: string): Confinement {
+export function unconfined(job: AgentJob, kit: Kit, workspaces: string): Confinement {
   return { kit, url: job.url, env: equip(job, kit, kit, workspaces).env, run: runUnsandboxed, release: async () => {} };
 }
 
 /** `workspaces` is the instance's own folder, which holds a clone for each project. */
 export async function confine(
-  job: RunJob,
+  job: AgentJob,
   kit: Kit,
   workspaces: string,
   note: (text: string) => void,

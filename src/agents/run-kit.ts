@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { shipped } from '../protocol/home.js';
-import type { RunJob } from './agent-job.js';
+import type { AgentJob } from './agent-job.js';
 import { clientSettings } from './client-settings.js';
 
 /** A run's own folders. */
@@ -13,7 +13,7 @@ export interface Kit {
 
 export const LANDGATE = [process.execPath, shipped('bin', 'landgate.js')] as const;
 
-function prompt({ instance, run }: RunJob): string {
+function prompt({ instance, run }: AgentJob): string {
   return [
     `You are ${instance.name}, with the role ${instance.role.name}, and nobody is at the keyboard.`,
     'With your Landgate tools, call receive_messages and show_inbox, and do what waits on you as your contract says.',
@@ -33,7 +33,7 @@ function write(path: string, text: string, mode = 0o600): void {
 }
 
 /** Fills the kit, which the program sees at `seen`, and returns the variables that tell it what it has. */
-export function packKit(job: RunJob, kit: Kit, seen: Kit, url: string, workspaces: string): Record<string, string> {
+export function packKit(job: AgentJob, kit: Kit, seen: Kit, url: string, workspaces: string): Record<string, string> {
   const { instance, run, token } = job;
   const [command, ...args] = [...LANDGATE, 'mcp'];
   // Codex gives an MCP server none of its own environment.

@@ -7,7 +7,7 @@ import { makeOutputPipe, withOutput } from '../gate/output-pipe.js';
 import { removeFolder } from '../gate/scratch.js';
 import { workspacesFolder } from '../protocol/home.js';
 import { expandHome, isWithin } from '../sandbox/host-paths.js';
-import type { RunJob } from './agent-job.js';
+import type { AgentJob } from './agent-job.js';
 import { confine, unconfined } from './confinement.js';
 import { LANDGATE, packKit } from './run-kit.js';
 import { givenVariables } from './run-variables.js';
@@ -18,7 +18,7 @@ const NOT_FOUND_HINT =
   "A program was not found: it must be on the service's PATH, or be named in full and lie in launch.readPaths.";
 
 /** The instance's own folder among the workspaces. */
-function ownFolder({ home, instance }: RunJob): string {
+function ownFolder({ home, instance }: AgentJob): string {
   mkdirSync(workspacesFolder(), { recursive: true, mode: 0o700 });
   const folder = join(realpathSync(workspacesFolder()), instance.name);
   const root = realpathSync(home.root);
@@ -28,7 +28,7 @@ function ownFolder({ home, instance }: RunJob): string {
   return folder;
 }
 
-function argvOf({ instance }: RunJob): string[] {
+function argvOf({ instance }: AgentJob): string[] {
   const { command = [] } = instance.settings;
   return typeof command === 'string'
     ? ['/bin/sh', '-c', command]
@@ -43,7 +43,7 @@ function endingOf(exitCode: number): Ending {
 
 async function runIn(
   scratch: string,
-  job: RunJob,
+  job: AgentJob,
   given: Record<string, string>,
   log: LogWriter,
   signal: AbortSignal,
@@ -84,7 +84,7 @@ async function runIn(
 }
 
 /** Resolves once none of the run's processes is left, and never rejects. */
-export async function runProgram(job: RunJob, signal: AbortSignal): Promise<Ending> {
+export async function runProgram(job: AgentJob, signal: AbortSignal): Promise<Ending> {
   const { home, run, token } = job;
   let log: LogWriter | undefined;
   let scratch: string | undefined;

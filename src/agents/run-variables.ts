@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { secretFiles as gateSecretFiles } from '../gate/run-inputs.js';
 import { partsOfSecret } from '../gate/secret-mask.js';
-import type { RunValue } from '../protocol/settings/launch-settings.js';
+import type { VariableSource } from '../protocol/settings/launch-settings.js';
 import { expandHome } from '../sandbox/host-paths.js';
-import type { RunJob } from './agent-job.js';
+import type { AgentJob } from './agent-job.js';
 
-function valueOf(name: string, source: RunValue): string {
+function valueOf(name: string, source: VariableSource): string {
   if (typeof source === 'string') return source;
   if ('fromFile' in source)
     return new TextDecoder().decode(readFileSync(expandHome(source.fromFile))).replace(/\r?\n$/, '');
@@ -15,7 +15,7 @@ function valueOf(name: string, source: RunValue): string {
 }
 
 /** The variables that the business file gives a run, and the text to mask in its log. */
-export function givenVariables({ launch, instance }: RunJob): { env: Record<string, string>; secrets: string[] } {
+export function givenVariables({ launch, instance }: AgentJob): { env: Record<string, string>; secrets: string[] } {
   const credentials = Object.entries(launch.credentials).filter(([name]) => instance.role.credentials.includes(name));
   const sources = { ...launch.env, ...instance.settings.env, ...Object.fromEntries(credentials) };
   const env = Object.entries(sources).map(([name, source]) => [name, valueOf(name, source)] as const);
@@ -26,7 +26,7 @@ export function givenVariables({ launch, instance }: RunJob): { env: Record<stri
 }
 
 /** The proxy that leads to `launch.apiHosts`. Its URL may hold a password, so no error repeats it. */
-export function upstreamProxy({ launch: { apiProxy } }: RunJob): string | undefined {
+export function upstreamProxy({ launch: { apiProxy } }: AgentJob): string | undefined {
   if (apiProxy === undefined) return undefined;
   const url = valueOf('launch.apiProxy', apiProxy);
   if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
@@ -34,7 +34,7 @@ export function upstreamProxy({ launch: { apiProxy } }: RunJob): string | undefi
 }
 
 /** The host's files that hold a secret of any run or gate. */
-export function secretFiles({ launch, business }: RunJob): string[] {
+export function secretFiles({ launch, business }: AgentJob): string[] {
   const instances = [...business.instances.values()].map(({ settings }) => settings.env ?? {});
   const sources = [launch.env, launch.credentials, [launch.apiProxy ?? ''], ...instances].flatMap((env) =>
     Object.values(env),

@@ -1,12 +1,12 @@
-import { liveRuns, type Run } from '../broker/agents/agent-runs.js';
-import { closeRun, type Ending, stopRun } from '../broker/agents/end-agent-run.js';
+import { liveAgentRuns, type AgentRun } from '../broker/agents/agent-runs.js';
+import { closeAgentRun, type Ending, stopAgentRun } from '../broker/agents/end-agent-run.js';
 import { isListed } from '../broker/agents/launch-switches.js';
 import { createToken, tokenById } from '../broker/authority/tokens.js';
 import { instanceNamed } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { ANY_EVENT, ANY_MESSAGE } from '../broker/store/changes.js';
 import type { Log } from '../git-socket/repository/log.js';
-import { type RunId, SERVICE } from '../protocol/ids.js';
+import { type AgentRunId, SERVICE } from '../protocol/ids.js';
 import type { LaunchSettings } from '../protocol/settings/launch-settings.js';
 import { Chore } from './chore.js';
 import { runProgram } from './run-program.js';
@@ -26,7 +26,7 @@ class Supervisor {
   readonly #broker: Broker;
   readonly #url: string;
   readonly #waker: Waker;
-  readonly #programs = new Map<RunId, Program>();
+  readonly #programs = new Map<AgentRunId, Program>();
   readonly chore: Chore;
 
   constructor(broker: Broker, log: Log, url: string) {
@@ -41,22 +41,22 @@ class Supervisor {
     const programs = [...this.#programs.values()];
     for (const { kill } of programs) kill.abort();
     await Promise.all(programs.map(({ gone }) => gone));
-    for (const { id } of liveRuns(this.#broker))
-      closeRun(this.#broker, id, this.#programs.get(id)?.ending ?? INTERRUPTED);
+    for (const { id } of liveAgentRuns(this.#broker))
+      closeAgentRun(this.#broker, id, this.#programs.get(id)?.ending ?? INTERRUPTED);
   }
 
   #pass(): void {
-    const deadlines = liveRuns(this.#broker).map((run) => this.#tend(run));
+    const deadlines = liveAgentRuns(this.#broker).map((run) => this.#tend(run));
     const next = Math.min(...deadlines, this.#waker.wakeDue());
     if (Number.isFinite(next)) this.chore.wakeIn(Math.max(0, next - Date.now()));
   }
 
   /** Returns the time by which the run must be looked at again. */
-  #tend(run: Run): number {
+  #tend(run: AgentRun): number {
     const broker = this.#broker;
     const program = this.#programs.get(run.id);
     if (program?.ending) {
-      closeRun(broker, run.id, program.ending);
+      closeAgentRun(broker, run.id, program.ending);
       this.#programs.delete(run.id);
       return Number.POSITIVE_INFINITY;
     }
@@ -68,13 +68,13 @@ class Supervisor {
       return deadline;
     }
     if (program) {
-      stopRun(broker, SERVICE, run.id, ending ?? INTERRUPTED);
+      stopAgentRun(broker, SERVICE, run.id, ending ?? INTERRUPTED);
       program.kill.abort();
-    } else closeRun(broker, run.id, ending ?? INTERRUPTED);
+    } else closeAgentRun(broker, run.id, ending ?? INTERRUPTED);
     return Number.POSITIVE_INFINITY;
   }
 
-  #causeToEnd({ state, instance, role, token }: Run, deadline: number): Ending | undefined {
+  #causeToEnd({ state, instance, role, token }: AgentRun, deadline: number): Ending | undefined {
     const broker = this.#broker;
     if (state !== 'running') return { state };
     if (!isListed(broker, instance)) return { state: 'ended', reason: `${instance} has left launch.instances.` };
@@ -84,12 +84,12 @@ class Supervisor {
     return Date.now() < deadline ? undefined : { state: 'timeout', reason: 'It ran past launch.timeoutSeconds.' };
   }
 
-  #start(run: Run, launch: LaunchSettings): void {
+  #start(run: AgentRun, launch: LaunchSettings): void {
     const broker = this.#broker;
     const instance = instanceNamed(broker.business, run.instance);
     const token = broker.atomically(() => {
       const made = createToken(broker, SERVICE, instance, run.id);
-      broker.update<Run>('runs', run.id, { token: made.id });
+      broker.update<AgentRun>('runs', run.id, { token: made.id });
       return made.token;
     });
     const kill = new AbortController();
@@ -104,9 +104,9 @@ class Supervisor {
 }
 
 /** Call it before any request is served. `url` is where a program on this machine reaches the service. Returns the way to stop. */
-export function superviseRuns(broker: Broker, log: Log, url: string): () => Promise<void> {
+export function superviseAgentRuns(broker: Broker, log: Log, url: string): () => Promise<void> {
   // The processes of a run die with their service, however that ends.
-  for (const { id } of liveRuns(broker)) closeRun(broker, id, INTERRUPTED);
+  for (const { id } of liveAgentRuns(broker)) closeAgentRun(broker, id, INTERRUPTED);
   const supervisor = new Supervisor(broker, log, url);
   const wake = (): void => supervisor.chore.wake();
   const listening = [ANY_EVENT, ANY_MESSAGE].map((topic) => broker.changes.listen(topic, wake));

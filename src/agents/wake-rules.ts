@@ -1,4 +1,4 @@
-import type { Run } from '../broker/agents/agent-runs.js';
+import type { AgentRun } from '../broker/agents/agent-runs.js';
 
 export const HOUR_MS = 3_600_000;
 /** A program that leaves a message waiting, or cannot start at all, must not use up its wakes at once. */
@@ -6,7 +6,7 @@ export const PAUSE_MS = 60_000;
 
 export interface WakeFacts {
   newestWaitingMessage: number;
-  lastRun: Pick<Run, 'state' | 'messageSeq' | 'endedAt'> | undefined;
+  lastRun: Pick<AgentRun, 'state' | 'messageSeq' | 'endedAt'> | undefined;
   /** When the wakes of the past hour began, newest first. */
   wakes: number[];
   wakesPerHour: number;

@@ -1,5 +1,5 @@
-import { latestRunOf } from '../broker/agents/agent-runs.js';
-import { startRun } from '../broker/agents/launch.js';
+import { latestAgentRunOf } from '../broker/agents/agent-runs.js';
+import { startAgentRun } from '../broker/agents/launch.js';
 import { canLaunch } from '../broker/agents/launch-switches.js';
 import { notify } from '../broker/messages/messages.js';
 import { type Instance, peopleOf } from '../broker/settings/business.js';
@@ -31,7 +31,7 @@ export class Waker {
     const { name } = instance;
     const waiting = 'SELECT max(seq) FROM messages WHERE recipient = ? AND ackedAt IS NULL';
     const [newestWaitingMessage] = broker.column<number | null>(waiting, name);
-    const lastRun = latestRunOf(broker, name);
+    const lastRun = latestAgentRunOf(broker, name);
     if (!newestWaitingMessage || (lastRun && !lastRun.endedAt)) return Number.POSITIVE_INFINITY;
 
     const recent =
@@ -40,7 +40,7 @@ export class Waker {
     const wakes = broker.column<string>(recent, name, SERVICE, hourAgo).map(Date.parse);
     const { at, rule } = wakeTime({ newestWaitingMessage, lastRun, wakes, wakesPerHour });
     if (at <= Date.now()) {
-      startRun(broker, SERVICE, instance);
+      startAgentRun(broker, SERVICE, instance);
       return Number.POSITIVE_INFINITY;
     }
     if (rule === 'limit' && Date.now() - (this.#told.get(name) ?? 0) >= HOUR_MS) {

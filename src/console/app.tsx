@@ -16,7 +16,7 @@ import { useQuery } from './service/use-query.js';
 import { SignInPage } from './sign-in-page.js';
 import { TaskListPage } from './task/task-list-page.js';
 import { TaskPage } from './task/task-page.js';
-import { RunPage } from './team/runs.js';
+import { AgentRunPage } from './team/runs.js';
 import { TeamPage } from './team/team-page.js';
 import { useTheme } from './theme.js';
 import { TopBar } from './top-bar.js';
@@ -39,7 +39,7 @@ function pageFor({ page, rest, query }: Route): VNode {
     case 'team':
       return <TeamPage tab={rest} query={query} />;
     case 'runs':
-      return <RunPage id={rest} />;
+      return <AgentRunPage id={rest} />;
     default:
       return (
         <Empty icon="question" title="There is no such page">

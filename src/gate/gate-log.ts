@@ -2,7 +2,7 @@ import { watch } from 'node:fs';
 import { mkdir, open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Home } from '../protocol/home.js';
-import type { GateRunId, RunId } from '../protocol/ids.js';
+import type { GateRunId, AgentRunId } from '../protocol/ids.js';
 
 export interface LogPage {
   text: string;
@@ -12,7 +12,7 @@ export interface LogPage {
 }
 
 /** A log only ever grows, so an offset into it stays good. */
-export function gateLogPath(home: Home, run: GateRunId | RunId): string {
+export function gateLogPath(home: Home, run: GateRunId | AgentRunId): string {
   return join(home.logs, `${run}.log`);
 }
 
@@ -28,7 +28,7 @@ async function sizeOf(path: string): Promise<number> {
 /** A page never ends inside a character, unless the log does. */
 export async function readGateLog(
   home: Home,
-  run: GateRunId | RunId,
+  run: GateRunId | AgentRunId,
   offset: number,
   pageBytes: number,
 ): Promise<LogPage> {
@@ -51,7 +51,7 @@ function continuesCharacter(byte = 0): boolean {
 /** Resolves when the log is longer than `offset`, or the signal aborts. */
 export async function gateLogGrown(
   home: Home,
-  run: GateRunId | RunId,
+  run: GateRunId | AgentRunId,
   offset: number,
   signal: AbortSignal,
 ): Promise<void> {

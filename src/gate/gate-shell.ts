@@ -8,7 +8,7 @@ import { findToolchain, furnishHome } from '../sandbox/toolchain/toolchain.js';
 import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
 import { makeOutputPipe, withOutput } from './output-pipe.js';
-import { type RunInputs, secretFiles } from './run-inputs.js';
+import { type GateInputs, secretFiles } from './run-inputs.js';
 import type { Scratch } from './scratch.js';
 
 /** The same in every run, since build caches are keyed by path. */
@@ -26,7 +26,7 @@ export async function fillScratch(job: GateJob, scratch: Scratch): Promise<void>
 }
 
 /** The way to run commands in a scratch that is filled, and has its caches. */
-export function shellIn(home: Home, job: GateJob, inputs: RunInputs, scratch: Scratch, log: LogWriter): GateShell {
+export function shellIn(home: Home, job: GateJob, inputs: GateInputs, scratch: Scratch, log: LogWriter): GateShell {
   const seen = placesSeen(job, scratch);
   const toolchain = findToolchain(process.env, seen);
   furnishHome(scratch.home, toolchain);

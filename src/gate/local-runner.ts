@@ -10,7 +10,7 @@ import { fillScratch, shellIn } from './gate-shell.js';
 import { oweTeardown } from './leftovers.js';
 import { placeLfsFiles } from './lfs-files.js';
 import { LogWriter } from './log-writer.js';
-import { gatherInputs, type RunInputs } from './run-inputs.js';
+import { gatherInputs, type GateInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
 import { makeScratch, placeInRun, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
 
@@ -49,7 +49,7 @@ async function runLogged(home: Home, job: GateJob, cancel: AbortSignal): Promise
 async function runInScratch(
   home: Home,
   job: GateJob,
-  inputs: RunInputs,
+  inputs: GateInputs,
   log: LogWriter,
   cancel: AbortSignal,
 ): Promise<GateOutcome> {
@@ -90,7 +90,7 @@ function faultOf(outcome: GateOutcome | undefined, tornDown: boolean, log: LogWr
 }
 
 /** Replaces a file or link that the commit has at that path, and never writes through a link. */
-async function copyIn(scratch: Scratch, { from, to }: RunInputs['files'][number]): Promise<void> {
+async function copyIn(scratch: Scratch, { from, to }: GateInputs['files'][number]): Promise<void> {
   const place = placeInRun(scratch, to);
   if (!place || (await lstat(place).catch(() => undefined))?.isDirectory()) {
     throw new Refusal('gate-failed', `The gate copies a file to ${to}, and the commit has something in its way.`);

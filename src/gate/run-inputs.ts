@@ -12,7 +12,7 @@ const LARGEST_MASKED_FILE = 64 * 1024;
 type Env = Record<string, string>;
 
 /** What a run takes from the host. */
-export interface RunInputs {
+export interface GateInputs {
   env: Env;
   /** By the step's name. */
   stepEnv: Map<string, Env>;
@@ -23,7 +23,7 @@ export interface RunInputs {
 }
 
 /** Rejects with the cause when something is missing. A job that is not reviewed gets nothing that is marked secret. */
-export async function gatherInputs({ gate, steps, reviewed }: GateJob): Promise<RunInputs> {
+export async function gatherInputs({ gate, steps, reviewed }: GateJob): Promise<GateInputs> {
   const secrets: string[] = [];
 
   async function resolveEnv(settings: Record<string, EnvValue> = {}): Promise<Env> {

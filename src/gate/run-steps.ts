@@ -4,13 +4,13 @@ import type { StepResult } from '../protocol/views.js';
 import type { GateJob, GateOutcome } from './gate-job.js';
 import type { GateShell } from './gate-shell.js';
 import type { LogWriter } from './log-writer.js';
-import type { RunInputs } from './run-inputs.js';
+import type { GateInputs } from './run-inputs.js';
 
 const TEARDOWN_SECONDS = 120;
 
 export interface StepContext {
   job: GateJob;
-  inputs: RunInputs;
+  inputs: GateInputs;
   shell: GateShell;
   log: LogWriter;
 }

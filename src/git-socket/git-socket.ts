@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { cancelLeftoverRuns } from '../broker/gates/gate-runs.js';
+import { cancelLeftoverGateRuns } from '../broker/gates/gate-runs.js';
 import { readBusiness } from '../broker/settings/business-file.js';
 import { listedProject, projectNamed } from '../broker/settings/projects.js';
 import { Broker } from '../broker/store/broker.js';
@@ -61,7 +61,7 @@ export class GitSocket {
       socket = new GitSocket(broker, await succeedRefWriters(home, log), log);
       await socket.refresh();
       if (broker.businessProblem) throw broker.businessProblem;
-      cancelLeftoverRuns(broker);
+      cancelLeftoverGateRuns(broker);
       return socket;
     } catch (error) {
       await (socket ?? broker).close();
@@ -136,7 +136,7 @@ export class GitSocket {
 
   /** For a service that is stopping: nobody waits for a lock any more. */
   endWaits(): void {
-    for (const { lock } of this.#repositories.values()) lock.endWaits();
+    for (const { lockLine } of this.#repositories.values()) lockLine.endWaits();
   }
 
   /** What is still stalled at the deadline is left as a kill would leave it, for the next start to settle. */

@@ -41,8 +41,8 @@ export class KeptProcess {
   askBytes(request: string, ending: string): Promise<Buffer> {
     const since = performance.now();
     return this.#inTurn(async () => {
-      const leave = await gitPool().enter(this.#gitDir, this.#args, { since });
-      return repeatIfKilled(this.#args, () => this.#exchange(request, ending)).finally(leave);
+      const release = await gitPool().enter(this.#gitDir, this.#args, { since });
+      return repeatIfKilled(this.#args, () => this.#exchange(request, ending)).finally(release);
     });
   }
 

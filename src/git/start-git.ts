@@ -5,7 +5,7 @@ import { type GitOptions, type GitProcess, spawnGit } from './git-process.js';
 export { EMPTY_TREE } from './clean-environment.js';
 export type { GitOptions };
 
-export interface RunOptions extends GitOptions {
+export interface CommandOptions extends GitOptions {
   input?: string | Buffer;
   /** Exit statuses, besides 0, that are answers and not failures. */
   answers?: number[];
@@ -21,23 +21,23 @@ export interface GitResult {
   stdout: Buffer;
 }
 
-function startIn(leave: () => void, gitDir: string, args: string[], options: GitOptions): GitProcess {
+function startIn(release: () => void, gitDir: string, args: string[], options: GitOptions): GitProcess {
   try {
     const { seconds, silence } = deadlineOf(args);
     const git = spawnGit(gitDir, args, { silence, ...options }, 'own group');
     const lift = git.limitTo(seconds);
-    void git.ended.finally(lift).then(leave, leave);
+    void git.ended.finally(lift).then(release, release);
     return git;
   } catch (error) {
-    leave();
+    release();
     throw error;
   }
 }
 
 /** Starts git once the pool has a place for it. Hooks are off unless `config` names their folder. */
 export async function startGitInTurn(gitDir: string, args: string[], options: TurnOptions = {}): Promise<GitProcess> {
-  const leave = await gitPool().enter(gitDir, args, { signal: options.unwanted ?? options.signal });
-  return startIn(leave, gitDir, args, options);
+  const release = await gitPool().enter(gitDir, args, { signal: options.unwanted ?? options.signal });
+  return startIn(release, gitDir, args, options);
 }
 
 /** Starts git at once, also in a full pool. It is for the second half of a pipeline, whose first half holds a place. */
@@ -45,7 +45,7 @@ export function startGit(gitDir: string, args: string[], options: GitOptions = {
   return startIn(gitPool().take(gitDir, kindOf(args)), gitDir, args, options);
 }
 
-export function runGit(gitDir: string, args: string[], options: RunOptions = {}): Promise<GitResult> {
+export function runGit(gitDir: string, args: string[], options: CommandOptions = {}): Promise<GitResult> {
   return repeatIfKilled(args, async () => {
     const git = await startGitInTurn(gitDir, args, options);
     const chunks: Buffer[] = [];
@@ -56,15 +56,15 @@ export function runGit(gitDir: string, args: string[], options: RunOptions = {})
 }
 
 /** Git's output without its final newline. */
-export async function gitText(gitDir: string, args: string[], options?: RunOptions): Promise<string> {
+export async function gitText(gitDir: string, args: string[], options?: CommandOptions): Promise<string> {
   return (await runGit(gitDir, args, options)).stdout.toString().replace(/\n$/, '');
 }
 
-export async function gitLines(gitDir: string, args: string[], options?: RunOptions): Promise<string[]> {
+export async function gitLines(gitDir: string, args: string[], options?: CommandOptions): Promise<string[]> {
   return (await gitText(gitDir, args, options)).split('\n').filter(Boolean);
 }
 
 /** The fields of a command that was given `-z`. */
-export async function gitFields(gitDir: string, args: string[], options?: RunOptions): Promise<string[]> {
+export async function gitFields(gitDir: string, args: string[], options?: CommandOptions): Promise<string[]> {
   return (await runGit(gitDir, args, options)).stdout.toString().split('\0').slice(0, -1);
 }

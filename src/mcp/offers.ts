@@ -16,7 +16,7 @@ function canRaise({ role }: Grants, action: Action): boolean {
 function authorityNote(name: string, operation: Operation, action: Action, grants: Grants): string | undefined {
   const raise = `raise_decision for ${action}, with ${ACTIONS[action].target} as target, and pass the approved decision`;
   if (grants.withinRole.includes(action)) return '';
-  if (grants.crossRole.includes(action)) return `You need an arbiter's leave: ${raise}.`;
+  if (grants.crossRole.includes(action)) return `You need an arbiter's permission: ${raise}.`;
   if (name === 'task_close' && isGranted(grants, 'review.request')) return 'You can only withdraw a task of your own.';
   if (name === 'send_message') return `You can answer with replyTo. For any other message, ${raise}.`;
   if (canRaise(grants, action) && 'decision' in operation.input.shape) return `This is outside your grants: ${raise}.`;

@@ -8,7 +8,7 @@ const escaped = (text: string): string => text.replace(/(?<!\\)[()[\].]/g, '\\$&
  * Web frameworks name folders `(admin)` or `[...slug]`, which a glob takes for a group or a set of characters. So a
  * pattern is also read with its groups as plain text, then with its folders' brackets too, then with all its brackets.
  */
-function readingsOf(glob: string): Set<string> {
+function gaugesOf(glob: string): Set<string> {
   const groups = glob.replace(/(?<![\\?*+@!])\([^()|/]*\)/g, escaped);
   const folders = groups.replace(/(?<!\\)\[[^/]*\](?=.*\/)/g, escaped);
   return new Set([glob, groups, folders, groups.replace(/(?<!\\)\[[^/]*\]/g, escaped)]);
@@ -18,7 +18,7 @@ function matcherFor(glob: string): RegExp {
   let matcher = matchers.get(glob);
   if (!matcher) {
     const rooted = glob.replace(/^\.?\/+|\/+$/g, '') || '**';
-    const sources = [...readingsOf(rooted)].map(
+    const sources = [...gaugesOf(rooted)].map(
       (reading) => picomatch.makeRe(reading, { dot: true, nonegate: true }).source,
     );
     // Git allows a newline in a name, which `.` matches only with the s flag.

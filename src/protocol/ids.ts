@@ -11,7 +11,7 @@ export type DecisionId = `D-${number}`;
 export type LandingId = `L-${number}`;
 export type GateRunId = `G-${number}`;
 export type MessageId = `M-${number}`;
-export type RunId = `R-${number}`;
+export type AgentRunId = `R-${number}`;
 export type TokenId = `K-${number}`;
 
 /** The name under which the service itself sends notices and appears in the trail. */

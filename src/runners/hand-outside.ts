@@ -7,7 +7,7 @@ import type { GateRunId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { StagingRunner, WebhookRunner } from '../protocol/settings/runner-settings.js';
 import { postSigned } from '../protocol/signed-webhook.js';
-import type { OpenRun } from './open-run.js';
+import type { OpenGateRun } from './open-run.js';
 
 const WEBHOOK_MS = 10_000;
 const FIRST_RETRY_MS = 500;
@@ -64,20 +64,20 @@ export function byStagingBranch(runner: StagingRunner, { run, commit }: GateJob,
   };
 }
 
-type OutsideRun = OpenRun<WebhookRunner | StagingRunner>;
+type OutsideGateRun = OpenGateRun<WebhookRunner | StagingRunner>;
 
-function isWaiting({ outcome, cancel }: OutsideRun): boolean {
+function isWaiting({ outcome, cancel }: OutsideGateRun): boolean {
   return !outcome && !cancel.aborted;
 }
 
-async function tryOnce(open: OutsideRun, announcer: Announcer): Promise<void> {
+async function tryOnce(open: OutsideGateRun, announcer: Announcer): Promise<void> {
   const attempt = new AbortController();
   // A CI may report before it answers the announcement, and that too ends the pause.
   void open.pause(announcer.tryMs).then(() => attempt.abort());
   await announcer.announce(attempt.signal).finally(() => open.wake());
 }
 
-async function announce(open: OutsideRun, announcer: Announcer): Promise<void> {
+async function announce(open: OutsideGateRun, announcer: Announcer): Promise<void> {
   const deadline = performance.now() + open.runner.announceSeconds * 1000;
   for (let wait = FIRST_RETRY_MS; isWaiting(open); wait = Math.min(wait * 2, LAST_RETRY_MS)) {
     try {
@@ -97,7 +97,7 @@ async function announce(open: OutsideRun, announcer: Announcer): Promise<void> {
 }
 
 /** Announces the run, and waits for its report. */
-export async function handOutside(open: OutsideRun, announcer: Announcer): Promise<GateOutcome> {
+export async function handOutside(open: OutsideGateRun, announcer: Announcer): Promise<GateOutcome> {
   const { timeoutSeconds } = open.job.gate;
   await announce(open, announcer);
   if (isWaiting(open)) await open.pause(timeoutSeconds * 1000);

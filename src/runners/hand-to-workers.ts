@@ -1,6 +1,6 @@
 import type { GateOutcome } from '../gate/gate-job.js';
 import type { WorkersRunner } from '../protocol/settings/runner-settings.js';
-import type { Claim, OpenRun } from './open-run.js';
+import type { Claim, OpenGateRun } from './open-run.js';
 import type { Offers } from './redis.js';
 import type { Roster } from './roster.js';
 
@@ -13,14 +13,14 @@ const OVERHEAD_SECONDS = 1800;
 /** How long a run that every listed worker has failed stays on offer, for one that is idle and not listed. */
 const LAST_CALL_SECONDS = 5;
 
-type WorkersRun = OpenRun<WorkersRunner>;
+type WorkersGateRun = OpenGateRun<WorkersRunner>;
 
 const secondsSince = (time: number): number => (performance.now() - time) / 1000;
 
-const withCauses = (open: WorkersRun, summary: string): string => [summary, ...open.unable.values()].join('\n');
+const withCauses = (open: WorkersGateRun, summary: string): string => [summary, ...open.unable.values()].join('\n');
 
 /** Keeps an offer in Redis, whatever becomes of Redis or of a worker that took one, until the run is claimed or over. */
-async function offerUntilClaimed(open: WorkersRun, offers: Offers, roster: Roster, waited: number): Promise<void> {
+async function offerUntilClaimed(open: WorkersGateRun, offers: Offers, roster: Roster, waited: number): Promise<void> {
   const { pool, claimSeconds } = open.runner;
   const started = performance.now();
   let hopefulAt = started;
@@ -64,7 +64,7 @@ async function offerUntilClaimed(open: WorkersRun, offers: Offers, roster: Roste
 }
 
 /** Waits while the worker holds the run. A cancelled run keeps its slot until the worker says that it has stopped. */
-async function watchClaim(open: WorkersRun, claim: Claim, stopping: AbortSignal): Promise<'silent' | 'done'> {
+async function watchClaim(open: WorkersGateRun, claim: Claim, stopping: AbortSignal): Promise<'silent' | 'done'> {
   const { timeoutSeconds } = open.job.gate;
   while (open.claim === claim && !open.outcome && !(stopping.aborted && open.cancel.aborted)) {
     if (secondsSince(claim.heardAt) > open.runner.silenceSeconds) return 'silent';
@@ -80,7 +80,7 @@ async function watchClaim(open: WorkersRun, claim: Claim, stopping: AbortSignal)
 
 /** Offers the run until a worker sees it through. The service alone decides who holds it. */
 export async function handToWorkers(
-  open: WorkersRun,
+  open: WorkersGateRun,
   offers: Offers,
   roster: Roster,
   stopping: AbortSignal,

@@ -18,16 +18,16 @@ export interface Claim {
 }
 
 /** No run outlives the service that started it, so none of this is stored. */
-const openRuns = new WeakMap<Broker, Map<GateRunId, OpenRun>>();
+const openRuns = new WeakMap<Broker, Map<GateRunId, OpenGateRun>>();
 
-export function openRunsOf(broker: Broker): Map<GateRunId, OpenRun> {
-  const runs = openRuns.get(broker) ?? new Map<GateRunId, OpenRun>();
+export function openRunsOf(broker: Broker): Map<GateRunId, OpenGateRun> {
+  const runs = openRuns.get(broker) ?? new Map<GateRunId, OpenGateRun>();
   openRuns.set(broker, runs);
   return runs;
 }
 
 /** A gate run that is waiting for a report from another machine. Its first ending stands. */
-export class OpenRun<Runner extends RunnerSettings = RunnerSettings> {
+export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
   readonly job: GateJob;
   readonly runner: Runner;
   readonly cancel: AbortSignal;

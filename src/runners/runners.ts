@@ -9,7 +9,7 @@ import type { GateRunId } from '../protocol/ids.js';
 import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
-import { OpenRun } from './open-run.js';
+import { OpenGateRun } from './open-run.js';
 import { explain, requireReady } from './readiness.js';
 import type { Offers } from './redis.js';
 import { serviceRedisUrl } from './redis-url.js';
@@ -79,10 +79,10 @@ export class Runners {
     try {
       if (runner.kind === 'workers') {
         const offers = await this.#connect();
-        const open = new OpenRun(broker, job, runner, cancel);
+        const open = new OpenGateRun(broker, job, runner, cancel);
         return await handToWorkers(open, offers, rosterOf(broker), this.#stopping.signal);
       }
-      const open = new OpenRun(broker, job, runner, cancel);
+      const open = new OpenGateRun(broker, job, runner, cancel);
       const announcer =
         runner.kind === 'webhook' ? byWebhook(runner, job, url) : byStagingBranch(runner, job, repository);
       withdraw = (signal) => announcer.withdraw(open.reported, signal);

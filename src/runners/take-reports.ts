@@ -10,12 +10,12 @@ import type { Input, Output } from '../protocol/operations/operations.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { EnvValue } from '../protocol/settings/gate-settings.js';
-import { type OpenRun, openRunsOf } from './open-run.js';
+import { type OpenGateRun, openRunsOf } from './open-run.js';
 import { type PresentWorker, rosterOf } from './roster.js';
 
 type Report = Input<'report_gate'>;
 
-function openRunFor(broker: Broker, caller: Instance, run: GateRunId): OpenRun {
+function openRunFor(broker: Broker, caller: Instance, run: GateRunId): OpenGateRun {
   checkAuthority(broker, caller, { action: 'gate.report', target: run });
   const { state, endedAt } = gateRunById(broker, run);
   const open = openRunsOf(broker).get(run);
@@ -29,11 +29,11 @@ function openRunFor(broker: Broker, caller: Instance, run: GateRunId): OpenRun {
 }
 
 /** The open run, if the caller is carrying it out on the right commit. */
-function heldRun(
+function claimedRun(
   broker: Broker,
   caller: Instance,
   { run, commit, claim }: Pick<Report, 'run' | 'commit' | 'claim'>,
-): OpenRun {
+): OpenGateRun {
   const open = openRunFor(broker, caller, run);
   if (commit !== open.job.commit)
     throw new Refusal('report-mismatch', `${run} tests ${open.job.commit}, not ${commit}.`);
@@ -94,13 +94,13 @@ export function appendGateLog(
   caller: Instance,
   input: Input<'append_gate_log'>,
 ): Output<'append_gate_log'> {
-  const open = heldRun(broker, caller, input);
+  const open = claimedRun(broker, caller, input);
   if (input.part === undefined || input.part > open.part) open.write(input.text);
   open.part = Math.max(open.part, input.part ?? -1);
   return { run: input.run, stop: open.cancel.aborted };
 }
 
-function requireWholeGreen({ job }: OpenRun, { run, steps, failedStep }: Report): void {
+function requireWholeGreen({ job }: OpenGateRun, { run, steps, failedStep }: Report): void {
   const failed = failedStep ?? steps?.find(({ state }) => state === 'failed' || state === 'timeout')?.name;
   if (failed) throw new Refusal('report-mismatch', `The report on ${run} is green, and says that ${failed} failed.`);
   const missing = steps && job.steps.find((step) => !steps.some(({ name }) => name === step.name));
@@ -108,7 +108,7 @@ function requireWholeGreen({ job }: OpenRun, { run, steps, failedStep }: Report)
 }
 
 /** What one worker lacks, another may have, so the run goes back on offer. */
-function passOn(open: OpenRun, holder: PresentWorker, cause: string): void {
+function passOn(open: OpenGateRun, holder: PresentWorker, cause: string): void {
   holder.problem = { run: open.job.run, project: open.job.project, cause };
   open.unable.set(holder.key, `${holder.worker}: ${cause}`);
   open.note(`the worker ${holder.worker} could not carry out the run`);
@@ -116,9 +116,9 @@ function passOn(open: OpenRun, holder: PresentWorker, cause: string): void {
 }
 
 /** Ends the run, or takes it back from a worker that did not. Nothing in it waits, so only one report can win. */
-export function reportGate(broker: Broker, caller: Instance, report: Report): OpenRun {
+export function reportGate(broker: Broker, caller: Instance, report: Report): OpenGateRun {
   const { run, commit, state, steps = [], log } = report;
-  const open = heldRun(broker, caller, report);
+  const open = claimedRun(broker, caller, report);
   const holder = open.claim?.holder;
   if (state === 'green') requireWholeGreen(open, report);
   exercise(broker, caller, { action: 'gate.report', target: run }, { commit, state, worker: holder?.worker });

@@ -1,4 +1,4 @@
-import type { Held } from '../broker/landing/lock.js';
+import type { Lock } from '../broker/landing/lock.js';
 import type { Instance } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { taskById } from '../broker/tasks/tasks.js';
@@ -14,7 +14,7 @@ export interface Context {
   caller: () => Instance;
   /** The token of the call. A console session has none. */
   token?: string;
-  /** Aborts when the caller hangs up or the service stops. It ends waits, and never undoes a deed. */
+  /** Aborts when the caller hangs up or the service stops. It ends waits, and never undoes what was done. */
   signal: AbortSignal;
   /** The URL at which the caller reached the service. */
   url: string;
@@ -28,7 +28,7 @@ export type Handlers<Names extends OperationName> = {
 export function withTaskLock<Result>(
   { socket, broker }: Context,
   id: TaskId | CandidateId,
-  work: (held: Held) => Result,
+  work: (lock: Lock) => Result,
 ): Promise<Result> {
   return socket.repository(taskById(broker, taskOf(id)).project).withLock(work);
 }

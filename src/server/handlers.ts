@@ -9,7 +9,7 @@ import { projectHandlers } from './handlers/projects.js';
 import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
 import { runnerHandlers } from './handlers/runners.js';
-import { runHandlers } from './handlers/runs.js';
+import { agentRunHandlers } from './handlers/runs.js';
 import { statusHandlers } from './handlers/status.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
@@ -27,7 +27,7 @@ export const handlers: Handlers<OperationName> = {
   ...landingHandlers,
   ...runnerHandlers,
   ...messageHandlers,
-  ...runHandlers,
+  ...agentRunHandlers,
   ...statusHandlers,
   ...trailHandlers,
   ...consoleHandlers,

@@ -1,5 +1,5 @@
 import type { Broker } from '../broker/store/broker.js';
-import { type Answer, firstAnswer, type KeyedRequest, keepAnswer } from '../broker/store/idempotent-answers.js';
+import { type Answer, keptAnswer, type KeyedRequest, keepAnswer } from '../broker/store/idempotent-answers.js';
 
 /** Gives a repeated Idempotency-Key its first answer, also while that is still being worked out. */
 export class Idempotency {
@@ -13,7 +13,7 @@ export class Idempotency {
   /** An answer that `isFinal` denies, such as that of a wait which was cut short, is not kept. */
   async answer(request: KeyedRequest, perform: () => Promise<Answer>, isFinal: () => boolean): Promise<Answer> {
     while (this.#underWay.has(request.id)) await this.#underWay.get(request.id);
-    const first = firstAnswer(this.#broker, request);
+    const first = keptAnswer(this.#broker, request);
     if (first) return first;
     const answering = perform()
       .then((answer) => {

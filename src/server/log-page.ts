@@ -1,6 +1,6 @@
 import { seqOf } from '../broker/store/paging.js';
 import { gateLogGrown, readGateLog } from '../gate/gate-log.js';
-import type { GateRunId, RunId } from '../protocol/ids.js';
+import type { GateRunId, AgentRunId } from '../protocol/ids.js';
 import type { Context } from './context.js';
 import { NEWS_SECONDS, type Waiting, waitWith } from './waiting.js';
 
@@ -11,7 +11,7 @@ interface LogRequest<Id> extends Waiting {
 }
 
 /** The next page of the log of a gate run or an agent's run. `look` gives that run as it now is. */
-export async function logPage<Id extends GateRunId | RunId, State>(
+export async function logPage<Id extends GateRunId | AgentRunId, State>(
   context: Context,
   input: LogRequest<Id>,
   look: () => { state: State; endedAt: string | null },

@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import type { Server as TlsServer } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { playBuiltins } from '../agents/builtins.js';
-import { superviseRuns } from '../agents/supervisor.js';
+import { superviseAgentRuns } from '../agents/supervisor.js';
 import { requireHome } from '../broker/settings/business-file.js';
 import { requireRecord } from '../broker/store/database.js';
 import { lockHome } from '../broker/store/home-lock.js';
@@ -120,7 +120,7 @@ export async function startService({
 
     // A certificate is for the public name, so with one even local commands go by that.
     const localUrl = (tls && publicUrl) ?? url;
-    stops.push(superviseRuns(socket.broker, socket.log, localUrl));
+    stops.push(superviseAgentRuns(socket.broker, socket.log, localUrl));
     writeFileSync(home.address, `${localUrl}\n`);
     stops.push(() => rmSync(home.address, { force: true }));
     stops.push(() => void setTimeout(() => socket.endWaits(), GRACE_MS).unref());

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { raiseDecision } from '../../src/broker/decisions/raise-decision.js';
 import { resolveDecision } from '../../src/broker/decisions/resolve-decision.js';
 import { branchOf, moveTip } from '../../src/broker/landing/branches.js';
-import type { Held } from '../../src/broker/landing/lock.js';
+import type { Lock } from '../../src/broker/landing/lock.js';
 import { giveVerdict } from '../../src/broker/reviews/give-verdict.js';
 import { instanceNamed, parseBusiness } from '../../src/broker/settings/business.js';
 import { storeProtection } from '../../src/broker/settings/projects.js';
@@ -54,15 +54,15 @@ export function refusalOf(work: () => unknown) {
 export function openRecord(changes: Changes = {}) {
   const broker = new Broker({ ...homeAt('unused'), database: ':memory:' }, businessWith(changes));
   onTestFinished(() => broker.close());
-  const held = { broker, project: 'app' } as Held;
+  const lock = { broker, project: 'app' } as Lock;
   const who = (name: string) => instanceNamed(broker.business, name);
-  storeProtection(held, { protect: ['main'], defaultBranch: 'main' });
-  moveTip(held, branchOf(broker, 'app', 'main'), commit(0), 'adopted', 0);
+  storeProtection(lock, { protect: ['main'], defaultBranch: 'main' });
+  moveTip(lock, branchOf(broker, 'app', 'main'), commit(0), 'adopted', 0);
   let rounds = 0;
 
   return {
     broker,
-    held,
+    lock,
     who,
     change(later: Changes) {
       broker.business = businessWith(later);
@@ -72,10 +72,10 @@ export function openRecord(changes: Changes = {}) {
       const input = { project: 'app', branch: 'work' };
       const at = commit(++rounds);
       const facts = { base: commit(0), commit: at, commits: [at], stackedOn: null, subject: 'Work', sameChange: false };
-      return submitRound(held, who(by), input, checkSubmission(broker, who(by), input), { ...facts, paths });
+      return submitRound(lock, who(by), input, checkSubmission(broker, who(by), input), { ...facts, paths });
     },
     verdict(by: string, verdict: 'approve' | 'changes', candidate: CandidateId = 'T-1/1') {
-      return giveVerdict(held, who(by), { candidate, verdict, reason: 'I read it.', comments: [] });
+      return giveVerdict(lock, who(by), { candidate, verdict, reason: 'I read it.', comments: [] });
     },
     raise(by: string, action: Request<'raise_decision'>['action'], target: string, domain = 'technical') {
       const options = ['yes', 'no'].map((key) => ({ key, label: key }));

@@ -5,7 +5,7 @@ import { type Instance, instanceNamed } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
-import { latestRunOf, type Run } from './agent-runs.js';
+import { latestAgentRunOf, type AgentRun } from './agent-runs.js';
 import { requireLaunchable } from './launch-switches.js';
 
 function usualProject(broker: Broker, { name, settings }: Instance): string | undefined {
@@ -17,14 +17,14 @@ function usualProject(broker: Broker, { name, settings }: Instance): string | un
 }
 
 /** Records a run. The supervisor hears the event, and starts its program. */
-export function startRun(broker: Broker, launchedBy: string, instance: Instance, project?: string): Run {
+export function startAgentRun(broker: Broker, launchedBy: string, instance: Instance, project?: string): AgentRun {
   const { name, role, settings } = instance;
   requireLaunchable(broker, name);
-  const latest = latestRunOf(broker, name);
+  const latest = latestAgentRunOf(broker, name);
   if (latest && !latest.endedAt)
     throw new Refusal('instance-running', `${name} is already at work, as ${latest.id}.`, { run: latest.id });
   return broker.atomically(() => {
-    const run = broker.insert<Run>('runs', {
+    const run = broker.insert<AgentRun>('runs', {
       instance: name,
       role: role.name,
       project: project === undefined ? usualProject(broker, instance) : projectNamed(broker, project).name,
@@ -38,9 +38,13 @@ export function startRun(broker: Broker, launchedBy: string, instance: Instance,
   });
 }
 
-export function launchRun(broker: Broker, caller: Instance, { instance, project, decision }: Input<'launch'>): Run {
+export function launchAgent(
+  broker: Broker,
+  caller: Instance,
+  { instance, project, decision }: Input<'launch'>,
+): AgentRun {
   return broker.atomically(() => {
     exercise(broker, caller, { action: 'role.launch', target: instance, decision });
-    return startRun(broker, caller.name, instanceNamed(broker.business, instance), project);
+    return startAgentRun(broker, caller.name, instanceNamed(broker.business, instance), project);
   });
 }

@@ -7,26 +7,26 @@ import { decisionRequired, disapprovalOf, hasLapsed, mismatchOf } from '../decis
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent, type EventBody } from '../store/trail.js';
-import { type Classification, classify, type Deed, isHardWait, requireWriter } from './classify.js';
+import { type Classification, classify, type AimedAction, isHardWait, requireWriter } from './classify.js';
 
-export interface Use extends Deed {
+export interface Use extends AimedAction {
   decision?: DecisionId;
 }
 
-export interface Leave {
+export interface Authority {
   classification: Classification;
   /** The decision that allows it; none for an action within the role. */
   decision?: Decision;
 }
 
 /** Ids are accepted in any letter case; any other target is taken as typed. */
-export function normalizeDeed<Given extends Deed>(deed: Given): Given {
-  const namesId = ['TASK', 'CANDIDATE', 'GATE-RUN'].includes(ACTIONS[deed.action].target);
-  return namesId ? { ...deed, target: normalizeId(deed.target) } : deed;
+export function normalizeTarget<Given extends AimedAction>(aimed: Given): Given {
+  const namesId = ['TASK', 'CANDIDATE', 'GATE-RUN'].includes(ACTIONS[aimed.action].target);
+  return namesId ? { ...aimed, target: normalizeId(aimed.target) } : aimed;
 }
 
 /** Refuses unless the caller may do this now. Spends nothing. */
-export function checkAuthority(broker: Broker, caller: Instance, use: Use): Leave {
+export function checkAuthority(broker: Broker, caller: Instance, use: Use): Authority {
   const standing = classify(caller, use, broker.business);
   requireWriter(standing);
   const { classification } = standing;
@@ -47,9 +47,15 @@ export function checkAuthority(broker: Broker, caller: Instance, use: Use): Leav
   return { classification, decision };
 }
 
-export function recordAllowed(broker: Broker, actor: string, deed: Deed, leave: Leave, body: EventBody = {}): void {
-  const { action, target } = deed;
-  const { classification, decision } = leave;
+export function recordAllowed(
+  broker: Broker,
+  actor: string,
+  aimed: AimedAction,
+  authority: Authority,
+  body: EventBody = {},
+): void {
+  const { action, target } = aimed;
+  const { classification, decision } = authority;
   appendEvent(broker, 'action.allowed', actor, target, {
     action,
     target,
@@ -59,18 +65,24 @@ export function recordAllowed(broker: Broker, actor: string, deed: Deed, leave: 
   });
 }
 
-/** Checks, spends and records one use of authority. Call it in the deed's transaction, so that a refusal undoes it. */
-export function exercise(broker: Broker, caller: Instance, use: Use, body?: EventBody): Leave {
-  const leave = checkAuthority(broker, caller, use);
-  recordAllowed(broker, caller.name, use, leave, body);
-  if (leave.decision) spendDecision(broker, leave.decision);
-  return leave;
+/** Checks, spends and records one use of authority. Call it in the action's transaction, so that a refusal undoes it. */
+export function exercise(broker: Broker, caller: Instance, use: Use, body?: EventBody): Authority {
+  const authority = checkAuthority(broker, caller, use);
+  recordAllowed(broker, caller.name, use, authority, body);
+  if (authority.decision) spendDecision(broker, authority.decision);
+  return authority;
 }
 
 /** An action that happens outside Landgate is used up here. Any other is only checked, since its operation spends it. */
 export function authorize(broker: Broker, caller: Instance, given: Use): Output<'authorize'> {
-  const use = normalizeDeed(given);
+  const use = normalizeTarget(given);
   const outside = isAmong(OUTSIDE_ACTIONS, use.action);
-  const leave = outside ? broker.atomically(() => exercise(broker, caller, use)) : checkAuthority(broker, caller, use);
-  return { allowed: true, classification: leave.classification, spent: outside && leave.decision !== undefined };
+  const authority = outside
+    ? broker.atomically(() => exercise(broker, caller, use))
+    : checkAuthority(broker, caller, use);
+  return {
+    allowed: true,
+    classification: authority.classification,
+    spent: outside && authority.decision !== undefined,
+  };
 }

@@ -10,25 +10,25 @@ export interface Standing {
   reason: string;
 }
 
-export interface Deed {
+export interface AimedAction {
   action: Action;
   target: string;
 }
 
-export function isHardWait({ action, target }: Deed, { instances }: Pick<Business, 'instances'>): boolean {
+export function isHardWait({ action, target }: AimedAction, { instances }: Pick<Business, 'instances'>): boolean {
   if (action !== 'role.revoke') return isAmong(GATED_ONLY, action);
   const aimedAt = instances.get(target);
   return aimedAt !== undefined && (aimedAt.person || aimedAt.role.name === 'assistant');
 }
 
 /** The one rule of authority: for operations, pushes, raises and `explain` alike. */
-export function classify(instance: Instance, deed: Deed, business: Pick<Business, 'instances'>): Standing {
-  const { action } = deed;
+export function classify(instance: Instance, aimed: AimedAction, business: Pick<Business, 'instances'>): Standing {
+  const { action } = aimed;
   const { name, role, person } = instance;
   if (isAmong(WRITER_ACTIONS, action) && !person && role.name !== 'pm') {
     return { classification: 'gated', rule: 'field-writer', reason: `Only a pm or a person can do ${action}.` };
   }
-  if (!person && isHardWait(deed, business)) {
+  if (!person && isHardWait(aimed, business)) {
     return { classification: 'gated', rule: 'hard-wait', reason: `${action} is a hard wait, which a person decides.` };
   }
   if (instance.withinRole.includes(action)) {

@@ -1,7 +1,7 @@
 import { SERVICE } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
-import { revokeRuns } from '../agents/end-agent-run.js';
+import { revokeAgentRuns } from '../agents/end-agent-run.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import { editBusiness, type WrittenBusiness } from '../settings/business-file.js';
 import type { Broker } from '../store/broker.js';
@@ -49,9 +49,9 @@ export function revokeInstance(
 ): Output<'revoke_instance'> {
   const { instance, reason, decision } = input;
   return broker.atomically(() => {
-    const leave = exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
+    const authority = exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
     const revoked = instanceNamed(broker.business, instance);
-    const judge = leave.decision ? broker.business.instances.get(String(leave.decision.resolvedBy)) : caller;
+    const judge = authority.decision ? broker.business.instances.get(String(authority.decision.resolvedBy)) : caller;
     if (judge?.person) checkMayRevokeToken(judge, revoked);
     if (revoked.settings.builtin) {
       throw new Refusal('invalid-request', `${instance} is built in, and needs no token.`, {
@@ -59,7 +59,7 @@ export function revokeInstance(
       });
     }
     const tokens = liveTokensOf(broker, instance);
-    revokeRuns(broker, caller.name, instance);
+    revokeAgentRuns(broker, caller.name, instance);
     for (const id of tokens) revokeToken(broker, caller.name, id);
     requirePersonRemains(broker);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });

@@ -1,6 +1,6 @@
 import { type Decision, voidDecision } from '../decisions/decisions.js';
 import { hasLapsed } from '../decisions/decision-refusals.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import type { Verdict } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';
 import { advanceTask } from '../tasks/advance-task.js';
@@ -49,7 +49,7 @@ export function lapsedMerges(broker: Broker, project: string): Decision[] {
 }
 
 /** The lander is then asked to raise each of them again. */
-export function voidLapsedMerges({ broker, project }: Held): void {
+export function voidLapsedMerges({ broker, project }: Lock): void {
   broker.atomically(() => {
     for (const decision of lapsedMerges(broker, project)) {
       voidLapsed(broker, decision);

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../../protocol/ids.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
-import { endedRunRefusal } from '../agents/agent-runs.js';
+import { endedAgentRunRefusal } from '../agents/agent-runs.js';
 import { canLaunch } from '../agents/launch-switches.js';
 import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
@@ -99,7 +99,9 @@ export function authenticate(broker: Broker, token: string | undefined): Instanc
   if (!stored) throw new Refusal('invalid-token', 'This service did not issue that token.');
   const { id, instance: name, revokedAt } = stored;
   if (revokedAt)
-    throw endedRunRefusal(broker, id) ?? new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name });
+    throw (
+      endedAgentRunRefusal(broker, id) ?? new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name })
+    );
   const instance = broker.business.instances.get(name);
   if (!instance) throw new Refusal('invalid-token', `Token ${id} is for ${name}, which is no longer an instance.`);
   if (instance.person !== isPersonToken(token)) {

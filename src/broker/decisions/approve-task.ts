@@ -2,7 +2,7 @@ import { taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { landingOf } from '../landing/landings.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import { giveVerdict } from '../reviews/give-verdict.js';
 import { reviewStatus, type Verdict } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
@@ -16,7 +16,7 @@ import { resolveDecision } from './resolve-decision.js';
 type Approval = Input<'approve_task'>;
 
 /** Says yes to the candidate's live merge decision, if it has one. */
-export function approveDecision({ broker }: Held, person: Instance, input: Approval): Decision | undefined {
+export function approveDecision({ broker }: Lock, person: Instance, input: Approval): Decision | undefined {
   const { candidate, reason, waiveGate, override } = input;
   const decision = latestMergeDecision(broker, taskOf(candidate), candidate);
   if (decision?.state === 'open') {
@@ -44,11 +44,11 @@ export interface Approved {
 }
 
 /** A person's verdict and resolution in one step. It also asks the lander to go on, if something stopped it before. */
-export function approveTask(held: Held, person: Instance, input: Approval): Approved {
-  const { broker } = held;
+export function approveTask(lock: Lock, person: Instance, input: Approval): Approved {
+  const { broker } = lock;
   const { candidate: id, reason, comments } = input;
   return broker.atomically(() => {
-    const verdict = giveVerdict(held, person, { candidate: id, verdict: 'approve', reason, comments });
+    const verdict = giveVerdict(lock, person, { candidate: id, verdict: 'approve', reason, comments });
     const before = latestMergeDecision(broker, taskOf(id), id);
     if (!before || !isLive(before)) overrideRefusal(broker, person, { ...input, raisedAgain: false });
     if (input.decision && !(before?.id === input.decision && isLive(before))) {
@@ -56,7 +56,7 @@ export function approveTask(held: Held, person: Instance, input: Approval): Appr
         next: `Look again: landgate task show ${taskOf(id)}`,
       });
     }
-    const decision = approveDecision(held, person, input);
+    const decision = approveDecision(lock, person, input);
 
     const candidate = candidateById(broker, id);
     const task = taskById(broker, candidate.task);

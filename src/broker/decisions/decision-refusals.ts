@@ -1,24 +1,24 @@
 import { MERGE } from '../../protocol/actions.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Deed } from '../authority/classify.js';
+import type { AimedAction } from '../authority/classify.js';
 import type { Decision } from './decisions.js';
 
-export function raiseCommand({ action, target }: Deed): string {
+export function raiseCommand({ action, target }: AimedAction): string {
   const word = /^[\w./:@-]+$/.test(target) ? target : `'${target.replaceAll("'", "'\\''")}'`;
   return `landgate decision raise ${action} ${word}${action === MERGE ? ' --domain technical' : ''}`;
 }
 
-export function decisionRequired(deed: Deed, given: string | undefined, reason: string): Refusal {
+export function decisionRequired(aimed: AimedAction, given: string | undefined, reason: string): Refusal {
   const message = given ? `There is no decision ${given}.` : `${reason} It needs an approved decision.`;
-  return new Refusal('decision-required', message, { next: `Raise one: ${raiseCommand(deed)}` });
+  return new Refusal('decision-required', message, { next: `Raise one: ${raiseCommand(aimed)}` });
 }
 
 /** Only its raiser uses a decision, and only for its action and target. */
-export function mismatchOf(decision: Decision, user: string, deed: Deed): Refusal | undefined {
+export function mismatchOf(decision: Decision, user: string, aimed: AimedAction): Refusal | undefined {
   const { id, raisedBy, action, target } = decision;
-  if (raisedBy === user && action === deed.action && target === deed.target) return undefined;
+  if (raisedBy === user && action === aimed.action && target === aimed.target) return undefined;
   return new Refusal('decision-mismatch', `${id} was raised by ${raisedBy} for ${action} on ${target}.`, {
-    next: `Raise your own: ${raiseCommand(deed)}`,
+    next: `Raise your own: ${raiseCommand(aimed)}`,
   });
 }
 

@@ -1,7 +1,7 @@
 import { MERGE } from '../../protocol/actions.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { classify, type Deed } from '../authority/classify.js';
+import { classify, type AimedAction } from '../authority/classify.js';
 import type { Business, Domain, Instance } from '../settings/business.js';
 import type { Spec } from './spec.js';
 
@@ -33,11 +33,11 @@ export function checkForm({ action, domain, options, recommendation, approvalCho
   return domain;
 }
 
-/** Why a decision for this deed could never be used, if it could not. */
-export function futilityOf(raiser: Instance, deed: Deed, business: Business): Refusal | undefined {
-  const { classification, rule, reason } = classify(raiser, deed, business);
+/** Why a decision for this action could never be used, if it could not. */
+export function futilityOf(raiser: Instance, aimed: AimedAction, business: Business): Refusal | undefined {
+  const { classification, rule, reason } = classify(raiser, aimed, business);
   if (rule === 'field-writer') return new Refusal('field-writer', reason);
-  if (deed.action === MERGE && classification !== 'cross') return new Refusal('role-cannot-land', reason);
+  if (aimed.action === MERGE && classification !== 'cross') return new Refusal('role-cannot-land', reason);
   if (classification !== 'within') return undefined;
   return new Refusal('invalid-request', `${reason} It needs no decision.`, { next: 'Do it without one.' });
 }

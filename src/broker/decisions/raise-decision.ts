@@ -3,8 +3,8 @@ import { touches } from '../../protocol/globs.js';
 import { type CandidateId, HUMAN, taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { normalizeDeed } from '../authority/authority.js';
-import type { Deed } from '../authority/classify.js';
+import { normalizeTarget } from '../authority/authority.js';
+import type { AimedAction } from '../authority/classify.js';
 import { deliver } from '../messages/messages.js';
 import { type Instance, peopleOf } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
@@ -27,10 +27,10 @@ function mergeFactsOf(broker: Broker, task: Task): MergeFacts {
   };
 }
 
-/** What the record adds to the routing of a deed that is aimed at this task. */
+/** What the record adds to the routing of an action that is aimed at this task. */
 export function routingFacts(
   broker: Broker,
-  { action }: Deed,
+  { action }: AimedAction,
   task: Task | undefined,
 ): Pick<Raise, 'authors' | 'merge'> {
   if (!task) return { authors: [] };
@@ -38,14 +38,14 @@ export function routingFacts(
 }
 
 /** The open task that the target names. A candidate stands for its task while it is the latest round. */
-export function taskAimedAt(broker: Broker, { action, target }: Deed): Task | undefined {
+export function taskAimedAt(broker: Broker, { action, target }: AimedAction): Task | undefined {
   if (!['TASK', 'CANDIDATE'].includes(ACTIONS[action].target)) return undefined;
   const task = openTaskById(broker, taskOf(target as CandidateId));
   if (target !== task.id) requireLatest(task, target as CandidateId);
   return task;
 }
 
-function projectAimedAt({ action, target }: Deed): string | undefined {
+function projectAimedAt({ action, target }: AimedAction): string | undefined {
   return ACTIONS[action].target.startsWith('PROJECT') ? target.split(':')[0] : undefined;
 }
 
@@ -72,7 +72,7 @@ export function raiseDecision(
   const { action, question, options, recommendation, approvalChoice } = input;
   const specOf = (name: string | undefined): Spec | undefined => specs.find(({ project }) => project === name);
   const domain = checkForm(input);
-  const aim = normalizeDeed({ action, target: input.target });
+  const aim = normalizeTarget({ action, target: input.target });
   const futility = futilityOf(raiser, aim, broker.business);
   if (futility) throw futility;
   const task = taskAimedAt(broker, aim);

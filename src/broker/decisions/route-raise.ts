@@ -1,5 +1,5 @@
 import { HUMAN } from '../../protocol/ids.js';
-import { classify, type Deed, isHardWait } from '../authority/classify.js';
+import { classify, type AimedAction, isHardWait } from '../authority/classify.js';
 import { mayMessage } from '../messages/messaging-lists.js';
 import type { Business, Domain, Instance } from '../settings/business.js';
 
@@ -25,7 +25,7 @@ export interface MergeFacts {
   wasPersonRequired: boolean;
 }
 
-export interface Raise extends Deed {
+export interface Raise extends AimedAction {
   raiser: Instance;
   domain: Domain;
   cited: boolean;

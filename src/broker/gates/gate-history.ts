@@ -1,12 +1,12 @@
 import type { Broker } from '../store/broker.js';
-import { runsIn } from './gate-runs.js';
+import { gateRunsIn } from './gate-runs.js';
 
 const TIMED_RUNS = 21;
 const WATCHED_RUNS = 500;
 
 /** The median length of the project's recent green runs. */
 export function usualGateSeconds(broker: Broker, project: string): number | null {
-  const lengths = runsIn(broker, project, 'green', TIMED_RUNS)
+  const lengths = gateRunsIn(broker, project, 'green', TIMED_RUNS)
     .map(({ startedAt, endedAt }) => (Date.parse(String(endedAt)) - Date.parse(String(startedAt))) / 1000)
     .sort((a, b) => a - b);
   return lengths[Math.floor(lengths.length / 2)] ?? null;

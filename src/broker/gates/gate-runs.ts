@@ -7,7 +7,7 @@ import { updateCandidate } from '../tasks/candidates.js';
 import { noteTipResult, tellEarlyFailure } from './red-tip.js';
 
 /** What a run tests. */
-export interface Trial {
+export interface GateRunSubject {
   project: string;
   branch: string;
   purpose: GateRunView['purpose'];
@@ -24,7 +24,7 @@ export interface Trial {
 
 type Ending = Pick<GateRunView, 'state' | 'steps' | 'failedStep' | 'logTail'>;
 
-export interface GateRun extends Trial, Ending {
+export interface GateRun extends GateRunSubject, Ending {
   seq: number;
   id: GateRunId;
   startedAt: string | null;
@@ -61,17 +61,18 @@ export function hasFailed({ state }: Pick<GateRun, 'state'>): boolean {
   return state === 'red' || state === 'timeout';
 }
 
-/** The runs, newest first, that speak for this trial: same tree (or commit, without reuse), same gate, no step left out. */
-export function runsFor(broker: Broker, trial: Trial, reuse: boolean): GateRun[] {
+/** The runs, newest first, that speak for this subject: same tree (or commit, without reuse), same gate, no step left out. */
+export function gateRunsFor(broker: Broker, planned: GateRunSubject, reuse: boolean): GateRun[] {
   const sql = 'SELECT * FROM gate_runs WHERE project = ? AND branch = ? AND tree = ? AND digest = ? ORDER BY seq DESC';
   return broker
-    .all<GateRun>(sql, trial.project, trial.branch, trial.tree, trial.digest)
+    .all<GateRun>(sql, planned.project, planned.branch, planned.tree, planned.digest)
     .filter(
-      (run) => (reuse || run.commit === trial.commit) && trial.stepNames.every((name) => run.stepNames.includes(name)),
+      (run) =>
+        (reuse || run.commit === planned.commit) && planned.stepNames.every((name) => run.stepNames.includes(name)),
     );
 }
 
-export function runsIn(broker: Broker, project: string, state: GateRun['state'], limit = -1): GateRun[] {
+export function gateRunsIn(broker: Broker, project: string, state: GateRun['state'], limit = -1): GateRun[] {
   return broker.all(
     'SELECT * FROM gate_runs WHERE project = ? AND state = ? ORDER BY seq DESC LIMIT ?',
     project,
@@ -85,8 +86,8 @@ function runEvent(broker: Broker, kind: string, actor: string, run: GateRun, bod
   return appendEvent(broker, `gate.${kind}`, actor, id, { project, branch, purpose, candidate, commit, ...body });
 }
 
-export function insertRun(broker: Broker, actor: string, trial: Trial & { stacked?: boolean }): GateRun {
-  const { project, branch, purpose, candidate, base, commit, tree, digest, stepNames } = trial;
+export function insertGateRun(broker: Broker, actor: string, planned: GateRunSubject & { stacked?: boolean }): GateRun {
+  const { project, branch, purpose, candidate, base, commit, tree, digest, stepNames } = planned;
   return broker.atomically(() => {
     const run = broker.insert<GateRun>('gate_runs', {
       project,
@@ -100,18 +101,18 @@ export function insertRun(broker: Broker, actor: string, trial: Trial & { stacke
       stepNames,
     });
     // The result of a stack may be its base's doing, so it is not kept as the candidate's own.
-    if (candidate && purpose !== 'landing' && !trial.stacked) updateCandidate(broker, candidate, { gateRun: run.id });
+    if (candidate && purpose !== 'landing' && !planned.stacked) updateCandidate(broker, candidate, { gateRun: run.id });
     if (purpose === 'try') runEvent(broker, 'asked', actor, run);
     return run;
   });
 }
 
-export function startRun(broker: Broker, run: GateRun): void {
+export function startGateRun(broker: Broker, run: GateRun): void {
   broker.update<GateRun>('gate_runs', run.id, { state: 'running', startedAt: now() });
   runEvent(broker, 'started', SERVICE, run);
 }
 
-export function endRun(broker: Broker, run: GateRun, { state, steps, failedStep, logTail }: Ending): void {
+export function endGateRun(broker: Broker, run: GateRun, { state, steps, failedStep, logTail }: Ending): void {
   broker.atomically(() => {
     const flaky = steps.filter((step) => step.state === 'flaky').map(({ name }) => name);
     const endedSeq = runEvent(broker, 'ended', SERVICE, run, { state, tree: run.tree, failedStep, flaky });
@@ -125,7 +126,7 @@ export function endRun(broker: Broker, run: GateRun, { state, steps, failedStep,
 export const CANCELLED: Ending = { state: 'cancelled', steps: [], failedStep: null, logTail: null };
 
 /** No run outlives the service that started it. */
-export function cancelLeftoverRuns(broker: Broker): void {
+export function cancelLeftoverGateRuns(broker: Broker): void {
   const leftover = broker.all<GateRun>("SELECT * FROM gate_runs WHERE state IN ('waiting', 'running')");
-  for (const run of leftover) endRun(broker, run, CANCELLED);
+  for (const run of leftover) endGateRun(broker, run, CANCELLED);
 }

@@ -5,7 +5,7 @@ import type { BranchView } from '../../protocol/views.js';
 import { type Project } from '../settings/projects.js';
 import type { Broker, Flag } from '../store/broker.js';
 import { appendEvent, type EventBody } from '../store/trail.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 /** What the record says of a protected branch. One that was never started has no tip. */
 export interface Branch {
@@ -69,27 +69,27 @@ export function branchEvent(broker: Broker, kind: string, actor: string, of: Bra
 }
 
 /** Records where the branch now is. `seq` is the event that explains the move. */
-export function moveTip({ broker }: Held, branch: Branch, tip: CommitId | null, cause: TipCause, seq: number): void {
+export function moveTip({ broker }: Lock, branch: Branch, tip: CommitId | null, cause: TipCause, seq: number): void {
   const epoch = branch.epoch + (cause === 'landed' ? 0 : 1);
   saveBranch(broker, { ...branch, tip, redTip: 0, epoch, movedSeq: seq });
   if (tip) broker.insert('tips', { project: branch.project, branch: branch.branch, commit: tip, cause });
 }
 
 /** Takes a branch that has just become protected as it is. */
-export function adoptBranch(held: Held, actor: string, branch: Branch, tip: CommitId | null): void {
+export function adoptBranch(lock: Lock, actor: string, branch: Branch, tip: CommitId | null): void {
   if (branch.tip === tip) return;
-  const seq = branchEvent(held.broker, 'adopted', actor, branch, { commit: tip });
-  moveTip(held, { ...branch, drifted: 0 }, tip, 'adopted', seq);
+  const seq = branchEvent(lock.broker, 'adopted', actor, branch, { commit: tip });
+  moveTip(lock, { ...branch, drifted: 0 }, tip, 'adopted', seq);
 }
 
-export function recordDrift({ broker }: Held, branch: Branch, found: CommitId | null): Branch {
+export function recordDrift({ broker }: Lock, branch: Branch, found: CommitId | null): Branch {
   return broker.atomically(() => {
     branchEvent(broker, 'drifted', SERVICE, branch, { recorded: branch.tip, found });
     return saveBranch(broker, { ...branch, drifted: 1 });
   });
 }
 
-export function setPaused({ broker }: Held, actor: string, branch: Branch, paused: boolean, reason?: string): Branch {
+export function setPaused({ broker }: Lock, actor: string, branch: Branch, paused: boolean, reason?: string): Branch {
   if (!!branch.paused === paused) return branch;
   return broker.atomically(() => {
     branchEvent(broker, paused ? 'paused' : 'resumed', actor, branch, { reason });

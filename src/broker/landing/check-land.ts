@@ -13,7 +13,7 @@ import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
 import { type Branch, branchOf } from './branches.js';
 import { landingOf } from './landings.js';
 import { judgeDecision, judgeWork, type WorkFacts } from './land-rules.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 export interface LandRequest {
   lander: string;
@@ -30,7 +30,7 @@ export interface Permit {
 }
 
 /** Keeps the refusal where the task shows it. A decision that can never become right is voided, so that a new one can be raised. */
-function noteRefusal({ broker }: Held, { task, candidate, decision }: Permit, refusal: Refusal): void {
+function noteRefusal({ broker }: Lock, { task, candidate, decision }: Permit, refusal: Refusal): void {
   broker.atomically(() => {
     updateCandidate(broker, candidate.id, { refusal: refusal.toJSON(), retryAsked: 0 });
     if (['self-approval', 'person-required', 'decision-revoked'].includes(refusal.code)) {
@@ -47,8 +47,8 @@ function noteRefusal({ broker }: Held, { task, candidate, decision }: Permit, re
 }
 
 /** Refuses unless the lander may put the task on its branch now. `base` is what git says of the latest round's base. */
-export function checkLand(held: Held, request: LandRequest, base: WorkFacts['base']): Permit {
-  const { broker } = held;
+export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['base']): Permit {
+  const { broker } = lock;
   const { lander } = request;
   const task = taskById(broker, request.task);
   const decision = findDecision(broker, request.decision);
@@ -57,7 +57,7 @@ export function checkLand(held: Held, request: LandRequest, base: WorkFacts['bas
   const wrongDecision = judgeDecision({ lander, task, decision });
   if (wrongDecision) throw wrongDecision;
 
-  const project = projectNamed(broker, held.project);
+  const project = projectNamed(broker, lock.project);
   const candidate = latestRound(broker, task);
   const permit = { task, candidate, decision, branch: branchOf(broker, project.name, task.into) };
   const wrongWork = judgeWork({
@@ -71,6 +71,6 @@ export function checkLand(held: Held, request: LandRequest, base: WorkFacts['bas
     base,
   });
   if (!wrongWork) return permit;
-  noteRefusal(held, permit, wrongWork);
+  noteRefusal(lock, permit, wrongWork);
   throw wrongWork;
 }

@@ -1,7 +1,7 @@
 import type { CommitId, GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Broker } from '../store/broker.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 export interface LandedMember {
   landing: LandingId;
@@ -32,7 +32,7 @@ export interface PersonIntent extends Move {
 export type Intent = LandIntent | PersonIntent;
 
 /** The last check of a landing: every one before it was made under the business file that is still in force. */
-export function storeIntent<Stored extends Intent>({ broker, project, settings }: Held, intent: Stored): Stored {
+export function storeIntent<Stored extends Intent>({ broker, project, settings }: Lock, intent: Stored): Stored {
   if (intent.kind === 'land' && settings !== broker.business.file)
     throw new Refusal('project-busy', 'The business file changed while the landing was being checked.');
   broker.run('INSERT INTO intents VALUES (?, ?)', project, intent);
@@ -43,6 +43,6 @@ export function openIntent(broker: Broker, project: string): Intent | undefined 
   return broker.one<{ intent: Intent }>('SELECT intent FROM intents WHERE project = ?', project)?.intent;
 }
 
-export function closeIntent({ broker, project }: Held): void {
+export function closeIntent({ broker, project }: Lock): void {
   broker.run('DELETE FROM intents WHERE project = ?', project);
 }

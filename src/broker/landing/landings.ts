@@ -20,7 +20,7 @@ import { updateCandidate } from '../tasks/candidates.js';
 import { authorsOf, taskById } from '../tasks/tasks.js';
 import { LATEST_NEWS } from '../tasks/task-news.js';
 import type { Permit } from './check-land.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 export interface Landing {
   seq: number;
@@ -118,7 +118,7 @@ export function tellOutcome(broker: Broker, landing: Landing, body: string): voi
 }
 
 export function insertLanding(
-  { broker, project }: Held,
+  { broker, project }: Lock,
   { task, candidate, decision }: Omit<Permit, 'branch'>,
 ): Landing {
   const ids = { task: task.id, candidate: candidate.id, decision: decision.id, lander: decision.raisedBy };
@@ -126,11 +126,11 @@ export function insertLanding(
   return broker.insert<Landing>('landings', { ...ids, ...place });
 }
 
-export function queueLanding(held: Held, permit: Permit): Landing {
-  const { broker } = held;
+export function queueLanding(lock: Lock, permit: Permit): Landing {
+  const { broker } = lock;
   const { decision, candidate } = permit;
   return broker.atomically(() => {
-    const landing = insertLanding(held, permit);
+    const landing = insertLanding(lock, permit);
     recordAllowed(broker, landing.lander, decision, { classification: 'cross', decision }, { landing: landing.id });
     updateCandidate(broker, candidate.id, { refusal: null, retryAsked: 0 });
     landingEvent(broker, 'queued', landing.lander, landing);
@@ -139,7 +139,7 @@ export function queueLanding(held: Held, permit: Permit): Landing {
 }
 
 /** Ends the landing, and leaves its decision as it is. A landing that has ended already stays as it ended. */
-export function refuseLanding({ broker }: Held, id: LandingId, refusal: Refusal, actor = SERVICE): Landing {
+export function refuseLanding({ broker }: Lock, id: LandingId, refusal: Refusal, actor = SERVICE): Landing {
   return broker.atomically(() => {
     const before = landingById(broker, id);
     if (hasEnded(before)) return before;
@@ -154,8 +154,8 @@ export function refuseLanding({ broker }: Held, id: LandingId, refusal: Refusal,
   });
 }
 
-export function cancelLanding(held: Held, caller: Instance, id: LandingId, reason: string | undefined): Landing {
-  const { broker } = held;
+export function cancelLanding(lock: Lock, caller: Instance, id: LandingId, reason: string | undefined): Landing {
+  const { broker } = lock;
   const landing = landingById(broker, id);
   const parties = [landing.lander, ...authorsOf(broker, taskById(broker, landing.task))];
   if (!caller.person && !parties.includes(caller.name)) {
@@ -169,7 +169,7 @@ export function cancelLanding(held: Held, caller: Instance, id: LandingId, reaso
     });
   }
   const refusal = new Refusal('landing-cancelled', `${caller.name} cancelled ${id}${reason ? `: ${reason}` : '.'}`);
-  return refuseLanding(held, id, refusal, caller.name);
+  return refuseLanding(lock, id, refusal, caller.name);
 }
 
 /** Shows which run is testing each of the branch's landings. Those that are not named are only queued. */

@@ -10,15 +10,15 @@ import { voidDecisionsOn } from '../tasks/task-verbs.js';
 import { branchOf, moveTip } from './branches.js';
 import { closeIntent, type LandedMember, type LandIntent } from './intents.js';
 import { type Landing, landingById, landingEvent, tellOutcome } from './landings.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 function recordMember(
-  held: Held,
+  lock: Lock,
   { landing: id, commit, gateRun }: LandedMember,
   note: EventBody,
   endsBatch: boolean,
 ): void {
-  const { broker } = held;
+  const { broker } = lock;
   const queued = landingById(broker, id);
   const decision = decisionById(broker, queued.decision);
   const approvedBy = latestVerdicts(broker, queued.task)
@@ -32,18 +32,18 @@ function recordMember(
   const landing = broker.update<Landing>('landings', id, { state: 'landed', commit, gateRun, endedAt, endedSeq });
   const task = updateTask(broker, taskById(broker, landing.task), { state: 'landed', commit, endedAt });
   updateCandidate(broker, landing.candidate, { refusal: null, ...(gateRun && { gateRun }) });
-  voidDecisionsOn(held, task, `${task.id} has landed.`);
+  voidDecisionsOn(lock, task, `${task.id} has landed.`);
   tellOutcome(broker, landing, `${landing.candidate} landed on ${landing.branch} as ${shortCommit(commit)}.`);
   // A commit inside a batch has had no run of its own, so it must not count as a tip that a branch may start at.
-  if (endsBatch) moveTip(held, branchOf(broker, held.project, landing.branch), commit, 'landed', endedSeq);
+  if (endsBatch) moveTip(lock, branchOf(broker, lock.project, landing.branch), commit, 'landed', endedSeq);
 }
 
 /** The one place that spends a merge decision: once the ref has moved, for the whole batch, in one transaction. */
-export function recordLand(held: Held, { members }: Pick<LandIntent, 'members'>, note: EventBody = {}): void {
-  held.broker.atomically(() => {
+export function recordLand(lock: Lock, { members }: Pick<LandIntent, 'members'>, note: EventBody = {}): void {
+  lock.broker.atomically(() => {
     for (const [index, member] of members.entries())
-      recordMember(held, member, note, member.gateRun === null || member.gateRun !== members[index + 1]?.gateRun);
-    closeIntent(held);
-    advanceRefusedTasks(held.broker, held.project);
+      recordMember(lock, member, note, member.gateRun === null || member.gateRun !== members[index + 1]?.gateRun);
+    closeIntent(lock);
+    advanceRefusedTasks(lock.broker, lock.project);
   });
 }

@@ -6,21 +6,21 @@ import { taskById } from '../tasks/tasks.js';
 import { type Branch, branchEvent, branchOf, moveTip, saveBranch } from './branches.js';
 import { closeIntent, type PersonIntent } from './intents.js';
 import { insertLanding, landingOf } from './landings.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 import { recordLand } from './record-land.js';
 
 /** Records that a person started a protected branch, or put it back at its recorded tip. */
-export function recordMove(held: Held, { kind, branch: name, from, to, person, reason }: PersonIntent): void {
-  const { broker, project } = held;
+export function recordMove(lock: Lock, { kind, branch: name, from, to, person, reason }: PersonIntent): void {
+  const { broker, project } = lock;
   broker.atomically(() => {
     const branch = { ...branchOf(broker, project, name), drifted: 0 } as const;
     if (kind === 'create') {
-      moveTip(held, branch, to, 'created', branchEvent(broker, 'created', person, branch, { commit: to }));
+      moveTip(lock, branch, to, 'created', branchEvent(broker, 'created', person, branch, { commit: to }));
     } else {
       branchEvent(broker, 'reconciled', person, branch, { choice: 'restore', found: from, commit: to, reason });
       saveBranch(broker, branch);
     }
-    closeIntent(held);
+    closeIntent(lock);
     advanceRefusedTasks(broker, project);
   });
 }
@@ -34,19 +34,19 @@ export interface Acceptance {
 }
 
 /** Records that a person took a drifted branch as it is. */
-export function recordAcceptance(held: Held, branch: Branch, { person, reason, found, landed }: Acceptance): void {
-  const { broker, project } = held;
+export function recordAcceptance(lock: Lock, branch: Branch, { person, reason, found, landed }: Acceptance): void {
+  const { broker, project } = lock;
   broker.atomically(() => {
     const members = landed.map(({ decision, commit }) => {
       const task = taskById(broker, decision.target);
       const candidate = latestRound(broker, task);
-      const landing = landingOf(broker, decision.id) ?? insertLanding(held, { task, candidate, decision });
+      const landing = landingOf(broker, decision.id) ?? insertLanding(lock, { task, candidate, decision });
       return { landing: landing.id, commit, gateRun: null };
     });
-    recordLand(held, { members }, { reconciledBy: person });
+    recordLand(lock, { members }, { reconciledBy: person });
     const body = { choice: 'accept', recorded: branch.tip, commit: found, reason };
     const seq = branchEvent(broker, 'reconciled', person, branch, body);
-    moveTip(held, { ...branch, drifted: 0 }, found, 'accepted', seq);
+    moveTip(lock, { ...branch, drifted: 0 }, found, 'accepted', seq);
     advanceRefusedTasks(broker, project);
   });
 }

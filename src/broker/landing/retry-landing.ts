@@ -9,7 +9,7 @@ import { askLander, landerFor } from '../tasks/advance-task.js';
 import { type Candidate, latestRound } from '../tasks/candidates.js';
 import { authorsOf, openTaskById, taskEvent } from '../tasks/tasks.js';
 import { hasEnded, latestLanding } from './landings.js';
-import type { Held } from './lock.js';
+import type { Lock } from './lock.js';
 
 const BUILTIN_RETRIES = 3;
 
@@ -25,7 +25,7 @@ function requireRetryLeft(broker: Broker, { id }: Candidate): void {
 }
 
 export function retryLanding(
-  { broker }: Held,
+  { broker }: Lock,
   caller: Instance,
   input: Input<'retry_landing'>,
 ): Output<'retry_landing'> {

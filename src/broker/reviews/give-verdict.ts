@@ -2,7 +2,7 @@ import { taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { exercise } from '../authority/authority.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import { notify } from '../messages/messages.js';
 import { requireMessaging } from '../messages/messaging-lists.js';
 import type { Instance } from '../settings/business.js';
@@ -22,7 +22,7 @@ function describe({ instance, verdict, candidate, reason, comments }: Verdict): 
   return [reason ? `${head}: ${reason}` : `${head}.`, ...notes].join('\n');
 }
 
-export function giveVerdict({ broker, project }: Held, caller: Instance, input: Input<'give_verdict'>): Verdict {
+export function giveVerdict({ broker, project }: Lock, caller: Instance, input: Input<'give_verdict'>): Verdict {
   const { verdict, comments, decision } = input;
   const reason = input.reason?.trim() || null;
   return broker.atomically(() => {
@@ -51,7 +51,7 @@ export function giveVerdict({ broker, project }: Held, caller: Instance, input: 
   });
 }
 
-export function dismissVerdict({ broker }: Held, person: Instance, input: Input<'dismiss_verdict'>): void {
+export function dismissVerdict({ broker }: Lock, person: Instance, input: Input<'dismiss_verdict'>): void {
   const { reviewer, reason } = input;
   broker.atomically(() => {
     const task = openTaskById(broker, input.task);

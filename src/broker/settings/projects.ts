@@ -1,7 +1,7 @@
 import { isProtected } from '../../protocol/protected-branch.js';
 import { notFound } from '../../protocol/refusal.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import type { Broker } from '../store/broker.js';
 import type { BusinessFile } from './business.js';
 
@@ -18,7 +18,7 @@ export function storedProtection(broker: Broker, project: string): Protection | 
   return broker.one('SELECT protect, defaultBranch FROM projects WHERE name = ?', project);
 }
 
-export function storeProtection({ broker, project }: Held, { protect, defaultBranch }: Protection): void {
+export function storeProtection({ broker, project }: Lock, { protect, defaultBranch }: Protection): void {
   broker.run('INSERT OR REPLACE INTO projects VALUES (?, ?, ?)', project, protect, defaultBranch);
 }
 

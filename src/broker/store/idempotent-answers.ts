@@ -28,7 +28,7 @@ export function keyedRequest(token: string, key: string, operation: string, body
 
 const oldestKept = (): string => new Date(Date.now() - KEPT_MS).toISOString();
 
-export function firstAnswer(broker: Broker, { id, digest, secret }: KeyedRequest): Answer | undefined {
+export function keptAnswer(broker: Broker, { id, digest, secret }: KeyedRequest): Answer | undefined {
   const sql = 'SELECT request, sealed FROM first_answers WHERE key = ? AND at > ?';
   const stored = broker.one<{ request: string; sealed: Buffer }>(sql, id, oldestKept());
   if (!stored) return undefined;

@@ -1,7 +1,7 @@
 import { type CandidateId, type CommitId, candidateRef, type GateRunId, type TaskId } from '../../protocol/ids.js';
 import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
 import type { CandidateView } from '../../protocol/views.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import type { Broker, Flag } from '../store/broker.js';
 import { type Task, taskById } from './tasks.js';
 
@@ -67,7 +67,7 @@ export function pathsOf(broker: Broker, candidate: CandidateId): string[] {
 }
 
 /** A merge can carry an edit into a file that the tip has moved, so the paths only grow. Returns whether they did. */
-export function addPaths({ broker }: Held, candidate: CandidateId, paths: string[]): boolean {
+export function addPaths({ broker }: Lock, candidate: CandidateId, paths: string[]): boolean {
   return broker.run('INSERT OR IGNORE INTO candidate_paths SELECT ?, value FROM json_each(?)', candidate, paths) > 0;
 }
 

@@ -5,7 +5,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
 import { decisionsOn, isLive, voidDecision } from '../decisions/decisions.js';
 import { type Branch, protectedBranch } from '../landing/branches.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import { requireMessaging } from '../messages/messaging-lists.js';
 import { askReviewers } from '../reviews/review-requests.js';
 import { isOwnWork } from '../reviews/review-rules.js';
@@ -109,13 +109,13 @@ function supersede(broker: Broker, task: Task, round: Candidate, sameChange: boo
 }
 
 export function submitRound(
-  held: Held,
+  lock: Lock,
   caller: Instance,
   input: Submission,
   to: Destination,
   facts: RoundFacts,
 ): Candidate {
-  const { broker, project } = held;
+  const { broker, project } = lock;
   const { base, commit, stackedOn } = facts;
   return broker.atomically(() => {
     const title = input.title ?? (facts.subject || input.branch);
@@ -135,7 +135,7 @@ export function submitRound(
     const id: CandidateId = `${before.id}/${round}`;
     const pinned = { id, task: before.id, round, base, commit, stackedOn, epoch: to.into.epoch };
     const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });
-    addPaths(held, id, facts.paths);
+    addPaths(lock, id, facts.paths);
     broker.run('INSERT OR IGNORE INTO task_commits SELECT ?, value FROM json_each(?)', before.id, facts.commits);
     const task = updateTask(broker, before, {
       candidate: id,

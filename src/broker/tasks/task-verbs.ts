@@ -5,7 +5,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { exercise } from '../authority/authority.js';
 import { decisionsOn, isLive, voidDecision } from '../decisions/decisions.js';
 import { protectedBranch } from '../landing/branches.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import { notify } from '../messages/messages.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
@@ -34,9 +34,9 @@ function tellAssignee(broker: Broker, { id, assignee, title, scope, project }: T
 }
 
 /** Whoever works on a task must hear when someone else changes what is wanted of it. */
-function tellOfChange(broker: Broker, caller: Instance, { id, assignee }: Task, deed: string): void {
+function tellOfChange(broker: Broker, caller: Instance, { id, assignee }: Task, aimed: string): void {
   if (assignee && assignee !== caller.name)
-    notify(broker, [assignee], 'RESULT', `${caller.name} ${deed}`, { task: id });
+    notify(broker, [assignee], 'RESULT', `${caller.name} ${aimed}`, { task: id });
 }
 
 export function createTask(broker: Broker, caller: Instance, input: Input<'task_create'>): Task {
@@ -53,7 +53,7 @@ export function createTask(broker: Broker, caller: Instance, input: Input<'task_
   });
 }
 
-export function voidDecisionsOn({ broker }: Held, task: Task, reason: string): void {
+export function voidDecisionsOn({ broker }: Lock, task: Task, reason: string): void {
   for (const decision of decisionsOn(broker, task.id).filter(isLive))
     voidDecision(broker, decision, 'task-closed', reason);
 }
@@ -67,8 +67,8 @@ function tellThoseStackedOn(broker: Broker, { id, into }: Task): void {
   }
 }
 
-export function closeTask(held: Held, caller: Instance, input: Input<'task_close'>): Task {
-  const { broker } = held;
+export function closeTask(lock: Lock, caller: Instance, input: Input<'task_close'>): Task {
+  const { broker } = lock;
   const { reason } = input;
   return broker.atomically(() => {
     const { id, openedBySubmit } = taskById(broker, input.task);
@@ -77,7 +77,7 @@ export function closeTask(held: Held, caller: Instance, input: Input<'task_close
     if (!withdraws) exercise(broker, caller, { action: 'task.close', target: id, decision: input.decision });
     const task = updateTask(broker, openTaskById(broker, id), { state: 'closed', closeReason: reason, endedAt: now() });
     taskEvent(broker, 'task.closed', caller.name, task, { reason });
-    voidDecisionsOn(held, task, `${id} was closed.`);
+    voidDecisionsOn(lock, task, `${id} was closed.`);
     const told = [...authors, task.assignee ?? caller.name].filter((name) => name !== caller.name);
     notify(broker, told, 'RESULT', `${caller.name} closed ${id}: ${reason}`, { task: id });
     tellThoseStackedOn(broker, task);
@@ -86,27 +86,27 @@ export function closeTask(held: Held, caller: Instance, input: Input<'task_close
   });
 }
 
-export function reassignTask(held: Held, caller: Instance, input: Input<'task_reassign'>): Task {
-  const { broker, project } = held;
+export function reassignTask(lock: Lock, caller: Instance, input: Input<'task_reassign'>): Task {
+  const { broker, project } = lock;
   return act(broker, caller, 'task.reassign', input, (before) => {
     const assignee = instanceNamed(broker.business, input.to).name;
     const task = updateTask(broker, before, { assignee });
     taskEvent(broker, 'task.reassigned', caller.name, task, { from: before.assignee, to: assignee });
-    if (task.branch && ownerOf(broker, project, task.branch)) transferBranch(held, caller.name, task.branch, assignee);
+    if (task.branch && ownerOf(broker, project, task.branch)) transferBranch(lock, caller.name, task.branch, assignee);
     if (before.assignee !== assignee) tellOfChange(broker, caller, before, `gave ${task.id} to ${assignee}.`);
     tellAssignee(broker, task);
     return task;
   });
 }
 
-export function prioritizeTask({ broker }: Held, caller: Instance, input: Input<'task_priority'>): Task {
+export function prioritizeTask({ broker }: Lock, caller: Instance, input: Input<'task_priority'>): Task {
   return act(broker, caller, 'task.priority.change', input, (task) => {
     taskEvent(broker, 'task.prioritized', caller.name, task, { from: task.priority, to: input.priority });
     return updateTask(broker, task, { priority: input.priority });
   });
 }
 
-export function holdTask({ broker }: Held, caller: Instance, input: Input<'task_hold'>): Task {
+export function holdTask({ broker }: Lock, caller: Instance, input: Input<'task_hold'>): Task {
   return act(broker, caller, 'task.priority.change', input, (task) => {
     taskEvent(broker, 'task.held', caller.name, task, { reason: input.reason });
     tellOfChange(broker, caller, task, `put ${task.id} on hold: ${input.reason}`);
@@ -114,7 +114,7 @@ export function holdTask({ broker }: Held, caller: Instance, input: Input<'task_
   });
 }
 
-export function releaseTask({ broker }: Held, caller: Instance, input: Input<'task_release'>): Task {
+export function releaseTask({ broker }: Lock, caller: Instance, input: Input<'task_release'>): Task {
   return act(broker, caller, 'task.priority.change', input, (before) => {
     taskEvent(broker, 'task.released', caller.name, before);
     const task = updateTask(broker, before, { held: 0 });
@@ -126,7 +126,7 @@ export function releaseTask({ broker }: Held, caller: Instance, input: Input<'ta
 }
 
 /** The title goes into the commit that lands, so it changes only under the lock. */
-export function rescopeTask({ broker }: Held, caller: Instance, input: Input<'task_scope'>): Task {
+export function rescopeTask({ broker }: Lock, caller: Instance, input: Input<'task_scope'>): Task {
   const { title, scope } = input;
   if (!title && !scope) throw new Refusal('invalid-request', 'Give a title, a scope or both.');
   return act(broker, caller, 'task.scope.change', input, (task) => {

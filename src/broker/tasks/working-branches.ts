@@ -1,5 +1,5 @@
 import type { CommitId } from '../../protocol/ids.js';
-import type { Held } from '../landing/lock.js';
+import type { Lock } from '../landing/lock.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 
@@ -11,15 +11,15 @@ export function ownedBranches(broker: Broker, project: string): string[] {
   return broker.column('SELECT branch FROM branch_owners WHERE project = ?', project);
 }
 
-export function setOwner({ broker, project }: Held, branch: string, owner: string): void {
+export function setOwner({ broker, project }: Lock, branch: string, owner: string): void {
   broker.run('INSERT OR REPLACE INTO branch_owners VALUES (?, ?, ?)', project, branch, owner);
 }
 
-export function transferBranch(held: Held, actor: string, branch: string, owner: string): void {
-  const { broker, project } = held;
+export function transferBranch(lock: Lock, actor: string, branch: string, owner: string): void {
+  const { broker, project } = lock;
   broker.atomically(() => {
     const from = ownerOf(broker, project, branch);
-    setOwner(held, branch, owner);
+    setOwner(lock, branch, owner);
     appendEvent(broker, 'branch.transferred', actor, `${project}:${branch}`, { project, branch, from, to: owner });
   });
 }
@@ -31,6 +31,6 @@ export function releaseBranches(broker: Broker, project: string, branches: strin
 }
 
 /** A pusher is an author of every task that brings one of these commits, now or later. */
-export function recordPushers({ broker, project }: Held, instance: string, commits: CommitId[]): void {
+export function recordPushers({ broker, project }: Lock, instance: string, commits: CommitId[]): void {
   broker.run('INSERT OR IGNORE INTO pushers SELECT ?, value, ? FROM json_each(?)', project, instance, commits);
 }

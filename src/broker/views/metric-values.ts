@@ -4,7 +4,7 @@ import type { Broker } from '../store/broker.js';
 import { mirrorView } from './mirror-view.js';
 
 /** How a project stands now. */
-export interface Readings {
+export interface ProjectGauges {
   openTasks: number;
   openDecisions: number;
   queuedLandings: number;
@@ -30,7 +30,7 @@ function ageOf(time: string | null | undefined): number {
   return time ? Math.max(0, (Date.now() - Date.parse(time)) / 1000) : 0;
 }
 
-export function readingsOf(broker: Broker, name: string): Readings {
+export function gaugesOf(broker: Broker, name: string): ProjectGauges {
   const project = projectNamed(broker, name);
   const count = (rows: string): number =>
     broker.column<number>(`SELECT count(*) FROM ${rows} AND project = ?`, project.name)[0] ?? 0;

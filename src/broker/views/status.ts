@@ -1,5 +1,5 @@
 import type { Output } from '../../protocol/operations/operations.js';
-import { runsIn } from '../gates/gate-runs.js';
+import { gateRunsIn } from '../gates/gate-runs.js';
 import { branchView, protectedBranches } from '../landing/branches.js';
 import { queueOf } from '../landing/landings.js';
 import type { Instance } from '../settings/business.js';
@@ -20,7 +20,7 @@ export function statusOf(broker: Broker, caller: Instance): Output<'show_status'
       branches: branches.map(branchView),
       openTasks: tasks.filter((task) => task.project === project).length,
       queued: branches.flatMap(({ branch }) => queueOf(broker, project, branch)).length,
-      gating: runsIn(broker, project, 'running').length,
+      gating: gateRunsIn(broker, project, 'running').length,
       mirror: mirrorView(broker, project) ?? null,
     };
   });

@@ -70,7 +70,7 @@ export function register(program: Command): void {
   command(
     decisions,
     'raise <action> <target>',
-    "Ask for leave to do one action, and print the decision's id",
+    "Ask for permission to do one action, and print the decision's id",
     example,
     "decision raise deploy production --question 'Ship 1.4 today?'",
   )

@@ -25,7 +25,7 @@ export const KIND_FILTERS: [string, string][] = [
 ];
 
 /** What the actor did, worded so that the subject follows. */
-const DEEDS: Record<string, [string, Tone?]> = {
+const VERBS: Record<string, [string, Tone?]> = {
   'branch.adopted': ['began to guard'],
   'branch.drifted': ['found an unexplained move of', 'bad'],
   'branch.green': ['found a green tip on', 'good'],
@@ -67,7 +67,7 @@ export interface Description {
   detail?: string;
 }
 
-function deedOf({ kind, subject }: TrailEvent, field: (name: string) => string | undefined): [string, Tone?] {
+function verbOf({ kind, subject }: TrailEvent, field: (name: string) => string | undefined): [string, Tone?] {
   const state = field('state') ?? '';
   switch (kind) {
     case 'action.allowed':
@@ -95,7 +95,7 @@ function deedOf({ kind, subject }: TrailEvent, field: (name: string) => string |
       return [`sent ${field('instance')} the message`];
     default:
       // A kind is FAMILY.VERB, and most verbs read well as they are.
-      return DEEDS[kind] ?? [kind.slice(kind.indexOf('.') + 1).replaceAll('-', ' ')];
+      return VERBS[kind] ?? [kind.slice(kind.indexOf('.') + 1).replaceAll('-', ' ')];
   }
 }
 
@@ -106,7 +106,7 @@ export function describeEvent(event: TrailEvent): Description {
     if (Array.isArray(value)) return value.join(', ');
     return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
   };
-  const [did, tone = 'plain'] = deedOf(event, field);
+  const [did, tone = 'plain'] = verbOf(event, field);
   const words = ['message', 'reason', 'waiveGate', 'question', 'title', 'note', 'reviewers'].map(field).find(Boolean);
   const move = field('to') && `From ${field('from') ?? 'nobody'} to ${field('to')}`;
   const commit = ['landing.landed', 'candidate.submitted'].includes(kind) ? field('commit') : undefined;

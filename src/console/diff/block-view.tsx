@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { stepFocus } from '../keys.js';
 import { count } from '../wording.js';
-import { type Block, type Line, type Pair, pairLines } from './blocks.js';
+import { type Block, type DiffLine, type Pair, pairLines } from './blocks.js';
 import { Comments, type ShownComment } from './comments.js';
 import type { Place } from './drafts.js';
 import { type Highlight, type Token, tokenize } from './tokens.js';
@@ -40,7 +40,7 @@ function drawToken({ text, scope, changed }: Token): VNode | string {
   return scope ? <span class={scope}>{text}</span> : text;
 }
 
-function drawCode(line: Line | undefined, tokens: Map<Line, Token[]>): VNode {
+function drawCode(line: DiffLine | undefined, tokens: Map<DiffLine, Token[]>): VNode {
   if (!line) return <div class="code absent" />;
   return (
     <div class={`code ${line.kind}`} data-sign={SIGNS[line.kind]}>
@@ -50,7 +50,7 @@ function drawCode(line: Line | undefined, tokens: Map<Line, Token[]>): VNode {
   );
 }
 
-export function isOn(comment: Place, line: Line | undefined): boolean {
+export function isOn(comment: Place, line: DiffLine | undefined): boolean {
   return comment.line !== undefined && line?.[comment.side] === comment.line;
 }
 
@@ -66,7 +66,7 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
   const tokens = useMemo(() => tokenize(path, block.lines, highlight), [block, highlight]);
   const rows = useMemo(() => {
     let numbers = 0;
-    const drawNumber = (line: Line | undefined, side: Place['side']): VNode => {
+    const drawNumber = (line: DiffLine | undefined, side: Place['side']): VNode => {
       const number = line?.[side];
       const look = `number ${line?.kind ?? 'absent'}`;
       const open = number && sides.includes(side) && (side === 'new' || line.kind === 'removed');

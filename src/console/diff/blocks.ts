@@ -2,7 +2,7 @@ import { parsePatch, type StructuredPatchHunk } from 'diff';
 import { printable } from '../../protocol/plain-text.js';
 import { spelledOut } from '../../protocol/spelled-out.js';
 
-export interface Line {
+export interface DiffLine {
   kind: 'added' | 'removed' | 'kept';
   old?: number;
   new?: number;
@@ -14,13 +14,13 @@ export interface Line {
 /** A hunk, or a slice of a long one: the unit that is drawn and highlighted at once. */
 export interface Block {
   heading?: string;
-  lines: Line[];
+  lines: DiffLine[];
 }
 
 const BLOCK_LINES = 250;
 
-function linesOf(hunk: StructuredPatchHunk): Line[] {
-  const lines: Line[] = [];
+function linesOf(hunk: StructuredPatchHunk): DiffLine[] {
+  const lines: DiffLine[] = [];
   let { oldStart, newStart } = hunk;
   for (const raw of hunk.lines) {
     const previous = lines.at(-1);
@@ -55,10 +55,10 @@ export function blocksOf(patch: string): Block[] {
   );
 }
 
-export type Pair = [left: Line | undefined, right: Line | undefined];
+export type Pair = [left: DiffLine | undefined, right: DiffLine | undefined];
 
 /** Rows for two columns: each run of removed lines stands beside the added lines that follow it. */
-export function pairLines(lines: Line[]): Pair[] {
+export function pairLines(lines: DiffLine[]): Pair[] {
   const pairs: Pair[] = [];
   let unmatched = 0;
   for (const line of lines) {

@@ -1,7 +1,7 @@
 import type { LineComment } from '../../protocol/views.js';
 import { SavedStore, Store } from '../store.js';
 
-/** Line comments that have not been sent with a verdict yet, by candidate. They survive a reload. */
+/** DiffLine comments that have not been sent with a verdict yet, by candidate. They survive a reload. */
 const drafts = new SavedStore<Record<string, LineComment[]>>('drafts', {});
 const NONE: LineComment[] = [];
 

@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from 'diff';
-import { type Line, pairLines } from './blocks.js';
+import { type DiffLine, pairLines } from './blocks.js';
 
 export interface Token {
   text: string;
@@ -39,8 +39,8 @@ function applyMask(tokens: Token[], mask: boolean[]): Token[] {
 }
 
 /** Syntax colours and changed words for each line. Each side is highlighted as one text, for comments that span lines. */
-export function tokenize(path: string, lines: Line[], highlight?: Highlight): Map<Line, Token[]> {
-  const tokens = new Map<Line, Token[]>();
+export function tokenize(path: string, lines: DiffLine[], highlight?: Highlight): Map<DiffLine, Token[]> {
+  const tokens = new Map<DiffLine, Token[]>();
   for (const other of ['added', 'removed']) {
     const side = lines.filter((line) => line.kind !== other);
     const texts = side.map((line) => (line.text.length > LONGEST_LINE ? '' : line.text));

@@ -12,7 +12,7 @@ const PURPOSES: Record<GateRunView['purpose'], string> = {
   landing: 'for a landing',
   early: 'ahead of a decision',
   tip: 'of the tip',
-  try: 'a trial',
+  try: 'a try',
 };
 
 export function RunMeta({ run }: { run: GateRunView }): VNode {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Output } from '../../protocol/operations/operations.js';
-import type { RunView } from '../../protocol/operations/runs.js';
+import type { AgentRunView } from '../../protocol/operations/runs.js';
 import { ActButton } from '../parts/act.js';
 import { Badge, StateBadge } from '../parts/badge.js';
 import { FormButton, reasonForm } from '../parts/dialog.js';
@@ -12,7 +12,7 @@ import { call } from '../service/call.js';
 import { usePaged, useQuery } from '../service/use-query.js';
 import { duration, secondsBetween } from '../wording.js';
 
-function EndButton({ run, class: look }: { run: RunView; class?: string }): VNode | null {
+function EndButton({ run, class: look }: { run: AgentRunView; class?: string }): VNode | null {
   if (run.state !== 'running') return null;
   const form = reasonForm(
     {
@@ -71,10 +71,10 @@ function Launchable({ launching, launchable, runs }: Output<'list_runs'>): VNode
   );
 }
 
-const cause = ({ launchedBy }: RunView): string => (launchedBy === 'landgate' ? 'a message' : launchedBy);
-const lasted = ({ startedAt, endedAt }: RunView): string => duration(secondsBetween(startedAt, endedAt));
+const cause = ({ launchedBy }: AgentRunView): string => (launchedBy === 'landgate' ? 'a message' : launchedBy);
+const lasted = ({ startedAt, endedAt }: AgentRunView): string => duration(secondsBetween(startedAt, endedAt));
 
-export function Runs(): VNode {
+export function AgentRuns(): VNode {
   const running = useQuery('list_runs', { state: 'running', limit: 1000 }).data;
   const runs = usePaged('runs', async (cursor, signal) => {
     const page = await call('list_runs', { cursor }, signal);
@@ -126,7 +126,7 @@ export function Runs(): VNode {
   );
 }
 
-export function RunPage({ id }: { id: string }): VNode {
+export function AgentRunPage({ id }: { id: string }): VNode {
   const query = useQuery('show_run', { run: id });
   const run = query.data;
   if (!run) return <Pending query={query} />;

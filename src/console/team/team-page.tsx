@@ -4,13 +4,13 @@ import { href } from '../route.js';
 import { Instances } from './instances.js';
 import { Messages } from './messages.js';
 import { RoleGrid } from './role-grid.js';
-import { Runs } from './runs.js';
+import { AgentRuns } from './runs.js';
 import { Workers } from './workers.js';
 
 const VIEWS = [
   { tab: 'roles', name: 'Roles', View: RoleGrid },
   { tab: 'instances', name: 'Instances', View: Instances },
-  { tab: 'runs', name: 'Runs', View: Runs },
+  { tab: 'runs', name: 'Runs', View: AgentRuns },
   { tab: 'workers', name: 'Workers', View: Workers },
   { tab: 'messages', name: 'Messages', View: Messages },
 ] as const;

@@ -1,59 +1,61 @@
-import { type GateRun, runsFor, type Trial } from '../../broker/gates/gate-runs.js';
+import { type GateRun, gateRunsFor, type GateRunSubject } from '../../broker/gates/gate-runs.js';
 import type { Permit } from '../../broker/landing/check-land.js';
 import type { LandedMember } from '../../broker/landing/intents.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { type Project, projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { gateDigest, neededSteps } from '../../gate/definition.js';
 import type { GateRunId } from '../../protocol/ids.js';
 import type { Link } from '../queue/chain.js';
 
-/** A trial with what a runner must also know. */
-export interface PlannedTrial extends Trial {
+/** The subject of a gate run, with what a runner must also know. */
+export interface PlannedGateRun extends GateRunSubject {
   reviewed: boolean;
   /** Its commit also holds the unlanded tasks that the candidate is built on. */
   stacked?: boolean;
 }
 
-export interface Finding {
+export interface GateResult {
   state: 'untested' | 'running' | 'green' | 'red';
   /** None when untested, or green because no step applies. */
   run?: GateRun;
 }
 
 type Subject = Pick<
-  PlannedTrial,
+  PlannedGateRun,
   'branch' | 'purpose' | 'candidate' | 'base' | 'commit' | 'tree' | 'reviewed' | 'stacked'
 >;
 
 /** With no `paths`, every step runs. */
-export function planTrial({ name, gate }: Project, subject: Subject, paths?: string[]): PlannedTrial {
+export function planGateRun({ name, gate }: Project, subject: Subject, paths?: string[]): PlannedGateRun {
   const steps = paths ? neededSteps(gate, paths) : gate.steps;
   return { ...subject, project: name, digest: gateDigest(gate), stepNames: steps.map((step) => step.name) };
 }
 
-/** For each link, the trial of the chain up to it, with the steps that any landing in that prefix calls for. */
-export function trialsOf(project: Project, links: Link[]): PlannedTrial[] {
+/** For each link, the gate run of the chain up to it, with the steps that any landing in that prefix calls for. */
+export function planChainRuns(project: Project, links: Link[]): PlannedGateRun[] {
   const needed = new Set<string>();
   return links.map(({ landing: { branch, candidate }, parent, commit, tree, paths }) => {
     const base = links[0]?.parent ?? parent;
-    const trial = planTrial(
+    const planned = planGateRun(
       project,
       { branch, purpose: 'landing', candidate, base, commit, tree, reviewed: true },
       paths,
     );
-    for (const name of trial.stepNames) needed.add(name);
-    return { ...trial, stepNames: [...needed] };
+    for (const name of planned.stepNames) needed.add(name);
+    return { ...planned, stepNames: [...needed] };
   });
 }
 
-/** What the record knows of a trial. A failure counts only if it came after `since` in the trail: a new landing gets a new try. */
-export function findingOf(broker: Broker, trial: Trial, since: number, greenSince = 0): Finding {
-  if (trial.stepNames.length === 0) return { state: 'green' };
+/** What the record knows of a subject. A failure counts only if it came after `since` in the trail: a new landing gets a new try. */
+export function gateResultOf(broker: Broker, planned: GateRunSubject, since: number, greenSince = 0): GateResult {
+  if (planned.stepNames.length === 0) return { state: 'green' };
   // A run may have had further steps, for landings ahead that have gone since. A failure in one of those says nothing.
   const isBeside = ({ failedStep, stepNames }: GateRun): boolean =>
-    failedStep !== null && stepNames.includes(failedStep) && !trial.stepNames.includes(failedStep);
-  const runs = runsFor(broker, trial, projectNamed(broker, trial.project).gate.reuse).filter((run) => !isBeside(run));
+    failedStep !== null && stepNames.includes(failedStep) && !planned.stepNames.includes(failedStep);
+  const runs = gateRunsFor(broker, planned, projectNamed(broker, planned.project).gate.reuse).filter(
+    (run) => !isBeside(run),
+  );
   const endedAfter = (seq: number, ...states: GateRun['state'][]): GateRun | undefined =>
     runs.find(({ state, endedSeq }) => states.includes(state) && Number(endedSeq) > seq);
   const green = endedAfter(greenSince, 'green');
@@ -69,18 +71,18 @@ export function findingOf(broker: Broker, trial: Trial, since: number, greenSinc
  * the guard, whatever the planner said. A link is covered by its own run or, within a batch, by a later link's.
  */
 export function clearanceOf(
-  { broker, project: name }: Held,
+  { broker, project: name }: Lock,
   links: Link[],
   permits: Permit[],
 ): LandedMember[] | undefined {
   const project = projectNamed(broker, name);
-  const trials = trialsOf(project, links);
+  const plannedRuns = planChainRuns(project, links);
   const members: LandedMember[] = [];
   let cover: { gateRun: GateRunId | null; reach: number } = { gateRun: null, reach: 0 };
   for (const [index, { landing, commit }] of [...links.entries()].reverse()) {
-    const trial = trials[index];
-    const finding = trial && findingOf(broker, trial, landing.queuedSeq);
-    if (finding?.state === 'green') cover = { gateRun: finding.run?.id ?? null, reach: project.gate.batch };
+    const planned = plannedRuns[index];
+    const gateResult = planned && gateResultOf(broker, planned, landing.queuedSeq);
+    if (gateResult?.state === 'green') cover = { gateRun: gateResult.run?.id ?? null, reach: project.gate.batch };
     if (cover.reach > 0) members.unshift({ landing: landing.id, commit, gateRun: cover.gateRun });
     else if (permits[index]?.decision.waiveGate) members.unshift({ landing: landing.id, commit, gateRun: null });
     else return undefined;

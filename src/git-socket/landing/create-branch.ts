@@ -15,9 +15,9 @@ import { moveByPerson } from './move-by-person.js';
 export function createBranch(repository: Repository, person: string, input: Input<'create_branch'>): Promise<Branch> {
   const { broker, project, gitDir } = repository;
   const name = input.branch;
-  return repository.withLock(async (held) => {
+  return repository.withLock(async (lock) => {
     protectedBranch(broker, projectNamed(broker, project), name);
-    const branch = await noticeDrift(repository, held, name);
+    const branch = await noticeDrift(repository, lock, name);
     if (branch.drifted) throw branchDrifted(branch);
     if (branch.tip) throw new Refusal('already-exists', `${name} exists, at ${shortCommit(branch.tip)}.`);
     const wrongName = judgeStart(name, await existingRefs(gitDir, [branchRef(name)]));
@@ -32,7 +32,7 @@ export function createBranch(repository: Repository, person: string, input: Inpu
     }
     const gitlink = await gitlinkInTree(gitDir, commit);
     if (gitlink) throw submoduleRefusal(gitlink, 'Choose a commit with no submodule.');
-    await moveByPerson(repository, held, { kind: 'create', branch: name, from: null, to: commit, person });
+    await moveByPerson(repository, lock, { kind: 'create', branch: name, from: null, to: commit, person });
     return branchOf(broker, project, name);
   });
 }

@@ -10,7 +10,7 @@ import {
   refuseLanding,
 } from '../../broker/landing/landings.js';
 import { requireLandingAllowance } from '../../broker/landing/landing-allowance.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { recordLand } from '../../broker/landing/record-land.js';
 import { addPaths } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
@@ -28,44 +28,44 @@ import { signLandings } from './sign-landings.js';
 /** The first half of a landing: check it, and store it as queued. The queue then merges and gates it, with no lock held. */
 export function landWork(repository: Repository, request: LandRequest): Promise<{ landing: Landing; joined: boolean }> {
   const { broker, project } = repository;
-  return repository.withLock(async (held) => {
+  return repository.withLock(async (lock) => {
     const task = taskById(broker, request.task);
-    await noticeDrift(repository, held, task.into);
+    await noticeDrift(repository, lock, task.into);
     const ahead = queueOf(broker, project, task.into).map((landing) => landing.task);
-    const permit = checkLand(held, request, await baseState(repository, task, ahead));
+    const permit = checkLand(lock, request, await baseState(repository, task, ahead));
     const underWay = landingOf(broker, permit.decision.id);
     if (!underWay) requireLandingAllowance(broker, permit.candidate.id);
-    return { landing: underWay ?? queueLanding(held, permit), joined: underWay !== undefined };
+    return { landing: underWay ?? queueLanding(lock, permit), joined: underWay !== undefined };
   });
 }
 
 /** Checks a queued landing again. One that fails leaves the queue, with its decision unspent. */
 export async function checkAgain(
   repository: Repository,
-  held: Held,
+  lock: Lock,
   landing: Landing,
   ahead: TaskId[],
 ): Promise<Permit | undefined> {
-  if (hasEnded(landingById(held.broker, landing.id))) return undefined;
+  if (hasEnded(landingById(lock.broker, landing.id))) return undefined;
   try {
-    return checkLand(held, landing, await baseState(repository, taskById(held.broker, landing.task), ahead));
+    return checkLand(lock, landing, await baseState(repository, taskById(lock.broker, landing.task), ahead));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    refuseLanding(held, landing.id, error);
+    refuseLanding(lock, landing.id, error);
     return undefined;
   }
 }
 
 /** The second half: put the front of the chain on the branch. If anything is no longer as it was, nothing moves. */
 export function landLinks(repository: Repository, pins: Pins, name: string, links: Link[]): Promise<void> {
-  return repository.withLock(async (held) => {
-    const branch = await noticeDrift(repository, held, name);
+  return repository.withLock(async (lock) => {
+    const branch = await noticeDrift(repository, lock, name);
     const permits: Permit[] = [];
     for (const { landing, paths } of links) {
-      addPaths(held, landing.candidate, paths);
+      addPaths(lock, landing.candidate, paths);
       const permit = await checkAgain(
         repository,
-        held,
+        lock,
         landing,
         permits.map(({ task }) => task.id),
       );
@@ -73,16 +73,16 @@ export function landLinks(repository: Repository, pins: Pins, name: string, link
       permits.push(permit);
     }
     const [first, last] = [links[0], links.at(-1)];
-    const members = clearanceOf(held, links, permits);
+    const members = clearanceOf(lock, links, permits);
     if (branch.paused || first?.parent !== branch.tip || !last || !members) return;
 
     const move = { kind: 'land', branch: name, from: branch.tip, to: last.commit, members } as const;
-    const signed = await signLandings(held, repository.gitDir, pins, move);
+    const signed = await signLandings(lock, repository.gitDir, pins, move);
     if (!signed) return;
     const commits = signed.members.map(({ commit }) => commit);
     await secureCommits(repository.gitDir, branch.tip, commits);
-    const intent = storeIntent(held, signed);
-    await repository.moveBranch(held, intent);
-    recordLand(held, intent);
+    const intent = storeIntent(lock, signed);
+    await repository.moveBranch(lock, intent);
+    recordLand(lock, intent);
   });
 }

@@ -1,5 +1,5 @@
 import { closeIntent, type PersonIntent, storeIntent } from '../../broker/landing/intents.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { recordMove } from '../../broker/landing/record-move.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { readRef } from '../../git/refs.js';
@@ -9,14 +9,14 @@ import { diskFull } from '../repository/disk-full.js';
 import type { Repository } from '../repository/repository.js';
 
 /** A person's move of a protected branch goes through an intent, as a landing does. */
-export async function moveByPerson(repository: Repository, held: Held, move: PersonIntent): Promise<void> {
-  const intent = storeIntent(held, move);
+export async function moveByPerson(repository: Repository, lock: Lock, move: PersonIntent): Promise<void> {
+  const intent = storeIntent(lock, move);
   try {
-    if (intent.from !== intent.to) await repository.moveBranch(held, intent);
+    if (intent.from !== intent.to) await repository.moveBranch(lock, intent);
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     if ((await readRef(repository.gitDir, branchRef(intent.branch))) !== intent.to) {
-      closeIntent(held);
+      closeIntent(lock);
       if (error.timedOut) throw error;
       throw (
         diskFull(error) ??
@@ -26,5 +26,5 @@ export async function moveByPerson(repository: Repository, held: Held, move: Per
       );
     }
   }
-  recordMove(held, intent);
+  recordMove(lock, intent);
 }

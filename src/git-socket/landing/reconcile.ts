@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findDecision } from '../../broker/decisions/decisions.js';
 import { type Branch, branchOf, protectedBranch } from '../../broker/landing/branches.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { type Acceptance, recordAcceptance } from '../../broker/landing/record-move.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
@@ -58,19 +58,19 @@ async function landingsIn(
 /** Turns a symbolic ref into a plain one at the commit that it leads to, or into none. Returns where the branch then is. */
 async function makePlain(
   repository: Repository,
-  held: Held,
+  lock: Lock,
   branch: string,
   found: CommitId | null,
 ): Promise<CommitId | null> {
   const [{ gitDir }, ref] = [repository, branchRef(branch)];
   if (!isSymbolic(gitDir, ref)) return found;
   const to = (found && (await findCommit(gitDir, found))) ?? null;
-  if (to) await repository.moveBranch(held, { branch, from: found, to });
+  if (to) await repository.moveBranch(lock, { branch, from: found, to });
   if (!isSymbolic(gitDir, ref)) return to;
   // Git cannot lock a ref that leads in a circle, and takes a link in the file system for a plain ref.
   await rm(join(gitDir, ref));
   const packed = await readRef(gitDir, ref);
-  if (packed !== to) await repository.moveBranch(held, { branch, from: packed, to });
+  if (packed !== to) await repository.moveBranch(lock, { branch, from: packed, to });
   return to;
 }
 
@@ -81,9 +81,9 @@ export function reconcile(
 ): Promise<{ branch: Branch; spent: DecisionId[] }> {
   const { broker, project, gitDir } = repository;
   const { branch: name, reason } = input;
-  return repository.withLock(async (held) => {
+  return repository.withLock(async (lock) => {
     protectedBranch(broker, projectNamed(broker, project), name);
-    const branch = await noticeDrift(repository, held, name);
+    const branch = await noticeDrift(repository, lock, name);
     if (!branch.drifted)
       throw new Refusal('invalid-request', `${name} has not drifted.`, { next: 'Nothing is left to do.' });
     const found = await readRef(gitDir, branchRef(name));
@@ -94,10 +94,10 @@ export function reconcile(
       });
     }
     if (input.choice === 'restore') {
-      await moveByPerson(repository, held, {
+      await moveByPerson(repository, lock, {
         kind: 'restore',
         branch: name,
-        from: await makePlain(repository, held, name, found),
+        from: await makePlain(repository, lock, name, found),
         to: branch.tip,
         person,
         reason,
@@ -112,8 +112,8 @@ export function reconcile(
     const gitlink = found && (await gitlinkInTree(gitDir, found));
     if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
     const landed = found ? await landingsIn(repository, branch, found) : [];
-    await makePlain(repository, held, name, found);
-    recordAcceptance(held, branch, { person, reason, found, landed });
+    await makePlain(repository, lock, name, found);
+    recordAcceptance(lock, branch, { person, reason, found, landed });
     return { branch: branchOf(broker, project, name), spent: landed.map(({ decision }) => decision.id) };
   });
 }

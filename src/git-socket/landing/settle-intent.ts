@@ -1,5 +1,5 @@
 import { closeIntent, type Intent, openIntent } from '../../broker/landing/intents.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { recordLand } from '../../broker/landing/record-land.js';
 import { recordMove } from '../../broker/landing/record-move.js';
 import { findCommit, isAncestor, isSymbolic, readRef } from '../../git/refs.js';
@@ -19,10 +19,10 @@ async function wasCarriedOut(gitDir: string, { kind, branch, from, to }: Intent)
 }
 
 /** Ends an intent that a kill or a failure left open, by reading the ref. Landings that did not happen stay queued. */
-export async function settleIntent(held: Held, gitDir: string): Promise<void> {
-  const intent = openIntent(held.broker, held.project);
+export async function settleIntent(lock: Lock, gitDir: string): Promise<void> {
+  const intent = openIntent(lock.broker, lock.project);
   if (!intent) return;
-  if (!(await wasCarriedOut(gitDir, intent))) closeIntent(held);
-  else if (intent.kind === 'land') recordLand(held, intent);
-  else recordMove(held, intent);
+  if (!(await wasCarriedOut(gitDir, intent))) closeIntent(lock);
+  else if (intent.kind === 'land') recordLand(lock, intent);
+  else recordMove(lock, intent);
 }

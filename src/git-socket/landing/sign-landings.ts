@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { LandIntent } from '../../broker/landing/intents.js';
 import { refuseLanding } from '../../broker/landing/landings.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { trailHead } from '../../broker/store/trail.js';
 import { signedCopy } from '../../git/sign-commit.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -14,12 +14,12 @@ import type { Pins } from '../repository/pins.js';
  * A key that cannot be used refuses the landings, and gives nothing.
  */
 export async function signLandings(
-  held: Held,
+  lock: Lock,
   gitDir: string,
   pins: Pins,
   move: LandIntent,
 ): Promise<LandIntent | undefined> {
-  const { broker, project } = held;
+  const { broker, project } = lock;
   const { signingKey } = broker.business.file;
   if (!signingKey || !move.from) return move;
   const key = resolve(broker.home.root, signingKey);
@@ -35,7 +35,7 @@ export async function signLandings(
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    for (const { landing } of move.members) refuseLanding(held, landing, error);
+    for (const { landing } of move.members) refuseLanding(lock, landing, error);
     return undefined;
   }
   return { ...move, to: tip, members };

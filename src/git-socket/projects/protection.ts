@@ -1,5 +1,5 @@
 import { adoptBranch, branchOf } from '../../broker/landing/branches.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import type { BusinessFile } from '../../broker/settings/business.js';
 import {
   hasProtectionOf,
@@ -46,7 +46,7 @@ function defaultBranchOf(protect: string[], branches: string[]): string | undefi
  */
 async function planProtection(
   repository: Repository,
-  held: Held,
+  lock: Lock,
   listed: string[] | undefined,
 ): Promise<(actor: string) => void> {
   const { broker, project, gitDir } = repository;
@@ -74,8 +74,8 @@ async function planProtection(
   await pointHead(gitDir, protection.defaultBranch);
   installHooks(gitDir);
   return (actor) => {
-    storeProtection(held, protection);
-    for (const branch of adopted) adoptBranch(held, actor, branchOf(broker, project, branch), tips.get(branch) ?? null);
+    storeProtection(lock, protection);
+    for (const branch of adopted) adoptBranch(lock, actor, branchOf(broker, project, branch), tips.get(branch) ?? null);
   };
 }
 
@@ -90,12 +90,12 @@ export function protectionIsDue(repository: Repository): boolean {
 }
 
 /** Puts the file's `protect` list in force. One that is refused leaves the last good list. */
-export async function updateProtection(repository: Repository, held: Held): Promise<void> {
+export async function updateProtection(repository: Repository, lock: Lock): Promise<void> {
   const { broker, project, reloader } = repository;
   while (protectionIsDue(repository)) {
     const { file } = broker.business;
     try {
-      const protect = await planProtection(repository, held, listedProject(file, project)?.protect);
+      const protect = await planProtection(repository, lock, listedProject(file, project)?.protect);
       reloader.complete(protect);
     } catch (error) {
       if (!(error instanceof Refusal) || error.code !== 'invalid-business') throw error;

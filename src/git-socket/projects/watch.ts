@@ -87,7 +87,7 @@ export class Watch {
     }
     repository.stall = undefined;
     // Taking the lock puts the list in force, and shows that the lock can be had.
-    if (protectionIsDue(repository) || repository.lock.stall) await repository.withLock(() => {});
+    if (protectionIsDue(repository) || repository.lockLine.stall) await repository.withLock(() => {});
     if (!repository.broker.business.projects.has(repository.project)) return;
     recordDirectPushes(repository);
     await pinLeftovers(repository);

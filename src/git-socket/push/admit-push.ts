@@ -15,7 +15,7 @@ import { existingRefs } from './existing-refs.js';
 import type { HookCall } from './hook-channel.js';
 import { checkObjects } from './pushed-objects.js';
 import { parsePushOptions, submissionOf } from './push-options.js';
-import { deedOf, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
+import { actionOfPush, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
 import { judgeTag } from './tag-rules.js';
 
 function checkPushAuthority(broker: Broker, pusher: Instance, use: Use): void {
@@ -53,7 +53,7 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
     if (wrongName) throw wrongName;
     const refs = updates.flatMap(({ ref }) => nameOf(ref) ?? []);
     for (const named of refs) {
-      checkPushAuthority(broker, pusher, { ...deedOf(project, named), decision });
+      checkPushAuthority(broker, pusher, { ...actionOfPush(project, named), decision });
       if (named.kind !== 'branch') continue;
       const branch = named.name;
       const wrongOwner = judgeOwner({ project, branch, owner: ownerOf(broker, project, branch), pusher: pusher.name });
@@ -75,16 +75,21 @@ export async function admitPush(repository: Repository, caller: () => Instance, 
     const wrongTag = judgeTag({ tag, object, commit, wasTip, decision: used, removed: removedTags(broker, project) });
     if (wrongTag) throw wrongTag;
   };
-  await repository.withLock((held) =>
+  await repository.withLock((lock) =>
     broker.atomically(() => {
       const pusher = caller();
       for (const [index, named] of checkRules().entries()) {
         const update = updates[index];
-        const leave = exercise(broker, pusher, { ...deedOf(project, named), decision }, { project, ...update });
-        if (named.kind === 'branch') setOwner(held, named.name, pusher.name);
-        else checkTag(named.name, update?.to ?? null, leave.decision);
+        const authority = exercise(
+          broker,
+          pusher,
+          { ...actionOfPush(project, named), decision },
+          { project, ...update },
+        );
+        if (named.kind === 'branch') setOwner(lock, named.name, pusher.name);
+        else checkTag(named.name, update?.to ?? null, authority.decision);
       }
-      recordPushers(held, pusher.name, commits);
+      recordPushers(lock, pusher.name, commits);
     }),
   );
 }

@@ -1,4 +1,4 @@
-import type { Deed } from '../../broker/authority/classify.js';
+import type { AimedAction } from '../../broker/authority/classify.js';
 import { branchName } from '../../protocol/fields.js';
 import { foldName } from '../../protocol/fold-name.js';
 import { branchRef } from '../../protocol/ids.js';
@@ -33,7 +33,7 @@ export function nameOf(ref: string): Named | undefined {
   return name === undefined ? undefined : { kind: space === 'heads' ? 'branch' : 'tag', name };
 }
 
-export function deedOf(project: string, { kind, name }: Named): Deed {
+export function actionOfPush(project: string, { kind, name }: Named): AimedAction {
   return { action: kind === 'branch' ? 'git.push.working' : 'git.push.tag', target: `${project}:${name}` };
 }
 

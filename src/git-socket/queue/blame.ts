@@ -7,13 +7,13 @@ import { updateCandidate } from '../../broker/tasks/candidates.js';
 import { treeOf } from '../../git/refs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { findingOf, type PlannedTrial } from '../landing/clearance.js';
+import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import { checkAgain } from '../landing/land-work.js';
 import type { Repository } from '../repository/repository.js';
 import type { Link } from './chain.js';
 
-/** The trial that shows whether the tip, by itself, fails the steps of a failed run. */
-export async function tipTrialFor(gitDir: string, failed: GateRun, tip: CommitId): Promise<PlannedTrial> {
+/** The gate run that shows whether the tip, by itself, fails the steps of a failed run. */
+export async function planTipCheck(gitDir: string, failed: GateRun, tip: CommitId): Promise<PlannedGateRun> {
   const { project, branch, digest, stepNames } = failed;
   const subject = { candidate: null, base: tip, commit: tip, tree: await treeOf(gitDir, tip) };
   return { project, branch, digest, stepNames, ...subject, purpose: 'tip', reviewed: true };
@@ -36,27 +36,27 @@ function gateRefusal(broker: Broker, { candidate }: Landing, run: GateRun, tipRu
 
 /**
  * Refuses the head of the chain for its failed run. Where the tip is suspect, the tip itself is tested first: until
- * that has an answer, this returns the trial to run and blames nobody.
+ * that has an answer, this returns the gate run to run and blames nobody.
  */
 export async function blame(
   repository: Repository,
   branch: Branch,
   { landing, parent: tip }: Link,
   run: GateRun,
-): Promise<PlannedTrial | undefined> {
+): Promise<PlannedGateRun | undefined> {
   const { broker, gitDir } = repository;
   let tipRun: GateRun | undefined;
   if (hasFailed(run) && tipIsSuspect(broker, branch, landing)) {
-    const trial = await tipTrialFor(gitDir, run, tip);
-    const finding = findingOf(broker, trial, landing.queuedSeq, landing.queuedSeq);
-    if (finding.state === 'untested' || finding.state === 'running') return trial;
-    tipRun = finding.run;
+    const planned = await planTipCheck(gitDir, run, tip);
+    const gateResult = gateResultOf(broker, planned, landing.queuedSeq, landing.queuedSeq);
+    if (gateResult.state === 'untested' || gateResult.state === 'running') return planned;
+    tipRun = gateResult.run;
   }
-  await repository.withLock(async (held) => {
-    if (!(await checkAgain(repository, held, landing, []))) return;
+  await repository.withLock(async (lock) => {
+    if (!(await checkAgain(repository, lock, landing, []))) return;
     broker.atomically(() => {
       updateCandidate(broker, landing.candidate, { gateRun: run.id });
-      refuseLanding(held, landing.id, gateRefusal(broker, landing, run, tipRun));
+      refuseLanding(lock, landing.id, gateRefusal(broker, landing, run, tipRun));
     });
   });
   return undefined;

@@ -17,7 +17,7 @@ import { GitFailure } from '../../git/git-failure.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { GateSettings } from '../../protocol/settings/gate-settings.js';
-import { type Finding, findingOf, type PlannedTrial, trialsOf } from '../landing/clearance.js';
+import { type GateResult, gateResultOf, type PlannedGateRun, planChainRuns } from '../landing/clearance.js';
 import { noticeDrift } from '../landing/drift.js';
 import { checkAgain, landLinks } from '../landing/land-work.js';
 import { diskFull } from '../repository/disk-full.js';
@@ -36,8 +36,8 @@ function chainLength({ steps, slots, batch }: GateSettings): number {
 
 export interface AssessedLink {
   link: Link;
-  trial: PlannedTrial;
-  finding: Finding;
+  planned: PlannedGateRun;
+  gateResult: GateResult;
   result: LinkResult;
 }
 
@@ -58,8 +58,8 @@ export class BranchQueue {
     this.#pins = pins;
   }
 
-  /** Lands or refuses something and says `again`, or else returns the trials that should be running. */
-  async step(): Promise<PlannedTrial[] | 'again'> {
+  /** Lands or refuses something and says `again`, or else returns the gate runs that should be running. */
+  async step(): Promise<PlannedGateRun[] | 'again'> {
     const { broker, project } = this.#repository;
     const branch = branchOf(broker, project, this.#name);
     const landings = queueOf(broker, project, this.#name);
@@ -81,12 +81,12 @@ export class BranchQueue {
 
   assess(): AssessedLink[] {
     const { broker, project } = this.#repository;
-    const trials = trialsOf(projectNamed(broker, project), this.chain.links);
+    const plannedRuns = planChainRuns(projectNamed(broker, project), this.chain.links);
     return this.chain.links.map((link, index) => {
-      const trial = trials[index] as PlannedTrial;
-      const finding = findingOf(broker, trial, link.landing.queuedSeq);
-      const waived = finding.state !== 'green' && decisionById(broker, link.landing.decision).waiveGate;
-      return { link, trial, finding, result: waived ? 'waived' : finding.state };
+      const planned = plannedRuns[index] as PlannedGateRun;
+      const gateResult = gateResultOf(broker, planned, link.landing.queuedSeq);
+      const waived = gateResult.state !== 'green' && decisionById(broker, link.landing.decision).waiveGate;
+      return { link, planned, gateResult, result: waived ? 'waived' : gateResult.state };
     });
   }
 
@@ -94,8 +94,8 @@ export class BranchQueue {
   showProgress(): void {
     const runs = new Map<LandingId, GateRunId>();
     let nearest: GateRunId | undefined;
-    for (const { link, result, finding } of this.assess().reverse()) {
-      if (result === 'running') nearest = finding.run?.id;
+    for (const { link, result, gateResult } of this.assess().reverse()) {
+      if (result === 'running') nearest = gateResult.run?.id;
       if (nearest) runs.set(link.landing.id, nearest);
     }
     showGating(this.#repository.broker, this.#repository.project, this.#name, runs);
@@ -103,11 +103,11 @@ export class BranchQueue {
 
   /** Refuses those that would no longer pass `checkLand`, so that none waits or is gated in vain. */
   async #sweep(doubted: Landing[]): Promise<void> {
-    await this.#repository.withLock(async (held) => {
-      await noticeDrift(this.#repository, held, this.#name);
+    await this.#repository.withLock(async (lock) => {
+      await noticeDrift(this.#repository, lock, this.#name);
       // The order puts each landing behind its base, so a base that is queued at all is ahead.
-      const queued = queueOf(held.broker, held.project, this.#name).map(({ task }) => task);
-      for (const landing of doubted) await checkAgain(this.#repository, held, landing, queued);
+      const queued = queueOf(lock.broker, lock.project, this.#name).map(({ task }) => task);
+      for (const landing of doubted) await checkAgain(this.#repository, lock, landing, queued);
     });
   }
 
@@ -126,13 +126,13 @@ export class BranchQueue {
 
   /** A merge can carry an edit into a file that the tip has moved, where other rules may apply. */
   async #widen(links: Link[]): Promise<void> {
-    await this.#repository.withLock((held) => {
-      for (const { landing, paths } of links) addPaths(held, landing.candidate, paths);
+    await this.#repository.withLock((lock) => {
+      for (const { landing, paths } of links) addPaths(lock, landing.candidate, paths);
     });
     await this.#sweep(links.map(({ landing }) => landing));
   }
 
-  async #follow(branch: Branch): Promise<PlannedTrial[] | 'again'> {
+  async #follow(branch: Branch): Promise<PlannedGateRun[] | 'again'> {
     const assessed = this.assess();
     const { gate } = projectNamed(this.#repository.broker, branch.project);
     const plan = planChain(
@@ -142,9 +142,9 @@ export class BranchQueue {
     if (plan.land > 0) return this.#land(this.chain.links.slice(0, plan.land)).then(() => 'again');
     if (await this.#sweepChanged(branch)) return 'again';
     const blamed = plan.blame === null ? undefined : assessed[plan.blame];
-    if (!blamed?.finding.run) return plan.test.flatMap((index) => assessed[index]?.trial ?? []);
-    const tipTrial = await blame(this.#repository, branch, blamed.link, blamed.finding.run);
-    return tipTrial ? [tipTrial] : 'again';
+    if (!blamed?.gateResult.run) return plan.test.flatMap((index) => assessed[index]?.planned ?? []);
+    const tipRun = await blame(this.#repository, branch, blamed.link, blamed.gateResult.run);
+    return tipRun ? [tipRun] : 'again';
   }
 
   async #land(links: Link[]): Promise<void> {
@@ -167,9 +167,9 @@ export class BranchQueue {
   }
 
   async #refuse(landing: QueuedLanding, refusal: Refusal): Promise<void> {
-    await this.#repository.withLock(async (held) => {
-      await noticeDrift(this.#repository, held, this.#name);
-      if (await checkAgain(this.#repository, held, landing, [])) refuseLanding(held, landing.id, refusal);
+    await this.#repository.withLock(async (lock) => {
+      await noticeDrift(this.#repository, lock, this.#name);
+      if (await checkAgain(this.#repository, lock, landing, [])) refuseLanding(lock, landing.id, refusal);
     });
   }
 

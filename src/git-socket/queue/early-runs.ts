@@ -8,12 +8,12 @@ import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../landing/base-state.js';
-import { findingOf, type PlannedTrial } from '../landing/clearance.js';
+import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { tipTrialFor } from './blame.js';
+import { planTipCheck } from './blame.js';
 import { type Due, PassedOver } from './passed-over.js';
-import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import { planCandidateRun, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
 
 /** The latest rounds of open tasks outside the queue, where no run still says something about them. */
 const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
@@ -41,28 +41,28 @@ export class EarlyRuns {
   }
 
   /** It stops looking once the queue has something else to do, so that no landing waits behind the search. */
-  async next(isIdle: () => boolean): Promise<PlannedTrial | undefined> {
+  async next(isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
     const project = projectNamed(this.#repository.broker, this.#repository.project);
     if (!runsEarly(project.gate) || project.gate.steps.length === 0) return undefined;
     return (await this.#suspectTip(project)) ?? this.#nextCandidate(project, isIdle);
   }
 
   /** A red early run keeps its candidate out of the queue, so no landing would ever find out that the tip is red. */
-  async #suspectTip(project: Project): Promise<PlannedTrial | undefined> {
+  async #suspectTip(project: Project): Promise<PlannedGateRun | undefined> {
     const { broker, gitDir } = this.#repository;
     const digest = gateDigest(project.gate);
     for (const branch of protectedBranches(broker, project)) {
       const [latest, ...earlier] = failuresOnTip(broker, branch).filter((run) => run.digest === digest);
       const alike = earlier.find(({ failedStep }) => failedStep === latest?.failedStep);
       if (!latest || !alike || !branch.tip) continue;
-      const trial = await tipTrialFor(gitDir, latest, branch.tip);
+      const planned = await planTipCheck(gitDir, latest, branch.tip);
       const since = Number(alike.endedSeq);
-      if (findingOf(broker, trial, since, since).state === 'untested') return trial;
+      if (gateResultOf(broker, planned, since, since).state === 'untested') return planned;
     }
     return undefined;
   }
 
-  async #nextCandidate({ name, gate }: Project, isIdle: () => boolean): Promise<PlannedTrial | undefined> {
+  async #nextCandidate({ name, gate }: Project, isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
     const { broker } = this.#repository;
     const { business } = broker;
     for (const due of await this.#passedOver.sift(broker.all<Due>(DUE, name, gateDigest(gate)), business)) {
@@ -71,28 +71,28 @@ export class EarlyRuns {
       const paths = [due.id, candidate.stackedOn].flatMap((id) => (id ? pathsOf(broker, id) : []));
       // Noted first, so that a candidate on which git fails does not fail every step.
       this.#passedOver.note(due, business, paths);
-      const trial = await this.#trialOf({ task: taskById(broker, candidate.task), candidate });
-      if (trial instanceof Refusal)
-        this.#passedOver.note(due, business, paths, trial.fields.paths as string[] | undefined);
-      else if (trial) {
+      const planned = await this.#planFor({ task: taskById(broker, candidate.task), candidate });
+      if (planned instanceof Refusal)
+        this.#passedOver.note(due, business, paths, planned.fields.paths as string[] | undefined);
+      else if (planned) {
         this.#passedOver.forget(due.id);
-        return trial;
+        return planned;
       }
     }
     return undefined;
   }
 
-  async #trialOf(round: Round): Promise<PlannedTrial | Refusal | undefined> {
+  async #planFor(round: Round): Promise<PlannedGateRun | Refusal | undefined> {
     const { task, candidate } = round;
     const { broker, project } = this.#repository;
     if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate)) return undefined;
     if ((await baseState(this.#repository, task, [])) !== 'landed') return undefined;
-    const trial = await candidateTrial(this.#repository, this.#pins, round, 'early');
-    if (trial instanceof Refusal) return trial;
-    if (lacksSecrets(projectNamed(broker, project), trial)) return undefined;
+    const planned = await planCandidateRun(this.#repository, this.#pins, round, 'early');
+    if (planned instanceof Refusal) return planned;
+    if (lacksSecrets(projectNamed(broker, project), planned)) return undefined;
     if (mayRewriteOutsideGate(broker, projectNamed(broker, project), round)) return undefined;
-    const { state, run } = findingOf(broker, trial, Infinity);
-    if (state === 'untested') return trial;
+    const { state, run } = gateResultOf(broker, planned, Infinity);
+    if (state === 'untested') return planned;
     if (run) updateCandidate(broker, candidate.id, { gateRun: run.id });
     return undefined;
   }

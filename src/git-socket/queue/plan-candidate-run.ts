@@ -12,7 +12,7 @@ import { touches } from '../../protocol/globs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { runsOutside } from '../../protocol/settings/runner-settings.js';
-import { type PlannedTrial, planTrial } from '../landing/clearance.js';
+import { type PlannedGateRun, planGateRun } from '../landing/clearance.js';
 import type { LandingCommit } from '../landing/landing-commit.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
@@ -35,7 +35,7 @@ export function isReviewed(broker: Broker, task: Task, { id }: Candidate): boole
   return met && (needsPerson ? personAgreed : decided || approvals.length > 0);
 }
 
-export function lacksSecrets({ gate }: Project, { reviewed, stepNames }: PlannedTrial): boolean {
+export function lacksSecrets({ gate }: Project, { reviewed, stepNames }: PlannedGateRun): boolean {
   return (
     !reviewed &&
     needsSecret(
@@ -56,14 +56,14 @@ export function mayRewriteOutsideGate(
   );
 }
 
-/** The trial of a candidate on its branch's tip, after the rounds `under` it, lowest first. */
-export async function candidateTrial(
+/** The gate run of a candidate on its branch's tip, after the rounds `under` it, lowest first. */
+export async function planCandidateRun(
   { broker, gitDir, project }: Repository,
   pins: Pins,
   round: Round,
   purpose: 'early' | 'try',
   under: Round[] = [],
-): Promise<PlannedTrial | Refusal> {
+): Promise<PlannedGateRun | Refusal> {
   const { into } = round.task;
   const tip = tipOf(branchOf(broker, project, into));
   const build = ({ task, candidate }: Round, parent: CommitId): Promise<LandingCommit | Refusal> =>
@@ -87,5 +87,5 @@ export async function candidateTrial(
     tree: top.tree,
   };
   const paths = [...below, top].flatMap((built) => built.paths);
-  return planTrial(projectNamed(broker, project), { ...subject, reviewed, stacked: under.length > 0 }, paths);
+  return planGateRun(projectNamed(broker, project), { ...subject, reviewed, stacked: under.length > 0 }, paths);
 }

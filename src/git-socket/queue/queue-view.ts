@@ -1,5 +1,5 @@
 import { flakySteps, usualGateSeconds } from '../../broker/gates/gate-history.js';
-import { type GateRun, gateRunView, runsIn } from '../../broker/gates/gate-runs.js';
+import { type GateRun, gateRunView, gateRunsIn } from '../../broker/gates/gate-runs.js';
 import { branchView, protectedBranches } from '../../broker/landing/branches.js';
 import { landingView, queueOf } from '../../broker/landing/landings.js';
 import type { Project } from '../../broker/settings/projects.js';
@@ -23,7 +23,7 @@ export function queueView(broker: Broker, project: Project, queue: Queue): Proje
   const branches = protectedBranches(broker, project).map((branch) => {
     const branchQueue = queue.branches.get(branch.branch);
     const assessed = branchQueue?.assess() ?? [];
-    const first = assessed.find(({ result }) => result === 'running')?.finding.run;
+    const first = assessed.find(({ result }) => result === 'running')?.gateResult.run;
     const chain = queueOf(broker, name, branch.branch).map(
       ({ stackedOn: _stackedOn, title, priority, ...landing }, place) => {
         const parked = branchQueue?.chain.parked.some((entry) => entry.landing.id === landing.id);
@@ -36,7 +36,7 @@ export function queueView(broker: Broker, project: Project, queue: Queue): Proje
     );
     return { ...branchView(branch), chain };
   });
-  const running = runsIn(broker, name, 'running').reverse().map(gateRunView);
+  const running = gateRunsIn(broker, name, 'running').reverse().map(gateRunView);
   return {
     project: name,
     slots: gate.slots,

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { type GateRun, insertRun } from '../../broker/gates/gate-runs.js';
+import { type GateRun, insertGateRun } from '../../broker/gates/gate-runs.js';
 import { openIntent } from '../../broker/landing/intents.js';
 import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landing/landings.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -7,12 +7,12 @@ import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { PlannedTrial } from '../landing/clearance.js';
+import type { PlannedGateRun } from '../landing/clearance.js';
 import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStaleTries, schedule, type Want } from './schedule.js';
+import { dropStaleTries, schedule, type SlotRequest } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;
@@ -28,7 +28,7 @@ export class Queue {
   readonly #stopListening: () => void;
   /** The branches that have had a slot, least recently first. That breaks ties for the next one. */
   #served: string[] = [];
-  #tries: Want[] = [];
+  #tries: SlotRequest[] = [];
   #due = false;
   #closed = false;
   #stepping: Promise<void> | undefined;
@@ -49,9 +49,9 @@ export class Queue {
   }
 
   /** Stores a run that someone asked for. It starts when its turn for a slot comes. */
-  ask(actor: string, trial: PlannedTrial): GateRun {
-    const waiting = insertRun(this.#repository.broker, actor, trial);
-    this.#tries.push({ trial, waiting });
+  ask(actor: string, planned: PlannedGateRun): GateRun {
+    const waiting = insertGateRun(this.#repository.broker, actor, planned);
+    this.#tries.push({ planned, waiting });
     return waiting;
   }
 
@@ -78,7 +78,7 @@ export class Queue {
 
   async #step(): Promise<void> {
     const { broker, project } = this.#repository;
-    const wants = new Map<string, Want[]>();
+    const requests = new Map<string, SlotRequest[]>();
     for (let again = true; again && !this.#closed; ) {
       again = false;
       await this.#refresh();
@@ -90,39 +90,40 @@ export class Queue {
       if (!broker.business.projects.has(project)) return this.#abandon();
       this.#findBranches();
       for (const [name, branch] of this.branches) {
-        const trials = await branch.step();
-        if (trials === 'again') again = true;
+        const plannedRuns = await branch.step();
+        if (plannedRuns === 'again') again = true;
         else
-          wants.set(
+          requests.set(
             name,
-            trials.map((trial) => ({ trial })),
+            plannedRuns.map((planned) => ({ planned })),
           );
       }
     }
     const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
     if (this.#closed) return;
-    await this.#fillSlots(inTurn.map((name) => wants.get(name) ?? []));
+    await this.#fillSlots(inTurn.map((name) => requests.get(name) ?? []));
     await this.pins.tidy(() => this.#commitsInUse());
   }
 
   #commitsInUse(): CommitId[] {
     const links = [...this.branches.values()].flatMap(({ chain }) => chain.links);
-    const runs = [...this.#slots.live.map(({ run }) => run), ...this.#tries.map(({ trial }) => trial)];
+    const runs = [...this.#slots.live.map(({ run }) => run), ...this.#tries.map(({ planned }) => planned)];
     return [...links, ...runs].map(({ commit }) => commit);
   }
 
-  async #fillSlots(wants: Want[][]): Promise<void> {
+  async #fillSlots(requests: SlotRequest[][]): Promise<void> {
     const { broker, project: name } = this.#repository;
     const project = projectNamed(broker, name);
     // A run must test what its digest says, and the gate may have been reloaded since these were planned.
-    const isCurrent = (trial: PlannedTrial): boolean => trial.digest === gateDigest(projectNamed(broker, name).gate);
-    if (!wants.flat().every(({ trial }) => isCurrent(trial))) return this.wake();
+    const isCurrent = (planned: PlannedGateRun): boolean =>
+      planned.digest === gateDigest(projectNamed(broker, name).gate);
+    if (!requests.flat().every(({ planned }) => isCurrent(planned))) return this.wake();
 
     this.#tries = dropStaleTries(broker, project, this.#tries);
-    const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...wants]);
-    this.#tries = this.#tries.filter((want) => !started.includes(want));
-    for (const { trial } of started)
-      this.#served = [...this.#served.filter((name) => name !== trial.branch), trial.branch];
+    const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...requests]);
+    this.#tries = this.#tries.filter((request) => !started.includes(request));
+    for (const { planned } of started)
+      this.#served = [...this.#served.filter((name) => name !== planned.branch), planned.branch];
     for (const queue of this.branches.values()) queue.showProgress();
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
     const isIdle = (): boolean => !this.#due && !this.#closed;
@@ -141,6 +142,6 @@ export class Queue {
     await this.#slots.cancelAll();
     const landings = branchesWithQueue(broker, project).flatMap((branch) => queueOf(broker, project, branch));
     const refusal = new Refusal('not-protected', `${project} is no longer in business.json.`);
-    for (const { id } of landings) await this.#repository.withLock((held) => refuseLanding(held, id, refusal));
+    for (const { id } of landings) await this.#repository.withLock((lock) => refuseLanding(lock, id, refusal));
   }
 }

@@ -1,4 +1,4 @@
-import { CANCELLED, endRun, type GateRun } from '../../broker/gates/gate-runs.js';
+import { CANCELLED, endGateRun, type GateRun } from '../../broker/gates/gate-runs.js';
 import { branchOf } from '../../broker/landing/branches.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
@@ -6,12 +6,12 @@ import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { gateDigest } from '../../gate/definition.js';
 import { shareSlots } from '../../gate/planner.js';
-import { findingOf, type PlannedTrial } from '../landing/clearance.js';
-import type { LiveRun, Slots } from './slots.js';
+import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
+import type { LiveGateRun, Slots } from './slots.js';
 
-/** A trial that wants a slot, with its stored run if `try_gate` made one. */
-export interface Want {
-  trial: PlannedTrial;
+/** A gate run that wants a slot, with its stored run if `try_gate` made one. */
+export interface SlotRequest {
+  planned: PlannedGateRun;
   waiting?: GateRun;
 }
 
@@ -24,10 +24,11 @@ function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
 }
 
 /** Drops the waiting tries whose gate has changed, since a run stands for the definition that it was stored with. */
-export function dropStaleTries(broker: Broker, project: Project, tries: Want[]): Want[] {
-  return tries.filter(({ trial, waiting }) => {
-    const stale = trial.digest !== gateDigest(project.gate);
-    if (stale && waiting) endRun(broker, waiting, { ...CANCELLED, logTail: 'The gate changed before the run began.' });
+export function dropStaleTries(broker: Broker, project: Project, tries: SlotRequest[]): SlotRequest[] {
+  return tries.filter(({ planned, waiting }) => {
+    const stale = planned.digest !== gateDigest(project.gate);
+    if (stale && waiting)
+      endGateRun(broker, waiting, { ...CANCELLED, logTail: 'The gate changed before the run began.' });
     return !stale;
   });
 }
@@ -40,17 +41,17 @@ export function schedule(
   broker: Broker,
   project: Project,
   slots: Slots,
-  lists: Want[][],
-): { started: Want[]; spare: number } {
-  const isActive = ({ controller }: LiveRun): boolean => !controller.signal.aborted;
+  lists: SlotRequest[][],
+): { started: SlotRequest[]; spare: number } {
+  const isActive = ({ controller }: LiveGateRun): boolean => !controller.signal.aborted;
   const serving = new Set<string>();
-  const claims = lists.map((wants) => {
-    const runs = wants.map(({ trial, waiting }) =>
-      waiting ? undefined : findingOf(broker, trial, Infinity, Infinity).run,
+  const claims = lists.map((requests) => {
+    const runs = requests.map(({ planned, waiting }) =>
+      waiting ? undefined : gateResultOf(broker, planned, Infinity, Infinity).run,
     );
     for (const run of runs) if (run) serving.add(run.id);
-    const missing = wants.filter((_, index) => !runs[index]);
-    return { missing, running: wants.length - missing.length, wanted: missing.length };
+    const missing = requests.filter((_, index) => !runs[index]);
+    return { missing, running: requests.length - missing.length, wanted: missing.length };
   });
 
   const unclaimed = slots.live.filter((live) => isActive(live) && !serving.has(live.run.id));
@@ -64,6 +65,6 @@ export function schedule(
   const free = Math.max(0, project.gate.slots - slots.live.length);
   const shares = shareSlots(claims, free);
   const started = claims.flatMap(({ missing }, index) => missing.slice(0, shares[index] ?? 0));
-  for (const { trial, waiting } of started) slots.start(trial, waiting);
+  for (const { planned, waiting } of started) slots.start(planned, waiting);
   return { started, spare: Math.max(0, free - wanted) };
 }

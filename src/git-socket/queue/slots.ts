@@ -1,11 +1,11 @@
-import { endRun, type GateRun, insertRun, startRun } from '../../broker/gates/gate-runs.js';
+import { endGateRun, type GateRun, insertGateRun, startGateRun } from '../../broker/gates/gate-runs.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
-import type { PlannedTrial } from '../landing/clearance.js';
+import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';
 
-export interface LiveRun {
+export interface LiveGateRun {
   run: GateRun;
   slot: number;
   controller: AbortController;
@@ -15,7 +15,7 @@ export interface LiveRun {
 
 /** A project's gate runs that hold a slot. A run keeps it until its processes are gone and its end is recorded. */
 export class Slots {
-  readonly #live = new Map<GateRunId, LiveRun>();
+  readonly #live = new Map<GateRunId, LiveGateRun>();
   readonly #repository: Repository;
   readonly #runner: GateRunner;
   readonly #onEnd: () => void;
@@ -26,25 +26,25 @@ export class Slots {
     this.#onEnd = onEnd;
   }
 
-  get live(): LiveRun[] {
+  get live(): LiveGateRun[] {
     return [...this.#live.values()];
   }
 
-  /** `waiting` is the stored run of a trial that someone asked for. */
-  start(trial: PlannedTrial, waiting?: GateRun): void {
+  /** `waiting` is the stored run of a gate run that someone asked for. */
+  start(planned: PlannedGateRun, waiting?: GateRun): void {
     const { broker, gitDir } = this.#repository;
-    const { project, branch, base, commit, candidate, reviewed, purpose } = trial;
+    const { project, branch, base, commit, candidate, reviewed, purpose } = planned;
     const { gate, lfsUrl } = projectNamed(broker, project);
     const run = broker.atomically(() => {
-      const stored = waiting ?? insertRun(broker, SERVICE, trial);
-      startRun(broker, stored);
+      const stored = waiting ?? insertGateRun(broker, SERVICE, planned);
+      startGateRun(broker, stored);
       return stored;
     });
     const taken = new Set(this.live.map((live) => live.slot));
     let slot = 0;
     while (taken.has(slot)) slot++;
 
-    const steps = gate.steps.filter(({ name }) => trial.stepNames.includes(name));
+    const steps = gate.steps.filter(({ name }) => planned.stepNames.includes(name));
     const keepsCaches = purpose === 'landing' || candidate === null;
     const job = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
     const controller = new AbortController();
@@ -54,7 +54,7 @@ export class Slots {
         this.#onEnd();
       },
     );
-    const live: LiveRun = { run, slot, controller, finished };
+    const live: LiveGateRun = { run, slot, controller, finished };
     this.#live.set(run.id, live);
   }
 
@@ -62,7 +62,7 @@ export class Slots {
   recordEnds(): void {
     for (const { run, outcome } of this.live) {
       if (!outcome) continue;
-      endRun(this.#repository.broker, run, outcome);
+      endGateRun(this.#repository.broker, run, outcome);
       this.#live.delete(run.id);
     }
   }

@@ -1,6 +1,6 @@
 import { requirePerson } from '../../broker/authority/classify.js';
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
-import { type GateRun, runsIn } from '../../broker/gates/gate-runs.js';
+import { type GateRun, gateRunsIn } from '../../broker/gates/gate-runs.js';
 import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -12,20 +12,20 @@ import { type CandidateId, type TaskId, taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../landing/base-state.js';
-import { type PlannedTrial, planTrial } from '../landing/clearance.js';
+import { type PlannedGateRun, planGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { candidateTrial, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import { planCandidateRun, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
 import type { Queue } from './queue.js';
 
-async function tipTrial(
+async function planTipRun(
   { broker, gitDir, project: name }: Repository,
   named: string | undefined,
-): Promise<PlannedTrial> {
+): Promise<PlannedGateRun> {
   const branch = named ?? projectNamed(broker, name).defaultBranch;
   const tip = tipOf(protectedBranch(broker, projectNamed(broker, name), branch));
   const subject = { branch, candidate: null, base: tip, commit: tip, tree: await treeOf(gitDir, tip) };
-  return planTrial(projectNamed(broker, name), { ...subject, purpose: 'try', reviewed: true });
+  return planGateRun(projectNamed(broker, name), { ...subject, purpose: 'try', reviewed: true });
 }
 
 /** The rounds that must land before this one can, lowest first. */
@@ -46,26 +46,26 @@ async function roundsUnder(repository: Repository, { task, candidate }: Round): 
   return [...(await roundsUnder(repository, round)), round];
 }
 
-/** Why the trial may not run this round's code before a review, if it may not. */
-function whyReviewFirst(broker: Broker, caller: Instance, trial: PlannedTrial, round: Round): string | undefined {
+/** Why the gate run may not run this round's code before a review, if it may not. */
+function whyReviewFirst(broker: Broker, caller: Instance, planned: PlannedGateRun, round: Round): string | undefined {
   const { task, candidate } = round;
   const { id } = candidate;
   const project = projectNamed(broker, task.project);
   if (isReviewed(broker, task, candidate)) return undefined;
   if (bringsOutsideCode(broker, task)) return `${id} brings code from the forge, and nobody has approved it.`;
   if (mayRewriteOutsideGate(broker, project, round)) return `${id} changes peoplePaths, and no person has approved it.`;
-  if (lacksSecrets(project, trial)) return `The gate needs a secret, and nobody has approved ${id}.`;
+  if (lacksSecrets(project, planned)) return `The gate needs a secret, and nobody has approved ${id}.`;
   if (!caller.person && project.gate.sandbox === 'none' && !project.gate.early)
     return `The gate has no sandbox, and nobody has approved ${id}.`;
   return undefined;
 }
 
-async function roundTrial(
+async function planRoundRun(
   repository: Repository,
   pins: Pins,
   caller: Instance,
   id: TaskId | CandidateId,
-): Promise<PlannedTrial> {
+): Promise<PlannedGateRun> {
   const { broker } = repository;
   const candidate = roundNamed(broker, id);
   const task = taskById(broker, candidate.task);
@@ -76,13 +76,13 @@ async function roundTrial(
   }
   const round = { task, candidate };
   const under = await roundsUnder(repository, round);
-  const trial = await candidateTrial(repository, pins, round, 'try', under);
-  if (trial instanceof Refusal) throw trial;
+  const planned = await planCandidateRun(repository, pins, round, 'try', under);
+  if (planned instanceof Refusal) throw planned;
   for (const each of [...under, round]) {
-    const why = whyReviewFirst(broker, caller, trial, each);
+    const why = whyReviewFirst(broker, caller, planned, each);
     if (why) throw new Refusal('review-missing', why, { next: 'Try again once it is approved.' });
   }
-  return trial;
+  return planned;
 }
 
 /** Asks for a run that lands nothing. Asking again while the first is under way returns the first. */
@@ -95,17 +95,17 @@ export async function tryGate(
   const { broker, project } = repository;
   if (!input.candidate) requirePerson(caller, 'Trying the gate on a tip');
   const ask = async (): Promise<GateRun> => {
-    const trial = await (input.candidate
-      ? roundTrial(repository, queue.pins, caller, input.candidate)
-      : tipTrial(repository, input.branch));
-    const underWay = [...runsIn(broker, project, 'waiting'), ...runsIn(broker, project, 'running')].find(
+    const planned = await (input.candidate
+      ? planRoundRun(repository, queue.pins, caller, input.candidate)
+      : planTipRun(repository, input.branch));
+    const underWay = [...gateRunsIn(broker, project, 'waiting'), ...gateRunsIn(broker, project, 'running')].find(
       (run) =>
         run.purpose === 'try' &&
-        run.candidate === trial.candidate &&
-        run.tree === trial.tree &&
-        run.digest === trial.digest,
+        run.candidate === planned.candidate &&
+        run.tree === planned.tree &&
+        run.digest === planned.digest,
     );
-    return underWay ?? queue.ask(caller.name, trial);
+    return underWay ?? queue.ask(caller.name, planned);
   };
   // The step drops the pins of a try that was refused or is already under way.
   return queue.pins.keepingAll(ask).finally(() => queue.wake());

@@ -109,6 +109,6 @@ export function fingerprintOf({ gitDir }: Repository): string {
 }
 
 /** Why the project is stuck, if its lock or git has missed a deadline and not answered since. */
-export function stallOf({ lock, stall }: Repository): Refusal | undefined {
-  return lock.stall ?? stall;
+export function stallOf({ lockLine, stall }: Repository): Refusal | undefined {
+  return lockLine.stall ?? stall;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { endOutage } from '../../broker/settings/outages.js';
 import { listedProject, storedProtection } from '../../broker/settings/projects.js';
 import { ownedBranches, releaseBranches } from '../../broker/tasks/working-branches.js';
@@ -9,17 +9,17 @@ import { orOutOfService, requireSound } from './damage.js';
 import type { Repository } from './repository.js';
 import { createRepository } from './repository-setup.js';
 
-async function catchUp(repository: Repository, held: Held): Promise<void> {
+async function catchUp(repository: Repository, lock: Lock): Promise<void> {
   await orOutOfService(repository, 'A move of a protected branch was cut short, and cannot be settled', () =>
-    settleIntent(held, repository.gitDir),
+    settleIntent(lock, repository.gitDir),
   );
-  await updateProtection(repository, held);
+  await updateProtection(repository, lock);
 }
 
 /** What comes before any work under the lock. A project that has left the file only has its landings refused. */
-export async function prepareTurn(repository: Repository, held: Held): Promise<void> {
-  if (repository.obstacle && listedProject(held.settings, held.project)) throw repository.obstacle;
-  await catchUp(repository, held);
+export async function prepareTurn(repository: Repository, lock: Lock): Promise<void> {
+  if (repository.obstacle && listedProject(lock.settings, lock.project)) throw repository.obstacle;
+  await catchUp(repository, lock);
 }
 
 /** A kill can come between a push's claim on a branch and the branch, and a copy that was put back may lack one. */
@@ -49,9 +49,9 @@ export async function recover(repository: Repository, further: FurtherSteps = {}
         endOutage(broker, project);
         repository.obstacle = undefined;
       },
-      async (_, held) => {
+      async (_, lock) => {
         await further.before?.();
-        await catchUp(repository, held);
+        await catchUp(repository, lock);
       },
     ),
   );

@@ -1,7 +1,7 @@
 import { open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Intent } from '../../broker/landing/intents.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { projectBusy } from '../../broker/settings/outages.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { GitFailure } from '../../git/git-failure.js';
@@ -37,7 +37,7 @@ export class Repository {
   readonly writers: RefWriters;
   readonly reloader: Reloader;
   readonly log: Log;
-  readonly lock: RepositoryLock;
+  readonly lockLine: RepositoryLock;
   /** What keeps the project from being served. It is set until the repository has been recovered. */
   obstacle: Refusal | undefined;
   /** Set from when git misses a deadline until it answers again. */
@@ -51,7 +51,7 @@ export class Repository {
     this.writers = writers;
     this.reloader = reloader;
     this.log = log;
-    this.lock = new RepositoryLock(project, this.gitDir, log);
+    this.lockLine = new RepositoryLock(project, this.gitDir, log);
     this.obstacle = projectBusy(project, 'Its recovery has not ended.');
     this.#refUpdates = keepGit(this.gitDir, ['update-ref', '--no-deref', '--stdin'], {
       descriptors: [writers.descriptor],
@@ -59,13 +59,13 @@ export class Repository {
   }
 
   /** Runs the work alone, in order of arrival, and only once `prepare` has settled any open intent. */
-  async withLock<Result>(work: (held: Held) => Result | Promise<Result>, prepare = prepareTurn): Promise<Result> {
+  async withLock<Result>(work: (lock: Lock) => Result | Promise<Result>, prepare = prepareTurn): Promise<Result> {
     const { broker, project } = this;
     try {
-      return await this.lock.run(async () => {
-        const held = { broker, project, settings: broker.business.file } as Held;
-        await prepare(this, held);
-        return work(held);
+      return await this.lockLine.run(async () => {
+        const lock = { broker, project, settings: broker.business.file } as Lock;
+        await prepare(this, lock);
+        return work(lock);
       });
     } catch (error) {
       throw await diagnose(this, error);
@@ -74,16 +74,16 @@ export class Repository {
 
   /** Resolves when everyone now in line for the lock has had it, and no child is left that could write a ref. */
   async close(): Promise<void> {
-    await this.lock.idle;
+    await this.lockLine.idle;
     await this.#refUpdates.end();
   }
 
   /** The commit point. It fails unless the ref is at `from`. */
-  async moveBranch(_held: Held, { branch, from, to }: Pick<Intent, 'branch' | 'from' | 'to'>): Promise<void> {
+  async moveBranch(_held: Lock, { branch, from, to }: Pick<Intent, 'branch' | 'from' | 'to'>): Promise<void> {
     await this.#writeRef(branchRef(branch), [to ?? NO_OBJECT, from ?? NO_OBJECT]);
   }
 
-  async pinCandidate(_held: Held, candidate: CandidateId, commit: CommitId): Promise<void> {
+  async pinCandidate(_held: Lock, candidate: CandidateId, commit: CommitId): Promise<void> {
     await this.#writeRef(candidateRef(candidate), [commit]);
   }
 

@@ -26,13 +26,13 @@ export function removeTag(
   { tag, reason }: Input<'remove_tag'>,
 ): Promise<Output<'remove_tag'>> {
   const { broker, project, gitDir, writers } = repository;
-  return repository.withLock(async (held) => {
+  return repository.withLock(async (lock) => {
     requireAdministrator(caller(), 'Removing a tag');
     const ref = tagRef(tag);
     const object =
       (await readRef(gitDir, ref)) ??
       notFound(`tag in ${project} named`, tag, `List them with: landgate tag list ${project}`);
-    recordTagRemoval(held, { tag, object, removedBy: caller().name, reason });
+    recordTagRemoval(lock, { tag, object, removedBy: caller().name, reason });
     await runGit(gitDir, ['update-ref', '--no-deref', '-d', ref, object], { descriptors: [writers.descriptor] });
     broker.changes.announce([tagsOf(project)]);
     return { project, tag, object };

@@ -67,7 +67,7 @@ export function requestReview(
   fetched?: CommitId,
 ): Promise<Output<'request_review'>> {
   const { broker, gitDir } = repository;
-  return repository.withLock(async (held) => {
+  return repository.withLock(async (lock) => {
     const to = checkSubmission(broker, caller(), input);
     const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
@@ -81,8 +81,8 @@ export function requestReview(
     ]);
 
     const candidate =
-      repeated ?? submitRound(held, caller(), input, to, { ...facts, paths: [...facts.paths, ...paths] });
-    await pinCandidates(held, repository);
+      repeated ?? submitRound(lock, caller(), input, to, { ...facts, paths: [...facts.paths, ...paths] });
+    await pinCandidates(lock, repository);
     const task = taskById(broker, candidate.task);
     if (repeated) askNamedReviewers(broker, task, repeated, input.reviewers);
     return { ...candidateView(task, candidate), reviewers: askedReviewers(broker, candidate.id), warnings };

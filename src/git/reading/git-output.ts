@@ -1,4 +1,4 @@
-import { type RunOptions, startGitInTurn } from '../start-git.js';
+import { type CommandOptions, startGitInTurn } from '../start-git.js';
 
 export const NUL = 0;
 export const NEWLINE = 10;
@@ -71,7 +71,7 @@ export async function readGit<Result>(
   gitDir: string,
   args: string[],
   use: (output: GitOutput) => Promise<Result>,
-  { answers = [], input, ...options }: RunOptions = {},
+  { answers = [], input, ...options }: CommandOptions = {},
 ): Promise<Result> {
   const git = await startGitInTurn(gitDir, args, options);
   git.stdin.end(input);

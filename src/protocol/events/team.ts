@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageId, time } from '../fields.js';
-import { runView } from '../operations/runs.js';
+import { agentRunView } from '../operations/runs.js';
 import { instance, kind, reason, words } from './event-kind.js';
 
 /** The home, its instances, and what they say and start. */
@@ -33,7 +33,7 @@ export const teamEvents = {
   'run.started': kind("An agent's program was launched.", 'RUN', { instance }),
   'run.ended': kind("An agent's run ended.", 'RUN', {
     instance,
-    state: runView.shape.state,
+    state: agentRunView.shape.state,
     reason,
     exitCode: z.int().optional(),
   }),

@@ -8,7 +8,7 @@ const short = z.string().max(1000);
 export const decisionOperations = {
   raise_decision: {
     description:
-      "Ask for leave to do one action on one target. A crossRole action, or a gated one that cites the current spec, goes to the domain's arbiter; a hard wait or an uncited gated action goes to people. You get a DECISION message; then pass the id as `decision` to the operation. Only you can use it, once.",
+      "Ask for permission to do one action on one target. A crossRole action, or a gated one that cites the current spec, goes to the domain's arbiter; a hard wait or an uncited gated action goes to people. You get a DECISION message; then pass the id as `decision` to the operation. Only you can use it, once.",
     access: 'party',
     input: z.strictObject({
       action,

@@ -8,7 +8,7 @@ import { projectOperations } from './projects.js';
 import { readingOperations } from './reading.js';
 import { reviewOperations } from './reviews.js';
 import { runnerOperations } from './runners.js';
-import { runOperations } from './runs.js';
+import { agentRunOperations } from './runs.js';
 import { statusOperations } from './status.js';
 import { taskOperations } from './tasks.js';
 import { teamOperations } from './team.js';
@@ -25,7 +25,7 @@ export const operations = {
   ...landingOperations,
   ...runnerOperations,
   ...messageOperations,
-  ...runOperations,
+  ...agentRunOperations,
   ...statusOperations,
   ...trailOperations,
   ...consoleOperations,

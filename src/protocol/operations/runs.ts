@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { cursor, idField, name, nextCursor, text, time, usingDecision, waiting } from '../fields.js';
-import type { RunId } from '../ids.js';
+import type { AgentRunId } from '../ids.js';
 import type { OperationGroup } from './operation.js';
 
-const runId = idField<RunId>(/^[Rr]-\d+$/, 'R-1');
+const agentRunId = idField<AgentRunId>(/^[Rr]-\d+$/, 'R-1');
 
-export const runView = z.object({
-  run: runId,
+export const agentRunView = z.object({
+  run: agentRunId,
   instance: z.string(),
   project: z.string().nullable().describe('In whose workspace it started'),
   state: z
@@ -20,7 +20,7 @@ export const runView = z.object({
   endedAt: time.nullable().describe('When the last of its processes was gone'),
 });
 
-export type RunView = z.output<typeof runView>;
+export type AgentRunView = z.output<typeof agentRunView>;
 
 const switches = {
   launching: z.boolean().describe('False while a person has switched all launching off'),
@@ -29,7 +29,7 @@ const switches = {
     .describe('The instances in launch.instances'),
 };
 
-export const runOperations = {
+export const agentRunOperations = {
   launch: {
     description:
       "Start an instance's program, which then reads its messages: send it one first to say what you want. The answer comes at once; if the program fails, you get a BLOCK message.",
@@ -39,48 +39,48 @@ export const runOperations = {
       project: name.optional().describe("Default: the instance's own, that of its oldest message, or the only one"),
       ...usingDecision,
     }),
-    output: runView,
+    output: agentRunView,
   },
   end_run: {
     description:
       "End a run's token and kill its processes. Give the run, or its instance. Its decisions and tasks stay. You cannot end your own run or an assistant's.",
     access: 'role.end',
     input: z.strictObject({
-      run: runId.optional(),
+      run: agentRunId.optional(),
       instance: name.optional(),
       reason: text.optional(),
       ...usingDecision,
     }),
-    output: runView,
+    output: agentRunView,
   },
   list_runs: {
     description: "Launches of agents' programs, newest first, and which instances can be launched.",
     access: 'read',
     input: z.strictObject({
       instance: name.optional(),
-      state: runView.shape.state.optional(),
+      state: agentRunView.shape.state.optional(),
       limit: z.int().min(1).max(1000).default(100),
       cursor,
     }),
-    output: z.object({ runs: z.array(runView), cursor: nextCursor, ...switches }),
+    output: z.object({ runs: z.array(agentRunView), cursor: nextCursor, ...switches }),
   },
   show_run: {
     description: "One launch of an agent's program. With wait, the answer comes once it is over.",
     access: 'read',
-    input: z.strictObject({ run: runId, ...waiting }),
-    output: runView,
+    input: z.strictObject({ run: agentRunId, ...waiting }),
+    output: agentRunView,
   },
   read_run_log: {
     description:
       'A page of what a run printed. The cursor is null only at the end of a run that is over; to follow a live one, pass it back with wait.',
     access: 'people',
     input: z.strictObject({
-      run: runId,
+      run: agentRunId,
       cursor,
       pageBytes: z.int().min(1000).max(4_000_000).default(64_000),
       ...waiting,
     }),
-    output: z.object({ run: runId, state: runView.shape.state, text: z.string(), cursor: nextCursor }),
+    output: z.object({ run: agentRunId, state: agentRunView.shape.state, text: z.string(), cursor: nextCursor }),
   },
   set_launching: {
     description: 'Switch launching and waking on or off, for one instance or for all. Runs under way go on.',

@@ -5,12 +5,12 @@ const word = z.string().refine((value) => !value.includes('\0'), 'expected no NU
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'expected a variable name');
 const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
 
-const runValue = z.union(
+const variableSource = z.union(
   [word, z.strictObject({ fromEnv: variable }), z.strictObject({ fromFile: hostPath })],
   'expected text, {"fromEnv": NAME} or {"fromFile": PATH}',
 );
 
-const variables = z.record(variable, runValue);
+const variables = z.record(variable, variableSource);
 
 /** The fields of an instance that say how it is run. */
 export const programFields = {
@@ -37,7 +37,7 @@ export const launchSettings = z
       )
       .default([])
       .describe('What an api-only role may reach; the port is 443 unless given'),
-    apiProxy: runValue.optional().describe('The URL of a proxy through which this machine reaches apiHosts'),
+    apiProxy: variableSource.optional().describe('The URL of a proxy through which this machine reaches apiHosts'),
     readPaths: z.array(hostPath).default([]).describe('Further host folders that the sandbox may read'),
     sandbox: z.enum(['bwrap', 'none']).default('bwrap'),
     wakesPerHour: z.int().min(1).max(3600).default(20).describe('For each instance'),
@@ -46,4 +46,4 @@ export const launchSettings = z
   .describe('Which agents the service may start, and what their runs get');
 
 export type LaunchSettings = z.output<typeof launchSettings>;
-export type RunValue = z.output<typeof runValue>;
+export type VariableSource = z.output<typeof variableSource>;

@@ -12,7 +12,7 @@ const PART_BYTES = 128 * 1024;
 export type ClaimedJob = Output<'claim_gate'>;
 
 /** A worker's line to the service for one run: it streams the log, which also keeps the claim alive, and reports. */
-export class ClaimedRun {
+export class ClaimedGateRun {
   readonly #call: Call;
   readonly #home: Home;
   readonly #job: ClaimedJob;

@@ -17,7 +17,7 @@ import { sandboxProblem } from '../../sandbox/probe.js';
 import { entriesOf } from '../../upkeep/backup/folders.js';
 import { requireRedisPackages } from '../redis-packages.js';
 import { checkedRedisUrl } from '../redis-url.js';
-import { type ClaimedJob, ClaimedRun } from './claimed-run.js';
+import { type ClaimedJob, ClaimedGateRun } from './claimed-run.js';
 import { ProjectCopies } from './project-copies.js';
 import { stayListed } from './stay-listed.js';
 
@@ -122,7 +122,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
       const dropLog = (): Promise<void> => rm(gateLogPath(home, job.run), { force: true });
       tell(`${job.run}: running ${job.project} at ${job.commit}`);
       await dropLog();
-      const claimed = new ClaimedRun(call, home, job);
+      const claimed = new ClaimedGateRun(call, home, job);
       const { state, logTail } = await claimed
         .carryOut((cancel) => inSlot(job, cancel), stopping.signal)
         .finally(dropLog);

@@ -40,11 +40,11 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
   },
   show_landing: async (context, input) => landingView(await awaitLanding(context, input, input.landing)),
   cancel_landing: (context, { landing, reason }) =>
-    withTaskLock(context, landingById(context.broker, landing).task, (held) =>
-      landingView(cancelLanding(held, context.caller(), landing, reason)),
+    withTaskLock(context, landingById(context.broker, landing).task, (lock) =>
+      landingView(cancelLanding(lock, context.caller(), landing, reason)),
     ),
   retry_landing: (context, input) =>
-    withTaskLock(context, input.task, (held) => retryLanding(held, context.caller(), input)),
+    withTaskLock(context, input.task, (lock) => retryLanding(lock, context.caller(), input)),
   show_queue: async ({ socket, broker }, { project }) => {
     await socket.patrol();
     const names = project ? [project] : [...broker.business.projects.keys()];

@@ -44,9 +44,9 @@ function pause(
   input: Input<'pause_branch'>,
   paused: boolean,
 ): Promise<BranchView> {
-  return socket.repository(input.project).withLock((held) => {
+  return socket.repository(input.project).withLock((lock) => {
     const branch = protectedBranch(broker, projectNamed(broker, input.project), input.branch);
-    return branchView(setPaused(held, caller().name, branch, paused, input.reason));
+    return branchView(setPaused(lock, caller().name, branch, paused, input.reason));
   });
 }
 
@@ -63,11 +63,11 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     branchView(await createBranch(socket.repository(input.project), caller().name, input)),
   transfer_branch: ({ socket, broker, caller }, { project, branch, to }) => {
     const repository = socket.repository(project);
-    return repository.withLock(async (held) => {
+    return repository.withLock(async (lock) => {
       if (isProtected(projectNamed(broker, project), branch))
         throw new Refusal('protected-branch', `${branch} is protected, and has no owner.`);
       if (!(await readRef(repository.gitDir, branchRef(branch)))) notFound(`branch in ${project} named`, branch);
-      transferBranch(held, caller().name, branch, instanceNamed(broker.business, to).name);
+      transferBranch(lock, caller().name, branch, instanceNamed(broker.business, to).name);
       return { project, branch, owner: to };
     });
   },

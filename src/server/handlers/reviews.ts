@@ -16,16 +16,16 @@ const RAISE_SECONDS = 10;
 export const reviewHandlers: Handlers<keyof typeof reviewOperations> = {
   request_review: ({ socket, caller }, input) => requestReview(socket.repository(input.project), caller, input),
   give_verdict: (context, input) =>
-    withTaskLock(context, input.candidate, (held) => verdictView(giveVerdict(held, context.caller(), input))),
+    withTaskLock(context, input.candidate, (lock) => verdictView(giveVerdict(lock, context.caller(), input))),
   dismiss_verdict: (context, input) =>
-    withTaskLock(context, input.task, (held) => {
-      dismissVerdict(held, context.caller(), input);
-      return taskView(held.broker, context.caller(), taskById(held.broker, input.task));
+    withTaskLock(context, input.task, (lock) => {
+      dismissVerdict(lock, context.caller(), input);
+      return taskView(lock.broker, context.caller(), taskById(lock.broker, input.task));
     }),
   approve_task: async (context, input) => {
     const { broker, caller } = context;
     const task = taskOf(input.candidate);
-    const approved = await withTaskLock(context, task, (held) => approveTask(held, caller(), input));
+    const approved = await withTaskLock(context, task, (lock) => approveTask(lock, caller(), input));
     let { decision } = approved;
     if (approved.raiseFollows) {
       const isRaised = (): boolean => {
@@ -33,7 +33,7 @@ export const reviewHandlers: Handlers<keyof typeof reviewOperations> = {
         return !!raised && (isLive(raised) || raised.state === 'consumed');
       };
       await waitUntil(context, { wait: true }, task, isRaised, RAISE_SECONDS);
-      decision = await withTaskLock(context, task, (held) => approveDecision(held, caller(), input));
+      decision = await withTaskLock(context, task, (lock) => approveDecision(lock, caller(), input));
     }
     return {
       verdict: verdictView(approved.verdict),

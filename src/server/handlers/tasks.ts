@@ -1,4 +1,4 @@
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
@@ -21,11 +21,11 @@ import { type Context, type Handlers, withTaskLock } from '../context.js';
 import { NEWS_SECONDS, waitUntil } from '../waiting.js';
 
 function locked<Given extends { task: TaskId }>(
-  verb: (held: Held, caller: Instance, input: Given) => Task,
+  verb: (lock: Lock, caller: Instance, input: Given) => Task,
 ): (context: Context, input: Given) => Promise<TaskView> {
   return (context, input) =>
-    withTaskLock(context, input.task, (held) =>
-      taskView(held.broker, context.caller(), verb(held, context.caller(), input)),
+    withTaskLock(context, input.task, (lock) =>
+      taskView(lock.broker, context.caller(), verb(lock, context.caller(), input)),
     );
 }
 

@@ -5,8 +5,8 @@ import { trailHead } from '../../broker/store/trail.js';
 import {
   gateRunsEnded,
   landingsEnded,
-  type Readings,
-  readingsOf,
+  type ProjectGauges,
+  gaugesOf,
   refusalsMade,
 } from '../../broker/views/metric-values.js';
 import { listWorkers } from '../../runners/list-workers.js';
@@ -16,7 +16,7 @@ const buckets = [0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 72
 const LANDING_OUTCOMES = ['landed', 'merge-conflict', 'gate-failed', 'gate-timeout', 'gate-unavailable'];
 const GATE_STATES = ['green', 'red', 'timeout', 'unavailable', 'cancelled'];
 
-const GAUGES: Record<keyof Readings, [name: string, help: string]> = {
+const GAUGES: Record<keyof ProjectGauges, [name: string, help: string]> = {
   openTasks: ['tasks_open', 'Open tasks'],
   openDecisions: ['decisions_open', 'Decisions about a project that wait for an answer'],
   queuedLandings: ['queue_length', 'Landings that are queued or gating'],
@@ -36,8 +36,8 @@ function declare(registry: Registry, byProject: boolean) {
     return { name: `landgate_${name}`, help, labelNames, registers: [registry] };
   };
   return {
-    gauges: Object.entries(GAUGES).map(([reading, [name, help]]) => {
-      return { reading: reading as keyof Readings, gauge: new Gauge(named(name, help, project)) };
+    gauges: Object.entries(GAUGES).map(([field, [name, help]]) => {
+      return { field: field as keyof ProjectGauges, gauge: new Gauge(named(name, help, project)) };
     }),
     outOfService: new Gauge(named('projects_out_of_service', 'Projects whose repository cannot be used', project)),
     landings: new Counter(named('landings_total', 'Landings that ended: landed, or the code', [...project, 'outcome'])),
@@ -87,13 +87,13 @@ export class Metrics {
   #readProjects(): void {
     const { gauges, outOfService, landings, gateRuns } = this.#series;
     const projects = [...this.#broker.business.projects.keys()].map((project) => {
-      return { project, labels: this.#labels(project), readings: readingsOf(this.#broker, project) };
+      return { project, labels: this.#labels(project), values: gaugesOf(this.#broker, project) };
     });
-    for (const { reading, gauge } of gauges) {
+    for (const { field, gauge } of gauges) {
       gauge.reset();
-      const isAge = GAUGES[reading][0].endsWith('_seconds');
-      if (isAge && !this.#byProject) gauge.set(Math.max(0, ...projects.map(({ readings }) => readings[reading])));
-      else for (const { labels, readings } of projects) gauge.inc(labels, readings[reading]);
+      const isAge = GAUGES[field][0].endsWith('_seconds');
+      if (isAge && !this.#byProject) gauge.set(Math.max(0, ...projects.map(({ values }) => values[field])));
+      else for (const { labels, values } of projects) gauge.inc(labels, values[field]);
     }
     outOfService.reset();
     for (const { project, labels } of projects) {

@@ -3,14 +3,14 @@ import { createToken, isInUse, revokeToken } from '../../broker/authority/tokens
 import { type Decision, voidDecision } from '../../broker/decisions/decisions.js';
 import { protectedBranches, setPaused } from '../../broker/landing/branches.js';
 import { queueOf, refuseLanding } from '../../broker/landing/landings.js';
-import type { Held } from '../../broker/landing/lock.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { appendEvent } from '../../broker/store/trail.js';
 import { updateCandidate } from '../../broker/tasks/candidates.js';
 import { type DecisionId, SERVICE, type TokenId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { LostPast } from './since-backup.js';
+import type { SinceBackup } from './since-backup.js';
 
 const REASON = 'The home was restored from a backup, and what happened since is not known.';
 
@@ -18,10 +18,10 @@ const REASON = 'The home was restored from a backup, and what happened since is 
 export function recordRestore(
   broker: Broker,
   takenAt: string,
-  lost: LostPast,
+  since: SinceBackup,
 ): { voided: DecisionId[]; revoked: TokenId[] } {
   return broker.atomically(() => {
-    appendEvent(broker, 'home.restored', SERVICE, null, { takenAt, ids: lost.known ? 'continued' : 'skipped' });
+    appendEvent(broker, 'home.restored', SERVICE, null, { takenAt, ids: since.known ? 'continued' : 'skipped' });
     const unspent = broker.all<Decision>("SELECT * FROM decisions WHERE state IN ('open', 'approved') ORDER BY seq");
     for (const decision of unspent) {
       voidDecision(broker, decision, 'decision-not-approved', REASON);
@@ -29,10 +29,10 @@ export function recordRestore(
     }
     const revoked = broker.column<TokenId>(
       'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
-      lost.revokedHashes,
+      since.revokedHashes,
     );
     for (const id of revoked) revokeToken(broker, SERVICE, id);
-    for (const instance of lost.revokedInstances) lapseApprovals(broker, SERVICE, instance);
+    for (const instance of since.revokedInstances) lapseApprovals(broker, SERVICE, instance);
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
   });
@@ -58,18 +58,18 @@ export function keepPersonIn(broker: Broker, named?: string): Login | null {
 }
 
 /** Clones may hold landings that the backup lacks. A new one would fork the branch, so a person looks first. */
-export function haltBranches(held: Held): { project: string; branch: string }[] {
-  const { broker, project } = held;
+export function haltBranches(lock: Lock): { project: string; branch: string }[] {
+  const { broker, project } = lock;
   const started = protectedBranches(broker, projectNamed(broker, project)).filter(({ tip }) => tip);
   return started.map((branch) => {
     for (const { id, decision } of queueOf(broker, project, branch.branch)) {
       refuseLanding(
-        held,
+        lock,
         id,
         new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }),
       );
     }
-    setPaused(held, SERVICE, branch, true, REASON);
+    setPaused(lock, SERVICE, branch, true, REASON);
     return { project, branch: branch.branch };
   });
 }

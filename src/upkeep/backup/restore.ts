@@ -16,7 +16,7 @@ import { copyHome } from './copy-home.js';
 import { entriesOf, fileRefusal, requireOutside } from './folders.js';
 import { readManifest } from './manifest.js';
 import { haltBranches, keepPersonIn, type Login, recordRestore } from './record-restore.js';
-import { findLostPast, type LostPast, skipLostIds } from './since-backup.js';
+import { findSinceBackup, type SinceBackup, skipIssuedIds } from './since-backup.js';
 
 const STAGE = 'restoring';
 const ANOTHER_OR_FORCE = 'Choose another backup, or take this one as it is with --force.';
@@ -48,12 +48,12 @@ export interface Restored extends Changes {
 }
 
 /** It comes before recovery, which may itself issue ids. */
-function skipLostPast(stage: Home, replacedRecord: string, takenAt: string): LostPast {
+function skipIdsSinceBackup(stage: Home, replacedRecord: string, takenAt: string): SinceBackup {
   const broker = new Broker(stage, readBusiness(stage));
   try {
-    const lost = findLostPast(broker, replacedRecord, takenAt);
-    broker.atomically(() => skipLostIds(broker, lost));
-    return lost;
+    const since = findSinceBackup(broker, replacedRecord, takenAt);
+    broker.atomically(() => skipIssuedIds(broker, since));
+    return since;
   } finally {
     broker.close();
   }
@@ -67,15 +67,15 @@ async function recoverIfSound(repository: Repository): Promise<void> {
 
 /** Recovering the copy settles a landing that the backup caught half way, before its decision could be voided. */
 async function makeSafe(stage: Home, replacedRecord: string, takenAt: string, tokenFor?: string): Promise<Changes> {
-  const lost = skipLostPast(stage, replacedRecord, takenAt);
+  const since = skipIdsSinceBackup(stage, replacedRecord, takenAt);
   const socket = await GitSocket.open(stage, QUIET);
   try {
     await Promise.all(socket.listed().map(recoverIfSound));
-    const recorded = recordRestore(socket.broker, takenAt, lost);
+    const recorded = recordRestore(socket.broker, takenAt, since);
     // Halting writes only to the record, and a project that is out of service must come back halted too.
     const known = socket.listed().filter(({ project }) => socket.broker.business.projects.has(project));
     const paused = await Promise.all(known.map((repository) => repository.withLock(haltBranches, async () => {})));
-    return { pastKnown: lost.known, ...recorded, login: keepPersonIn(socket.broker, tokenFor), paused: paused.flat() };
+    return { pastKnown: since.known, ...recorded, login: keepPersonIn(socket.broker, tokenFor), paused: paused.flat() };
   } finally {
     await socket.close();
   }

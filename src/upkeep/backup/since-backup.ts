@@ -7,7 +7,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import type { TrailHead } from '../../protocol/verification.js';
 
 /** What happened after a backup, as far as a restore must respect it. */
-export interface LostPast {
+export interface SinceBackup {
   /** Whether it was read from the record that is replaced, and not estimated. */
   known: boolean;
   /** The last id that each table may have issued. Of two entries for one table, the higher counts. */
@@ -32,7 +32,7 @@ function holds(later: Database.Database, { seq, hash }: TrailHead): boolean {
 }
 
 /** What the record that is replaced can tell, if it can be read. It tells all only if it grew out of the restored one. */
-function readReplaced(restored: Broker, file: string): LostPast | undefined {
+function readReplaced(restored: Broker, file: string): SinceBackup | undefined {
   let later: Database.Database | undefined;
   try {
     later = readDatabase(file);
@@ -55,7 +55,7 @@ function readReplaced(restored: Broker, file: string): LostPast | undefined {
  * Without a record of the time since the backup, it allows for more ids than a service issues in that time. The gap
  * grows with time so that a second restore of one backup also clears the ids that followed the first.
  */
-export function findLostPast(restored: Broker, replacedRecord: string, takenAt: string): LostPast {
+export function findSinceBackup(restored: Broker, replacedRecord: string, takenAt: string): SinceBackup {
   const read = readReplaced(restored, replacedRecord);
   if (read?.known) return read;
   const seconds = Math.max(0, Math.ceil((Date.now() - Date.parse(takenAt)) / 1000));
@@ -73,7 +73,7 @@ export function findLostPast(restored: Broker, replacedRecord: string, takenAt: 
   };
 }
 
-export function skipLostIds(broker: Broker, { counters, rounds }: LostPast): void {
+export function skipIssuedIds(broker: Broker, { counters, rounds }: SinceBackup): void {
   for (const [table, last] of counters) {
     const updated = broker.run('UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?', BigInt(last), table);
     if (updated === 0) broker.run('INSERT INTO sqlite_sequence VALUES (?, ?)', table, BigInt(last));

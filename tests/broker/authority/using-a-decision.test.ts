@@ -3,7 +3,7 @@ import {
   authorize,
   checkAuthority,
   exercise,
-  normalizeDeed,
+  normalizeTarget,
   type Use,
 } from '../../../src/broker/authority/authority.js';
 import { decisionById } from '../../../src/broker/decisions/decisions.js';
@@ -131,7 +131,7 @@ test.each<[Action, string, string]>([
   ['deploy', 'r-2', 'r-2'],
   ['message.send', 'm-1', 'm-1'],
 ])('for %s, the target %s is read as %s', (action, target, read) => {
-  expect(normalizeDeed({ action, target })).toEqual({ action, target: read });
+  expect(normalizeTarget({ action, target })).toEqual({ action, target: read });
 });
 
 test('a target is one shell word in the command that a refusal suggests', () => {

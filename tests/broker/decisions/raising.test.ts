@@ -101,8 +101,8 @@ test('a hard wait goes to every person, and the marked option authorizes whateve
     { key: 'yes', label: 'Deploy' },
     { key: 'go', label: 'Do nothing' },
   ];
-  const deed = { action: 'deploy', target: 'production' } as const;
-  const raise = () => team.cto.raise_decision({ ...YES_OR_NO, ...deed, options, approvalChoice: 'go' });
+  const aimed = { action: 'deploy', target: 'production' } as const;
+  const raise = () => team.cto.raise_decision({ ...YES_OR_NO, ...aimed, options, approvalChoice: 'go' });
   const [first, second] = [await raise(), await raise()];
 
   expect(first).toMatchObject({ route: 'human', options: [{ authorizes: false }, { authorizes: true }] });
@@ -115,8 +115,8 @@ test('a hard wait goes to every person, and the marked option authorizes whateve
   await team.as('ada').resolve_decision({ decision: second.id, choice: 'go' });
 
   expect(await answer).toMatchObject({ state: 'approved', resolvedBy: 'ada' });
-  expect(await outcome(team.cto.authorize({ ...deed, decision: first.id }))).toBe('decision-not-approved');
-  const uses = Array.from({ length: 5 }, () => outcome(team.cto.authorize({ ...deed, decision: second.id })));
+  expect(await outcome(team.cto.authorize({ ...aimed, decision: first.id }))).toBe('decision-not-approved');
+  const uses = Array.from({ length: 5 }, () => outcome(team.cto.authorize({ ...aimed, decision: second.id })));
   expect((await Promise.all(uses)).sort()).toEqual([...Array(4).fill('decision-consumed'), 'done']);
 });
 

@@ -21,16 +21,16 @@ function approvedWork() {
   record.resolve('cto', record.raise('merge-gate', MERGE, 'T-1').id);
   const requests = () => waitingMessages(record.broker, 'merge-gate', 9).filter((sent) => sent.class === 'REQUEST');
   const refusal = (more: Partial<LandRequest> = {}) =>
-    refusalOf(() => checkLand(record.held, { ...REQUEST, ...more }, 'landed'));
+    refusalOf(() => checkLand(record.lock, { ...REQUEST, ...more }, 'landed'));
   return { ...record, requests, refusal };
 }
 
 type Work = ReturnType<typeof approvedWork>;
 
 test('a landing that is in order gets a permit, and nothing is spent', () => {
-  const { held, broker } = approvedWork();
+  const { lock, broker } = approvedWork();
 
-  expect(checkLand(held, REQUEST, 'landed')).toMatchObject({
+  expect(checkLand(lock, REQUEST, 'landed')).toMatchObject({
     task: { id: 'T-1' },
     candidate: { id: 'T-1/1', commit: commit(1) },
     decision: { id: 'D-1', state: 'approved' },
@@ -58,9 +58,9 @@ test("a missing, unknown or borrowed decision is refused, and leaves no mark on 
 test.each<[string, (work: Work) => unknown]>([
   ['role-cannot-land', ({ change }) => change({ instances: { 'merge-gate': { role: 'assistant' } } })],
   ['review-changes', ({ verdict }) => verdict('tester', 'changes')],
-  ['review-missing', ({ held }) => recordPushers(held, 'reviewer', [commit(1)])],
-  ['task-held', ({ held, who }) => holdTask(held, who('ada'), { task: 'T-1', reason: 'Later' })],
-  ['branch-drifted', ({ held, broker }) => recordDrift(held, branchOf(broker, 'app', 'main'), commit(9))],
+  ['review-missing', ({ lock }) => recordPushers(lock, 'reviewer', [commit(1)])],
+  ['task-held', ({ lock, who }) => holdTask(lock, who('ada'), { task: 'T-1', reason: 'Later' })],
+  ['branch-drifted', ({ lock, broker }) => recordDrift(lock, branchOf(broker, 'app', 'main'), commit(9))],
 ])('%s is kept where the task shows it, and the decision stays good', (code, spoil) => {
   const work = approvedWork();
   spoil(work);
@@ -75,9 +75,9 @@ test.each<[string, (work: Work) => unknown]>([
 
 test('the authors are told once of a base that will never land, unless a queued landing will tell them', () => {
   const results = ({ broker }: Work) => waitingMessages(broker, 'coder', 9).filter((sent) => sent.class === 'RESULT');
-  const refuse = ({ held }: Work, base: 'waiting' | 'replaced') => refusalOf(() => checkLand(held, REQUEST, base));
+  const refuse = ({ lock }: Work, base: 'waiting' | 'replaced') => refusalOf(() => checkLand(lock, REQUEST, base));
   const [waiting, replaced, queued] = [approvedWork(), approvedWork(), approvedWork()];
-  queueLanding(queued.held, checkLand(queued.held, REQUEST, 'landed'));
+  queueLanding(queued.lock, checkLand(queued.lock, REQUEST, 'landed'));
 
   refuse(waiting, 'waiting');
   refuse(replaced, 'replaced');
@@ -91,14 +91,14 @@ test('the authors are told once of a base that will never land, unless a queued 
 });
 
 test("git's word on the base is heeded", () => {
-  const { held } = approvedWork();
+  const { lock } = approvedWork();
 
-  expect(refusalOf(() => checkLand(held, REQUEST, 'waiting'))?.code).toBe('base-not-landed');
+  expect(refusalOf(() => checkLand(lock, REQUEST, 'waiting'))?.code).toBe('base-not-landed');
 });
 
 test.each<[string, (work: Work) => unknown]>([
-  ['self-approval', ({ held }) => recordPushers(held, 'cto', [commit(1)])],
-  ['person-required', ({ held }) => addPaths(held, 'T-1/1', ['.ci/run'])],
+  ['self-approval', ({ lock }) => recordPushers(lock, 'cto', [commit(1)])],
+  ['person-required', ({ lock }) => addPaths(lock, 'T-1/1', ['.ci/run'])],
 ])('%s voids the decision, and merge-gate is asked to raise again, which goes to people', (code, spoil) => {
   const work = approvedWork();
   spoil(work);
@@ -115,7 +115,7 @@ test.each<[string, (work: Work) => unknown]>([
 
 test('once a landing was person-required, the task goes to people even when the path is no longer listed', () => {
   const work = approvedWork();
-  addPaths(work.held, 'T-1/1', ['.ci/run']);
+  addPaths(work.lock, 'T-1/1', ['.ci/run']);
   work.refusal();
   work.change({});
 

@@ -25,10 +25,10 @@ test('a repeated Idempotency-Key gets the first answer: at once, later, and afte
 
 test('a key lets a script repeat authorize, and a refusal is an answer too', async () => {
   const team = await startTeam();
-  const deed = { action: 'deploy', target: 'production' } as const;
-  const { id: decision } = await team.coder.raise_decision({ ...YES_OR_NO, ...deed });
+  const aimed = { action: 'deploy', target: 'production' } as const;
+  const { id: decision } = await team.coder.raise_decision({ ...YES_OR_NO, ...aimed });
   const authorize = (idempotencyKey: string) =>
-    outcome(team.coder.call('authorize', { ...deed, decision }, { idempotencyKey }));
+    outcome(team.coder.call('authorize', { ...aimed, decision }, { idempotencyKey }));
 
   expect(await authorize('early')).toBe('decision-not-approved');
   await team.human.resolve_decision({ decision, choice: 'yes' });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deedOf, judgeNames, judgeOwner, judgeStart, nameOf } from '../../../src/git-socket/push/push-rules.js';
+import { actionOfPush, judgeNames, judgeOwner, judgeStart, nameOf } from '../../../src/git-socket/push/push-rules.js';
 
 const [OLD, NEW] = ['a'.repeat(40), 'b'.repeat(40)];
 const facts = {
@@ -117,7 +117,7 @@ test.each([
   ['refs/heads/a/b', 'git.push.working', 'app:a/b'],
   ['refs/tags/v1', 'git.push.tag', 'app:v1'],
 ])('%s needs %s on %s', (ref, action, target) => {
-  expect(deedOf('app', nameOf(ref)!)).toEqual({ action, target });
+  expect(actionOfPush('app', nameOf(ref)!)).toEqual({ action, target });
 });
 
 test.each([

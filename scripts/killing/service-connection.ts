@@ -3,7 +3,7 @@ import { type Call, connect, Refusal, Unreachable } from '../../src/protocol/cli
 import type { RefusalCode } from '../../src/protocol/refusal-codes.js';
 
 /** The callers' way to whichever service is alive. It repeats only what a kill left unanswered. */
-export class Line {
+export class ServiceConnection {
   #life: { url: string } | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
 
