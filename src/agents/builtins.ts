@@ -17,12 +17,12 @@ const MESSAGES_AT_ONCE = 500;
 /** Operations as one instance, through the same checks as any caller's. */
 export type CallAs = (instance: string) => Call;
 
-async function refusalOf(chore: Promise<unknown>): Promise<Refusal | undefined> {
+async function refusalOf(step: Promise<unknown>): Promise<Refusal | undefined> {
   try {
-    await chore;
+    await step;
     return undefined;
   } catch (error) {
-    // A full disk, or a project that cannot answer, says nothing about the chore, so the pass is tried again.
+    // A full disk, or a project that cannot answer, says nothing about the step, so the pass is tried again.
     if (error instanceof Refusal && error.code !== 'disk-full' && !isOutage(error)) return error;
     throw error;
   }
@@ -47,7 +47,7 @@ class Builtins {
   /** Reads the messages, and wakes the chore of each project in which something may be due. */
   async play(): Promise<void> {
     for (const name of this.#names()) await this.#readMessages(name);
-    for (const project of new Set(this.#chores().map((chore) => chore.project))) {
+    for (const project of new Set(this.#dueSteps().map((step) => step.project))) {
       const chore = this.#chores.get(project) ?? new Chore('a built-in instance', this.#log, () => this.#act(project));
       this.#chores.set(project, chore);
       chore.wake();
@@ -64,7 +64,7 @@ class Builtins {
     );
   }
 
-  #chores(): { project: string | null; act(): Promise<void> }[] {
+  #dueSteps(): { project: string | null; act(): Promise<void> }[] {
     const broker = this.#broker;
     return this.#names().flatMap((name) => [
       ...decisionsAwaiting(broker, name).map((decision) => ({
@@ -78,14 +78,14 @@ class Builtins {
     ]);
   }
 
-  /** A fault in one chore holds up no other. It is thrown once the rest are done, so that the pass is tried again. */
+  /** A fault in one step holds up no other. It is thrown once the rest are done, so that the pass is tried again. */
   async #act(project: string | null): Promise<void> {
     // The event that ends an outage brings the next pass.
     if (project && outageOf(this.#broker, project)) return;
     const faults: unknown[] = [];
-    for (const chore of this.#chores()) {
-      if (chore.project !== project) continue;
-      await chore.act().catch((fault: unknown) => {
+    for (const step of this.#dueSteps()) {
+      if (step.project !== project) continue;
+      await step.act().catch((fault: unknown) => {
         if (fault instanceof Refusal && isOutage(fault)) throw fault;
         faults.push(fault);
       });
