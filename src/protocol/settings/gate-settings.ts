@@ -14,9 +14,11 @@ export const globs = z.array(glob).describe('Globs from the root of the reposito
 
 const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
 const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');
-const runPath = path.refine(
-  (value) => value.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
-  "expected a plain path: PATH in the checkout, or ~/PATH in the run's home",
+const isPlain = (value: string): boolean => value.split('/').every((part) => !['', '.', '..', '.git'].includes(part));
+const runPath = path.refine(isPlain, "expected a plain path: PATH in the checkout, or ~/PATH in the run's home");
+const checkoutPath = path.refine(
+  (value) => isPlain(value) && !value.startsWith('~/'),
+  'expected a plain path in the checkout, such as reports/junit.xml',
 );
 
 const envValue = z.union([
@@ -33,6 +35,7 @@ export const gateStep = z.strictObject({
   run: z.string().regex(/\S/, 'expected a command').describe('A shell command, run at the root of the checkout'),
   env: env.optional(),
   paths: globs.min(1).optional().describe('Run this step only when one of these paths changes'),
+  junit: checkoutPath.optional().describe('The JUnit XML report that the command writes, as a path in the checkout'),
 });
 
 const gateFields = z.strictObject({

@@ -21,6 +21,9 @@ export const projectSettings = z.strictObject({
   strategy: z.enum(['merge', 'squash']).default('merge'),
   reviews: z.array(reviewRule).default([{ from: ['reviewer', 'maintainer'], count: 1 }]),
   peoplePaths: globs.default([]).describe('A change to one of these needs a decision that a person resolved'),
+  testPaths: globs
+    .optional()
+    .describe('The tests and their settings. A change that edits one is marked for its reader'),
   twoPerson: z.boolean().default(false).describe('People may not approve their own work either'),
   requireTask: z.boolean().default(false).describe('Take work only for a task that a pm or a person opened'),
   gate: gateSettings,
