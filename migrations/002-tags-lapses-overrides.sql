@@ -33,3 +33,10 @@ CREATE TABLE removed_tags (
 
 -- Each landing asks whether another task brings one of its commits.
 CREATE INDEX task_commits_by_commit ON task_commits ("commit");
+
+-- Of a gate run that failed: its failed tests, or the lines of its log that say what went wrong.
+ALTER TABLE gate_runs ADD COLUMN failureLines TEXT;
+
+-- Of an attach key: the project for which it makes coders, and how many more it may make.
+ALTER TABLE tokens ADD COLUMN attaches TEXT;
+ALTER TABLE tokens ADD COLUMN codersLeft INTEGER CHECK (codersLeft >= 0);

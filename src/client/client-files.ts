@@ -1,0 +1,10 @@
+/** Where agents' clients keep the settings of one checkout, from its root. */
+export const CLIENT_FILES = {
+  claudeServers: '.mcp.json',
+  claudeHooks: '.claude/settings.local.json',
+  codexServers: '.codex/config.toml',
+  codexHooks: '.codex/hooks.json',
+} as const;
+
+/** These name paths of one machine, so a commit leaves them out unless the project tracks them already. */
+export const CLIENT_SETTINGS: string[] = Object.values(CLIENT_FILES);
