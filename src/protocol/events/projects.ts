@@ -9,6 +9,10 @@ const tipResult = { ...onBranch, run: gateRunId, step: z.string().nullable() };
 /** Projects, with their branches, tags and mirrors. */
 export const projectEvents = {
   'project.added': kind('A project was added.', 'PROJECT', { from: z.string().optional() }),
+  'project.removed': kind('A project was removed, and its name is free.', 'PROJECT', {
+    keptAs: z.string().describe('The name that its tasks, landings and gate runs have from now on'),
+    reason,
+  }),
   'project.unavailable': kind("A project's repository is damaged, and it went out of service.", 'PROJECT', {
     message: words,
   }),
@@ -41,6 +45,10 @@ export const projectEvents = {
     ...onBranch,
     from: instance.optional(),
     to: instance,
+  }),
+  'branch.pruned': kind('A working branch was deleted, since its work had landed.', BRANCH, {
+    ...onBranch,
+    commit: commitId,
   }),
   'tag.removed': kind('A person removed a tag.', 'PROJECT:TAG', {
     project,

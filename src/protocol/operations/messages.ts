@@ -11,6 +11,7 @@ import {
   usingDecision,
   waiting,
 } from '../fields.js';
+import { gateRunView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
 export const messageView = z.object({
@@ -29,15 +30,35 @@ export const messageView = z.object({
   at: time,
 });
 
+const changeSize = z.object({ files: z.int(), added: z.int(), removed: z.int() });
+
+/** What a reader wants to know of a candidate before opening it. */
+const candidateFacts = z.object({
+  candidate: candidateId,
+  authors: z.array(z.string()),
+  size: changeSize.nullable().describe('Files, and lines added and removed; null until git has counted them'),
+  gate: gateRunView.pick({ run: true, state: true, failedStep: true }).nullable(),
+  stack: z.array(candidateId).describe('The unlanded candidates that it stands on, lowest first'),
+  notes: z.array(
+    z.object({
+      kind: z.enum(['people-paths', 'tests-changed', 'outside-code', 'refusal-stands']),
+      message: z.string(),
+    }),
+  ),
+});
+
 const inboxItem = z.object({
   kind: z.enum(['out-of-service', 'drift', 'red-tip', 'business', 'mirror', 'decision', 'review', 'task', 'message']),
   subject: z.string().describe('An id, a project, or PROJECT:BRANCH'),
   summary: z.string(),
   next: z.string(),
   at: time.nullable(),
+  ...candidateFacts.partial().shape,
 });
 
 export type MessageView = z.output<typeof messageView>;
+export type ChangeSize = z.output<typeof changeSize>;
+export type CandidateFacts = z.output<typeof candidateFacts>;
 export type InboxItem = z.output<typeof inboxItem>;
 
 export const messageOperations = {
@@ -68,9 +89,16 @@ export const messageOperations = {
     output: z.object({ messages: z.array(messageView) }),
   },
   show_inbox: {
-    description: 'Everything that waits on you now, most urgent first, each with its next step.',
+    description:
+      'Everything that waits on you now, most urgent first, each with its next step. With wait, it answers once something does, or once nothing of yours is in flight.',
     access: 'read',
-    input: z.strictObject({}),
-    output: z.object({ items: z.array(inboxItem) }),
+    input: z.strictObject({ ...waiting }),
+    output: z.object({
+      items: z.array(inboxItem),
+      inFlight: z
+        .array(z.string())
+        .optional()
+        .describe('Your open tasks, and the decisions of yours that are not settled'),
+    }),
   },
 } satisfies OperationGroup;
