@@ -13,6 +13,7 @@ export const LIMITS = {
   titleLength: 1000,
   textLength: 65_536,
   commentsPerVerdict: 500,
+  codersPerAttachKey: 200,
   waitersPerInstance: 256,
   failedLoginsPerMinute: 600,
   refusedLandingsPerCandidatePerHour: 60,

@@ -18,10 +18,17 @@ export const teamEvents = {
     takenAt: time,
     ids: z.enum(['continued', 'skipped']).describe('Whether ids go on from the replaced record, or leave a gap'),
   }),
-  'instance.added': kind('An instance was added.', 'INSTANCE', { role: z.string() }),
+  'instance.added': kind('An instance was added.', 'INSTANCE', {
+    role: z.string(),
+    owner: z.string().optional(),
+    key: z.string().optional().describe('The attach key that made it'),
+  }),
   'instance.changed': kind("An instance's model was changed.", 'INSTANCE', { model: z.string() }),
   'instance.revoked': kind('An instance was revoked.', 'INSTANCE', { reason }),
-  'token.created': kind('A token was made.', 'TOKEN', { instance }),
+  'token.created': kind('A token was made.', 'TOKEN', {
+    instance,
+    attaches: z.string().optional().describe('For an attach key: its project'),
+  }),
   'token.revoked': kind('A token was ended.', 'TOKEN', { instance }),
   'console.signed-in': kind('A person signed in to the console.', 'TOKEN', { instance }),
   'message.sent': kind('An instance sent a message.', 'MESSAGE', {
