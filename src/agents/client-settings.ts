@@ -36,7 +36,7 @@ function forCodex({ instance: { role }, run }: AgentJob, server: McpServer): str
     ...(!role.tools.includes('web') && { web_search: 'disabled' }),
     features: { shell_tool: role.tools.includes('bash') },
     mcp_servers: {
-      // With nobody to ask, Codex would cancel each call of a tool that is not read-only.
+      // With nobody to ask, Codex would cancel each call of a tool that is marked destructive.
       landgate: { ...server, required: true, startup_timeout_sec: 60, default_tools_approval_mode: 'approve' },
     },
   });

@@ -35,7 +35,7 @@ function write(path: string, text: string, mode = 0o600): void {
 /** Fills the kit, which the program sees at `seen`, and returns the variables that tell it what it has. */
 export function packKit(job: AgentJob, kit: Kit, seen: Kit, url: string, workspaces: string): Record<string, string> {
   const { instance, run, token } = job;
-  const [command, ...args] = [...LANDGATE, 'mcp'];
+  const [command, ...args] = [...LANDGATE, 'mcp', '--tools', 'core'];
   // Codex gives an MCP server none of its own environment.
   const identity = { LANDGATE_URL: url, LANDGATE_TOKEN: token, LANDGATE_WORKSPACES: workspaces };
   const server = { command, args, env: identity };

@@ -29,7 +29,8 @@ function authorityNote(name: string, operation: Operation, action: Action, grant
  */
 export function offer(name: string, operation: Operation, grants: Grants): string | undefined {
   const { access, description } = operation;
-  if (access === 'people') return undefined;
+  // Only `detach` can take the token out of the checkout once it is revoked.
+  if (access === 'people' || name === 'detach_checkout') return undefined;
   if (access === 'read' || access === 'party') return description;
   const note = authorityNote(name, operation, access, grants);
   return note === undefined ? undefined : `${description} ${note}`.trim();

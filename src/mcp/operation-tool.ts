@@ -13,6 +13,15 @@ const TIMER_SLACK_MS = 5;
 const PAGE_ITEMS = 50;
 const LEAST = { pageBytes: 1000, limit: 1 };
 
+/** These end or replace what they are aimed at, for good. Every other operation adds to the record. */
+const DESTRUCTIVE: string[] = [
+  'task_close',
+  'revoke_decision',
+  'revoke_instance',
+  'end_run',
+  'cancel_landing',
+] satisfies OperationName[];
+
 type Ask = (request: Fields) => Promise<Fields>;
 
 const waitSeconds = z
@@ -71,6 +80,7 @@ export function operationTool(call: Call, name: string, operation: Operation): T
     name,
     description,
     readOnly,
+    destructive: DESTRUCTIVE.includes(name),
     input: z.strictObject({ ...shape, ...(waits && { waitSeconds }) }),
     output: waits ? output.safeExtend({ notYet }) : output,
     async run(fields, signal) {

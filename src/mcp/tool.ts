@@ -7,6 +7,8 @@ export interface Tool {
   name: string;
   description: string;
   readOnly: boolean;
+  /** It can lose work, or end something that cannot be taken up again. Any tool that takes `force` can. */
+  destructive?: boolean;
   input: z.ZodObject;
   output: z.ZodObject;
   run(input: Fields, signal: AbortSignal): Promise<object>;
@@ -30,12 +32,18 @@ function jsonSchema(schema: z.ZodObject): ListedTool['inputSchema'] {
 
 const more = z.string().optional().describe('Present when this answer was shortened: pass it to read_more as cursor');
 
-export function listed({ name, description, readOnly, input, output }: Tool): ListedTool {
-  return {
-    name,
-    description,
-    inputSchema: jsonSchema(input),
-    outputSchema: jsonSchema(output.safeExtend({ more })),
-    annotations: { readOnlyHint: readOnly, openWorldHint: false },
-  };
+/** Codex asks before each call of a tool that is not marked as either read-only or not destructive. */
+function annotations({ readOnly, destructive, input }: Tool): ListedTool['annotations'] {
+  const writes = { destructiveHint: destructive === true || 'force' in input.shape };
+  return { readOnlyHint: readOnly, ...(!readOnly && writes), openWorldHint: false };
+}
+
+/** Without the schema of its output, which is most of a tool's size, and which the answer itself makes plain. */
+export function listedBriefly(tool: Tool): ListedTool {
+  const { name, description, input } = tool;
+  return { name, description, inputSchema: jsonSchema(input), annotations: annotations(tool) };
+}
+
+export function listed(tool: Tool): ListedTool {
+  return { ...listedBriefly(tool), outputSchema: jsonSchema(tool.output.safeExtend({ more })) };
 }

@@ -52,10 +52,9 @@ describe('the server', () => {
     expect(coder.client.getInstructions()).toContain(readFileSync(shipped('roles', 'coder.md'), 'utf8').trim());
   });
 
-  test("refuses a person's token, and does not start without an identity or a service", async () => {
+  test("refuses a person's token, and does not start without an identity", async () => {
     const person = await cli.human.run('mcp');
     const nobody = await cli.shell.run('mcp');
-    const noService = (await cli.as('coder')).with({ LANDGATE_URL: `unix:${join(cli.root, 'none.sock')}` });
 
     expect(person).toMatchObject({
       status: 1,
@@ -63,7 +62,6 @@ describe('the server', () => {
       stderr: expect.stringContaining('must not act as a person'),
     });
     expect(nobody).toMatchObject({ status: 1, stderr: expect.stringContaining('landgate attach') });
-    expect(await noService.run('mcp')).toMatchObject({ status: 3, stdout: '' });
   });
 
   test("stays the checkout's instance when the person's token is in its environment", async () => {

@@ -4,9 +4,9 @@ import { expect } from 'vitest';
 import { BIN } from './cli.js';
 
 /** The SDK's client on a real `landgate mcp`. Once it has listed the tools, it checks answers against their schemas. */
-export async function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv }) {
+export async function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv }, ...flags: string[]) {
   const client = new Client({ name: 'scripted-agent', version: '1' });
-  const server = { command: process.execPath, args: [BIN, 'mcp'], cwd, env: env as Record<string, string> };
+  const server = { command: process.execPath, args: [BIN, 'mcp', ...flags], cwd, env: env as Record<string, string> };
   await client.connect(new StdioClientTransport(server));
   const { tools } = await client.listTools();
 

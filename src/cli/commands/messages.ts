@@ -3,6 +3,7 @@ import type { Output, Request } from '../../protocol/client.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { command, decisionOption, repeated, type UsingDecision, type Waiting, withWait } from '../command.js';
 import { EXIT } from '../failure.js';
+import { heldInbox } from '../hold.js';
 import { type Lines, quoted, show } from '../output.js';
 import { withProgress } from '../progress.js';
 import { call, perform } from '../service.js';
@@ -49,13 +50,19 @@ export function register(program: Command): void {
     perform('show_inbox', {}, inboxLines),
   );
 
-  command(
-    program,
-    'pending',
-    'Exit 1, with a line of text, while something waits on you',
-    'pending >&2 || exit 2',
-  ).action(async () => {
-    const inbox = await call('show_inbox', {});
+  withWait(
+    command(
+      program,
+      'pending',
+      'Exit 1, with a line of text, while something waits on you',
+      'pending >&2 || exit 2',
+      'pending --wait',
+    ),
+    "once something waits on you, or none of your work is in others' hands",
+  ).action(async ({ wait, waitSeconds }: Waiting) => {
+    const inbox = await (wait
+      ? withProgress(heldInbox(waitSeconds), () => "Your work is in others' hands")
+      : call('show_inbox', {}));
     show(inbox, pendingLine);
     if (inbox.items.length > 0) process.exitCode = EXIT.refused;
   });

@@ -1,10 +1,11 @@
 import { acknowledge, waitingMessages } from '../../broker/messages/messages.js';
 import { sendMessage } from '../../broker/messages/send-message.js';
 import { mailboxOf } from '../../broker/store/changes.js';
+import { inFlightOf } from '../../broker/views/in-flight.js';
 import { inboxOf } from '../../broker/views/inbox.js';
 import type { messageOperations } from '../../protocol/operations/messages.js';
 import type { Handlers } from '../context.js';
-import { NEWS_SECONDS, waitUntil } from '../waiting.js';
+import { NEWS_SECONDS, waitUntil, waitWith } from '../waiting.js';
 
 export const messageHandlers: Handlers<keyof typeof messageOperations> = {
   send_message: ({ broker, caller }, input) => ({ id: sendMessage(broker, caller(), input) }),
@@ -21,8 +22,17 @@ export const messageHandlers: Handlers<keyof typeof messageOperations> = {
     );
     return { messages: waitingMessages(broker, name, input.limit) };
   },
-  show_inbox: async ({ socket, broker, caller }) => {
+  show_inbox: async (context, input) => {
+    const { socket, broker, caller } = context;
     if (caller().person) await socket.patrol();
-    return { items: inboxOf(broker, caller()) };
+    const { name } = caller();
+    const isReady = (): boolean => inFlightOf(broker, name).length === 0 || inboxOf(broker, caller()).length > 0;
+    // With every event as its topic, each waiting agent would have the whole inbox worked out again at each event.
+    const sleep = (signal: AbortSignal): Promise<void> =>
+      Promise.race(
+        [mailboxOf(name), ...inFlightOf(broker, name)].map((topic) => broker.changes.until(topic, isReady, signal)),
+      );
+    await waitWith(context, input, sleep, NEWS_SECONDS);
+    return { items: inboxOf(broker, caller()), inFlight: inFlightOf(broker, name) };
   },
 };

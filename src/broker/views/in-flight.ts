@@ -1,0 +1,10 @@
+import { MERGE } from '../../protocol/actions.js';
+import type { Broker } from '../store/broker.js';
+
+/** The ids of what may yet come back to an instance: its open tasks, its open decisions, and merges that it has to land. */
+export function inFlightOf(broker: Broker, instance: string): string[] {
+  const tasks = "SELECT id FROM tasks WHERE state = 'open' AND assignee = ? ORDER BY seq";
+  const decisions = `SELECT id FROM decisions WHERE state IN ('open', 'approved') AND raisedBy = ?
+    AND (state = 'open' OR action = ?) ORDER BY seq`;
+  return [...broker.column<string>(tasks, instance), ...broker.column<string>(decisions, instance, MERGE)];
+}
