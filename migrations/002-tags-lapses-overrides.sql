@@ -38,5 +38,14 @@ CREATE INDEX task_commits_by_commit ON task_commits ("commit");
 ALTER TABLE gate_runs ADD COLUMN failureLines TEXT;
 
 -- Of an attach key: the project for which it makes coders, and how many more it may make.
-ALTER TABLE tokens ADD COLUMN attaches TEXT;
+ALTER TABLE tokens ADD COLUMN project TEXT;
 ALTER TABLE tokens ADD COLUMN codersLeft INTEGER CHECK (codersLeft >= 0);
+
+-- What was found, before any landing, to keep the round from landing as it is: a refusal's code and its message.
+ALTER TABLE candidates ADD COLUMN obstacleCode TEXT;
+ALTER TABLE candidates ADD COLUMN obstacle TEXT;
+-- Why the round has had no early gate run.
+ALTER TABLE candidates ADD COLUMN earlyRunWaits TEXT;
+
+-- After each event the service looks for a BLOCK that nobody is left to read.
+CREATE INDEX waiting_blocks ON messages (recipient) WHERE ackedAt IS NULL AND class = 'BLOCK';

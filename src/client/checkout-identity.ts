@@ -1,4 +1,13 @@
-import { existsSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Connection } from '../protocol/client.js';
 
@@ -54,9 +63,8 @@ function identityFile(checkout: Checkout, scope: IdentityScope): string {
   return join(scope === 'worktree' ? checkout.gitDir : checkout.commonDir, FILE[scope]);
 }
 
-export function readIdentity(checkout: Checkout): CheckoutIdentity | undefined {
-  const file = [identityFile(checkout, 'worktree'), identityFile(checkout, 'clone')].find(existsSync);
-  if (!file) return undefined;
+export function readCredential(file: string): CheckoutIdentity | undefined {
+  if (!existsSync(file)) return undefined;
   const lines = readFileSync(file, 'utf8').split(/\r?\n/);
   const field = (key: string): string => lines.find((line) => line.startsWith(`${key}=`))?.slice(key.length + 1) ?? '';
   return {
@@ -67,8 +75,7 @@ export function readIdentity(checkout: Checkout): CheckoutIdentity | undefined {
   };
 }
 
-export function writeIdentity(checkout: Checkout, scope: IdentityScope, identity: CheckoutIdentity): void {
-  const file = identityFile(checkout, scope);
+export function writeCredential(file: string, identity: CheckoutIdentity): void {
   const lines = [
     'landgate-version=1',
     `landgate-url=${identity.url}`,
@@ -79,4 +86,28 @@ export function writeIdentity(checkout: Checkout, scope: IdentityScope, identity
   const draft = `${file}.${process.pid}`;
   writeFileSync(draft, `${lines.join('\n')}\n`, { mode: 0o600 });
   renameSync(draft, file);
+}
+
+/** The identity that `attach` gave this very worktree. */
+export function attachedIdentity(checkout: Checkout): CheckoutIdentity | undefined {
+  return readCredential(identityFile(checkout, 'worktree'));
+}
+
+export function readIdentity(checkout: Checkout): CheckoutIdentity | undefined {
+  return attachedIdentity(checkout) ?? readCredential(identityFile(checkout, 'clone'));
+}
+
+export function writeIdentity(checkout: Checkout, scope: IdentityScope, identity: CheckoutIdentity): void {
+  writeCredential(identityFile(checkout, scope), identity);
+}
+
+export function removeAttachedIdentity(checkout: Checkout): void {
+  rmSync(identityFile(checkout, 'worktree'), { force: true });
+}
+
+/** Whether any worktree of the repository is attached. */
+export function hasAttachedWorktree({ commonDir }: Checkout): boolean {
+  const linked = join(commonDir, 'worktrees');
+  const gitDirs = existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [];
+  return [commonDir, ...gitDirs].some((gitDir) => existsSync(join(gitDir, FILE.worktree)));
 }

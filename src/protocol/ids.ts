@@ -20,7 +20,7 @@ export const SERVICE = 'landgate';
 /** The role of a person, and the route of a decision that any person may resolve. */
 export const HUMAN = 'human';
 
-export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_' } as const;
+export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_', attachKey: 'lgk_' } as const;
 
 export function isPersonToken(token: string): boolean {
   return token.startsWith(TOKEN_PREFIX.person);

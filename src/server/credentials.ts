@@ -29,5 +29,6 @@ export function sessionOf(request: FastifyRequest): SessionHalves | undefined {
 /** Who made a call of an operation, as of now. Git takes only tokens. */
 export function callerOf(broker: Broker, request: FastifyRequest): Instance {
   const session = sessionOf(request);
-  return session ? resumeSession(broker, session) : authenticate(broker, tokenOf(request));
+  const { operation } = request.params as { operation?: string };
+  return session ? resumeSession(broker, session) : authenticate(broker, tokenOf(request), operation);
 }

@@ -12,7 +12,7 @@ import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
 import { checkMayRevokeToken } from './token-rights.js';
 
 /** Call it last in its transaction, so that a refused edit spends no decision. */
-function editInstances(broker: Broker, edit: (instances: WrittenBusiness['instances']) => void): void {
+export function editInstances(broker: Broker, edit: (instances: WrittenBusiness['instances']) => void): void {
   // An edit of a file that is not in force would seem to succeed, and change nothing.
   if (broker.businessProblem) throw broker.businessProblem;
   editBusiness(broker.home, ({ instances }) => edit(instances));
@@ -58,12 +58,14 @@ export function revokeInstance(
         next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',
       });
     }
-    const tokens = liveTokensOf(broker, instance);
-    revokeAgentRuns(broker, caller.name, instance);
+    const owned = [...broker.business.owners].flatMap(([agent, owner]) => (owner === instance ? [agent] : []));
+    const names = [instance, ...owned];
+    const tokens = names.flatMap((name) => liveTokensOf(broker, name));
+    for (const name of names) revokeAgentRuns(broker, caller.name, name);
     for (const id of tokens) revokeToken(broker, caller.name, id);
     requirePersonRemains(broker);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });
-    lapseApprovals(broker, caller.name, instance);
+    for (const name of names) lapseApprovals(broker, caller.name, name);
     return { instance, tokens };
   });
 }

@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { isPersonToken, TOKEN_PREFIX, type TokenId } from '../../protocol/ids.js';
+import { LIMITS } from '../../protocol/limits.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { endedAgentRunRefusal } from '../agents/agent-runs.js';
@@ -10,9 +11,9 @@ import { mailboxOf } from '../store/changes.js';
 import { appendEvent } from '../store/trail.js';
 import { approversOfOpenWork, lapseApprovals } from './lapse-approvals.js';
 
-type Token = Output<'revoke_token'>;
+export type Token = Output<'revoke_token'>;
 
-const COLUMNS = 'id, instance, label, createdAt, revokedAt';
+const COLUMNS = 'id, instance, label, createdAt, revokedAt, project, codersLeft';
 
 /** A token is 256 random bits, so a fast hash is as safe as a slow one. */
 function hashOf(token: string): string {
@@ -23,12 +24,21 @@ export function tokenById(broker: Broker, id: TokenId): Token {
   return broker.one(`SELECT ${COLUMNS} FROM tokens WHERE id = ?`, id) ?? notFound('token', id);
 }
 
-export function createToken(broker: Broker, actor: string, holder: Instance, label?: string): Output<'create_token'> {
-  const token = TOKEN_PREFIX[holder.person ? 'person' : 'agent'] + randomBytes(32).toString('base64url');
+/** With a `project`, the token is an attach key: it is in its person's name, and never acts as them. */
+export function createToken(
+  broker: Broker,
+  actor: string,
+  holder: Pick<Instance, 'name' | 'person'>,
+  label?: string,
+  project?: string,
+): Output<'create_token'> {
+  const kind = project ? 'attachKey' : holder.person ? 'person' : 'agent';
+  const token = TOKEN_PREFIX[kind] + randomBytes(32).toString('base64url');
+  const scope = project ? { project, codersLeft: LIMITS.codersPerAttachKey } : {};
   return broker.atomically(() => {
     const fields = { instance: holder.name, forPerson: holder.person, hash: hashOf(token), label, createdAt: now() };
-    const { id } = broker.insert<Token & { hash: string; forPerson: boolean }>('tokens', fields);
-    appendEvent(broker, 'token.created', actor, id, { instance: holder.name });
+    const { id } = broker.insert<Token & { hash: string; forPerson: boolean }>('tokens', { ...fields, ...scope });
+    appendEvent(broker, 'token.created', actor, id, { instance: holder.name, attaches: project });
     return { ...tokenById(broker, id), token };
   });
 }
@@ -54,8 +64,9 @@ export function liveTokensOf(broker: Broker, instance: string): TokenId[] {
 }
 
 /** A token that was made for an agent does not work for a person of the same name, nor the other way round. */
-function hasWorkingToken(broker: Broker, { name, person }: Instance): boolean {
-  return !!broker.one('SELECT 1 FROM tokens WHERE instance = ? AND forPerson = ? AND revokedAt IS NULL', name, person);
+export function hasWorkingToken(broker: Broker, { name, person }: Instance): boolean {
+  const sql = 'SELECT 1 FROM tokens WHERE instance = ? AND forPerson = ? AND revokedAt IS NULL AND project IS NULL';
+  return !!broker.one(sql, name, person);
 }
 
 function personRemains(broker: Broker): boolean {
@@ -93,22 +104,32 @@ export function tokenIdOf(broker: Broker, token = ''): TokenId {
   return broker.column<TokenId>('SELECT id FROM tokens WHERE hash = ?', hashOf(token))[0] as TokenId;
 }
 
-export function authenticate(broker: Broker, token: string | undefined): Instance {
+export function findToken(broker: Broker, token = ''): Token | undefined {
+  return broker.one(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));
+}
+
+/** An attach key passes only to make a coder or to end itself. Git and the console name no operation, and never take one. */
+export function authenticate(broker: Broker, token: string | undefined, operation?: string): Instance {
   if (!token) throw new Refusal('invalid-token', 'The request carries no token.');
-  const stored = broker.one<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = ?`, hashOf(token));
+  const stored = findToken(broker, token);
   if (!stored) throw new Refusal('invalid-token', 'This service did not issue that token.');
-  const { id, instance: name, revokedAt } = stored;
+  const { id, instance: name, revokedAt, project } = stored;
   if (revokedAt)
     throw (
       endedAgentRunRefusal(broker, id) ?? new Refusal('invalid-token', `Token ${id} was revoked.`, { instance: name })
     );
   const instance = broker.business.instances.get(name);
   if (!instance) throw new Refusal('invalid-token', `Token ${id} is for ${name}, which is no longer an instance.`);
-  if (instance.person !== isPersonToken(token)) {
+  if (instance.person !== (project !== null || isPersonToken(token))) {
     throw new Refusal(
       'invalid-token',
       `Token ${id} was made when ${name} was ${instance.person ? 'an agent' : 'a person'}.`,
     );
+  }
+  if (project !== null && operation !== 'attach_coder' && operation !== 'detach_checkout') {
+    throw new Refusal('invalid-token', `${id} is an attach key, which only makes new coders of ${project}.`, {
+      next: 'In a worktree of the repository, run: landgate attach',
+    });
   }
   return instance;
 }

@@ -12,6 +12,11 @@ import type { Role } from './roles.js';
 
 const instanceSettings = z.strictObject({
   role: name,
+  owner: name
+    .optional()
+    .describe(
+      'The person who answers for this agent. It has no grant that they lack, and for twoPerson its work is theirs',
+    ),
   limits: z
     .strictObject({ authority: z.array(action).optional() })
     .optional()
@@ -47,7 +52,7 @@ export interface Instance {
   name: string;
   role: Role;
   person: boolean;
-  /** The role's grants, narrowed by the instance's limits. */
+  /** The role's grants, narrowed by the instance's limits and by its owner's grants. */
   withinRole: Action[];
   crossRole: Action[];
   settings: z.output<typeof instanceSettings>;
@@ -57,6 +62,8 @@ export interface Business {
   file: BusinessFile;
   roles: Map<string, Role>;
   instances: Map<string, Instance>;
+  /** The person behind each agent that has an owner. */
+  owners: Map<string, string>;
   arbiters: Record<Domain, string>;
   projects: Map<string, ProjectSettings>;
 }
@@ -73,6 +80,17 @@ function makeInstance(name: string, settings: Instance['settings'], roles: Map<s
   const isKept = (granted: Action): boolean => settings.limits?.authority?.includes(granted) ?? true;
   const [withinRole, crossRole] = [role.withinRole.filter(isKept), role.crossRole.filter(isKept)];
   return { name, role, person, withinRole, crossRole, settings };
+}
+
+function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void {
+  const { name, person, settings } = agent;
+  if (settings.owner === undefined) return;
+  const key = `instances.${name}.owner`;
+  if (person) refuse(key, 'only an agent has one');
+  const owner = instances.get(settings.owner);
+  if (!owner?.person) refuse(key, `there is no person ${settings.owner}`);
+  agent.withinRole = agent.withinRole.filter((granted) => owner.withinRole.includes(granted));
+  agent.crossRole = agent.crossRole.filter((granted) => [...owner.withinRole, ...owner.crossRole].includes(granted));
 }
 
 function checkTeam({ instances, arbiters }: Business): void {
@@ -119,10 +137,12 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
   const instances = new Map(
     Object.entries(file.instances).map(([name, settings]) => [name, makeInstance(name, settings, roles)]),
   );
+  for (const instance of instances.values()) narrowToOwner(instance, instances);
   const business = {
     file,
     roles,
     instances,
+    owners: new Map(Object.entries(file.instances).flatMap(([name, { owner }]) => (owner ? [[name, owner]] : []))),
     arbiters: file.arbiters,
     projects: new Map(Object.entries(file.projects)),
   };

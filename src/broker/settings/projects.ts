@@ -12,6 +12,8 @@ export interface Protection {
 
 export interface Project extends Omit<ProjectSettings, 'protect'>, Protection {
   name: string;
+  /** The person behind each owned agent, which twoPerson goes by. */
+  owners: ReadonlyMap<string, string>;
 }
 
 export function storedProtection(broker: Broker, project: string): Protection | undefined {
@@ -26,7 +28,7 @@ export function projectNamed(broker: Broker, name: string): Project {
   const settings = broker.business.projects.get(name);
   const protection = storedProtection(broker, name);
   if (!settings || !protection) notFound('project', name, 'List them with: landgate project list');
-  return { ...settings, ...protection, name };
+  return { ...settings, ...protection, name, owners: broker.business.owners };
 }
 
 /** The project as the file has it, whether or not all of that is in force yet. */

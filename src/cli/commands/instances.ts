@@ -6,7 +6,7 @@ import { call, perform } from '../service.js';
 import { ago } from '../views/time.js';
 
 function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines {
-  const rows = instances.map(({ name, role, inUse, builtin, model }) => [
+  const rows = instances.map(({ name, role, inUse, builtin, model, owner }) => [
     name,
     role,
     builtin ? 'built in' : inUse ? 'yes' : 'no',
@@ -14,17 +14,18 @@ function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines
       .flatMap(([domain, arbiter]) => (arbiter === name ? [domain] : []))
       .join(', '),
     model,
+    owner,
   ]);
-  return listing(['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL'], rows, 'There is no instance.');
+  return listing(['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL', 'OWNER'], rows, 'There is no instance.');
 }
 
 function tokenLines({ tokens }: Output<'list_tokens'>): Lines {
-  const rows = tokens.map(({ id, instance, createdAt, revokedAt, label }) => [
+  const rows = tokens.map(({ id, instance, createdAt, revokedAt, label, project, codersLeft }) => [
     id,
     instance,
     revokedAt ? 'revoked' : 'live',
     ago(createdAt),
-    label,
+    project ? `attach key of ${project}, ${codersLeft} coders left: ${label}` : label,
   ]);
   return listing(['TOKEN', 'INSTANCE', 'STATE', 'MADE', 'LABEL'], rows, 'There is no token.');
 }

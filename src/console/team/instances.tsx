@@ -35,13 +35,16 @@ export function Instances(): VNode {
     <>
       <div class="card flush">
         <Table label="Instances" columns={['Instance', 'Role', 'State', 'Model', '']}>
-          {instances.map(({ name, role, inUse, builtin, model }) => (
+          {instances.map(({ name, role, inUse, builtin, model, owner }) => (
             <tr key={name}>
               <th scope="row">
                 <a href={href('activity/trail', { actor: name })}>{name}</a>{' '}
                 {arbiters.map(([domain, arbiter]) => arbiter === name && <Badge tone="busy">{domain} arbiter</Badge>)}
               </th>
-              <td>{role}</td>
+              <td>
+                {role}
+                {owner && <span class="soft"> of {owner}</span>}
+              </td>
               <td>
                 {inUse ? (
                   <Badge tone="good">{builtin ? 'built in' : 'in use'}</Badge>

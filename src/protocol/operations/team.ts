@@ -11,7 +11,11 @@ const tokenView = z.object({
   label: z.string().nullable(),
   createdAt: time,
   revokedAt: time.nullable(),
+  project: z.string().nullable().describe('For an attach key: the project whose coders it makes'),
+  codersLeft: z.int().nullable().describe('For an attach key: how many more it may make'),
 });
+
+const checkout = z.string().min(1).max(4096).describe("The checkout's path, which labels the token");
 
 export const teamOperations = {
   whoami: {
@@ -49,6 +53,7 @@ export const teamOperations = {
           name: z.string(),
           role: z.string(),
           ...grants,
+          owner: z.string().nullable(),
           model: z.string().nullable(),
           builtin: z.boolean(),
           inUse: z.boolean().describe('It has a live token, is built in, or can be launched'),
@@ -95,7 +100,7 @@ export const teamOperations = {
   },
   revoke_instance: {
     description:
-      'End every token and run of an instance. What it approved and has not landed or been used lapses. Its tasks, and the decisions that it raised, stay.',
+      'End every token and run of an instance, and of the agents that it owns. What it approved and has not landed or been used lapses. Its tasks, and the decisions that it raised, stay.',
     access: 'role.revoke',
     input: z.strictObject({ instance: name, reason: text.optional(), ...usingDecision }),
     output: z.object({ instance: z.string(), tokens: z.array(tokenId) }),
@@ -111,6 +116,27 @@ export const teamOperations = {
     access: 'people',
     input: z.strictObject({ instance: name, label: z.string().max(200).optional() }),
     output: tokenView.extend({ token: z.string() }),
+  },
+  create_attach_key: {
+    description:
+      'Make a token that can only call attach_coder for one project, a limited number of times. If the key that you hold is live and not used up, the answer is that key.',
+    access: 'people',
+    input: z.strictObject({ project: name, checkout, held: z.string().max(200).optional() }),
+    output: tokenView.extend({ token: z.string() }),
+  },
+  attach_coder: {
+    description:
+      "Make a new coder that you own, and its token. A person's attach key may stand in for their token. Without a name, the coder is named after the checkout's folder.",
+    access: 'people',
+    input: z.strictObject({ project: name, checkout, name: name.optional() }),
+    output: tokenView.extend({ token: z.string(), owner: z.string() }),
+  },
+  detach_checkout: {
+    description:
+      "End the token that makes this call, if it was made for that checkout and is an agent's or an attach key.",
+    access: 'party',
+    input: z.strictObject({ checkout }),
+    output: z.object({ ended: tokenId.nullable() }),
   },
   list_tokens: {
     description: 'The ids and states of tokens, never the tokens themselves.',

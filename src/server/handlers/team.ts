@@ -1,3 +1,4 @@
+import { attachCoder, createAttachKey, detachCheckout } from '../../broker/authority/attach-keys.js';
 import { authorize } from '../../broker/authority/authority.js';
 import { explainAction } from '../../broker/authority/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/authority/instances.js';
@@ -51,8 +52,8 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   list_instances: ({ broker }) => ({
     instances: [...broker.business.instances.values()].map((instance) => {
       const { name, role, withinRole, crossRole, settings } = instance;
-      const { model = null, builtin } = settings;
-      return { name, role: role.name, withinRole, crossRole, model, builtin, inUse: isInUse(broker, instance) };
+      const { owner = null, model = null, builtin } = settings;
+      return { name, role: role.name, withinRole, crossRole, owner, model, builtin, inUse: isInUse(broker, instance) };
     }),
     arbiters: broker.business.arbiters,
   }),
@@ -79,6 +80,14 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
     checkMayCreateToken(caller(), holder);
     return thenAdvance(broker, () => createToken(broker, caller().name, holder, label));
   },
+  create_attach_key: ({ broker, caller }, input) => createAttachKey(broker, caller(), input),
+  attach_coder: async ({ socket, broker, caller, token }, input) => {
+    const made = attachCoder(broker, caller(), token, input);
+    await socket.refresh(made.owner);
+    return made;
+  },
+  detach_checkout: ({ broker, caller, token }, { checkout }) =>
+    thenAdvance(broker, () => detachCheckout(broker, caller(), token, checkout)),
   list_tokens: ({ broker }, { instance }) => ({ tokens: listTokens(broker, instance) }),
   revoke_token: ({ broker, caller }, { id }) =>
     thenAdvance(broker, () => {
