@@ -20,7 +20,12 @@ function fillTrail(root: string): void {
     const task = `T-${number}`;
     broker.atomically(() => {
       for (let index = 0; index < EVENTS / CANDIDATES; index++)
-        appendEvent(broker, 'action.allowed', 'coder', task, { project: 'app', action: 'task.update', target: task });
+        appendEvent(broker, 'action.allowed', 'coder', task, {
+          project: 'app',
+          action: 'task.update.assigned',
+          target: task,
+          classification: 'within',
+        });
     });
   }
   broker.close();

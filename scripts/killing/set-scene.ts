@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { gitDirOf } from '../../src/git-socket/repository/repository.js';
+import { gitDirOf } from '../../src/git-socket/repository/bare-repository.js';
 import { connect } from '../../src/protocol/client.js';
 import type { Home } from '../../src/protocol/home.js';
 import { initHome } from '../../src/server/init-home.js';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readDatabase } from '../../src/broker/store/database.js';
 import { peekRef } from '../../src/git/refs.js';
-import { gitDirOf } from '../../src/git-socket/repository/repository.js';
+import { gitDirOf } from '../../src/git-socket/repository/bare-repository.js';
 import type { Home } from '../../src/protocol/home.js';
 import { branchRef } from '../../src/protocol/ids.js';
 

@@ -1,5 +1,4 @@
-/** For each source file, the source files that it imports: for types and lazily too. */
-export type Graph = Map<string, string[]>;
+import type { Graph } from './imports.js';
 
 /** The file, and every file that it needs. */
 export function neededBy(graph: Graph, file: string): Set<string> {

@@ -1,46 +1,35 @@
 import { posix } from 'node:path';
 import ts from 'typescript';
+import { type Import, importAt } from './imports.js';
 
 /** The folders of src/. A folder imports only from lower layers. */
 const LAYERS: Record<string, number> = {
   protocol: 0,
   git: 1,
   sandbox: 1,
+  client: 2,
   broker: 2,
   gate: 2,
   'git-socket': 3,
-  runners: 4,
-  runs: 4,
-  server: 5,
+  forge: 4,
+  upkeep: 4,
+  runners: 5,
+  agents: 5,
+  server: 6,
 };
 
-/** They start on every command, so they load anything above layer 1 only when they need it. */
+/** They start on every command, so they load anything else only when they need it. */
 const CLIENTS = ['cli', 'mcp', 'console'];
-const HIGHEST_CLIENT_LAYER = 1;
+const LIGHT = ['protocol', 'git', 'sandbox', 'client'];
 
 export interface Violation {
   line: number;
   problem: string;
 }
 
-interface Import {
-  specifier: string;
-  dynamic: boolean;
-}
-
-function importAt(node: ts.Node): Import | undefined {
-  const named = (name: ts.Node | undefined, dynamic: boolean): Import | undefined =>
-    name && ts.isStringLiteralLike(name) ? { specifier: name.text, dynamic } : undefined;
-  if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) return named(node.moduleSpecifier, false);
-  if (ts.isImportTypeNode(node) && ts.isLiteralTypeNode(node.argument)) return named(node.argument.literal, true);
-  if (ts.isCallExpression(node) && node.expression.kind === ts.SyntaxKind.ImportKeyword) {
-    return named(node.arguments[0], true);
-  }
-  return undefined;
-}
-
 function importProblem(file: string, folder: string, { specifier, dynamic }: Import): string | undefined {
-  if (specifier === 'simple-git' && folder !== 'git') return 'only src/git may start git, which simple-git does';
+  if (specifier === 'simple-git' && folder !== 'client')
+    return "only src/git may start git, and src/client a user's own, by simple-git";
   if (!specifier.startsWith('.')) return undefined;
   const [root, target = ''] = posix.join(posix.dirname(file), specifier).split('/');
   if (root !== 'src') return `${specifier} lies outside src/`;
@@ -50,10 +39,10 @@ function importProblem(file: string, folder: string, { specifier, dynamic }: Imp
   if (layer !== undefined) {
     return targetLayer < layer ? undefined : `src/${folder} may not import src/${target}, which is not a lower layer`;
   }
-  if (folder === 'console' && targetLayer > HIGHEST_CLIENT_LAYER) {
+  if (folder === 'console' && !LIGHT.includes(target)) {
     return `src/console runs in a browser, and may not load src/${target}`;
   }
-  return dynamic || targetLayer <= HIGHEST_CLIENT_LAYER
+  return dynamic || LIGHT.includes(target)
     ? undefined
     : `src/${folder} is a client, and may load src/${target} only by dynamic import`;
 }

@@ -21,7 +21,6 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Set up', 'mirror', () => import('./commands/mirror.js')),
   group('Set up', 'ssh', () => import('./commands/ssh.js')),
   group('Set up', 'doctor', () => import('./commands/doctor.js')),
-  group('Set up', 'completion', () => import('./commands/completion.js')),
   group('Work', 'attach workspace submit sync', () => import('./commands/workspaces.js')),
   group('Work', 'mcp', () => import('./commands/mcp.js')),
   group('Work', 'launch runs', () => import('./commands/runs.js')),

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { COMMAND_GROUPS } from './command-groups.js';
+import { ALL_GROUPS } from './all-commands.js';
 import { reportFailure } from './failure.js';
 import { answerHelp } from './help.js';
 import { printError } from './output.js';
@@ -24,12 +24,12 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 async function main(): Promise<void> {
   const name = process.argv.slice(2).find((argument) => !argument.startsWith('-') && argument !== 'help') ?? '';
-  const named = COMMAND_GROUPS.filter(({ commands }) => commands.includes(name));
+  const named = ALL_GROUPS.filter(({ commands }) => commands.includes(name));
   if (named.length === 0) {
     const { version } = await import('./version.js');
     program.version(version, '-V, --version', 'print the version');
   }
-  for (const group of named.length > 0 ? named : COMMAND_GROUPS) {
+  for (const group of named.length > 0 ? named : ALL_GROUPS) {
     program.commandsGroup(`${group.heading}:`);
     (await group.load()).register(program);
   }

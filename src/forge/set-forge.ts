@@ -11,9 +11,11 @@ import {
 import type { GitSocket } from '../git-socket/git-socket.js';
 import type { Input, Output } from '../protocol/operations/operations.js';
 import { notFound } from '../protocol/refusal.js';
+import type { Mirrors } from './mirrors.js';
 
 export async function setForge(
   socket: GitSocket,
+  mirrors: Mirrors,
   person: string,
   input: Input<'set_forge'>,
 ): Promise<Output<'set_forge'>> {
@@ -39,7 +41,8 @@ export async function setForge(
   const credentialFor = credentialHosts(file);
   if (credential !== undefined) appendEvent(broker, 'credential.changed', person, project, { hosts: credentialFor });
   await socket.refresh(person);
-  if (credential) void socket.mirror(project).sync();
+  if (credential && !socket.listed().some((other) => other.project === project && other.obstacle))
+    void mirrors.of(project).sync();
 
   const after = projectNamed(broker, project);
   return { project, mirror: after.mirror ?? null, lfsUrl: after.lfsUrl ?? null, credentialFor };

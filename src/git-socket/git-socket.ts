@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
-import { cancelLeftoverGateRuns } from '../broker/gates/gate-runs.js';
+import { cancelLeftoverGateRuns } from '../broker/gates/record-gate-run.js';
 import { readBusiness } from '../broker/settings/business-file.js';
 import { listedProject, projectNamed } from '../broker/settings/projects.js';
 import { Broker } from '../broker/store/broker.js';
-import { Mirror } from '../forge/mirror.js';
+import { IN_SERVICE } from '../broker/store/changes.js';
 import type { GateRunner } from '../gate/gate-job.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
@@ -29,7 +29,7 @@ export interface GateRunners {
   clearLeftovers(repository: Repository): Promise<void>;
 }
 
-/** The only writer of a home's repositories. It has one Repository, Watch, Queue and Mirror for each project. */
+/** The only writer of a home's repositories. It has one Repository, Watch and Queue for each project. */
 export class GitSocket {
   readonly broker: Broker;
   readonly writers: RefWriters;
@@ -40,7 +40,6 @@ export class GitSocket {
   readonly #repositories = new Map<string, Repository>();
   readonly #watches = new Map<string, Watch>();
   readonly #queues = new Map<string, Queue>();
-  readonly #mirrors = new Map<string, Mirror>();
   readonly #stopListening: () => void;
   #runners: GateRunners | undefined;
 
@@ -103,13 +102,6 @@ export class GitSocket {
     return queue;
   }
 
-  mirror(project: string): Mirror {
-    const mirror =
-      this.#mirrors.get(project) ?? new Mirror(this.#repositoryOf(projectNamed(this.broker, project).name));
-    this.#mirrors.set(project, mirror);
-    return mirror;
-  }
-
   /** Puts a changed business file in force. It waits for no project, unless a command, by `actor`, has just listed one. */
   async refresh(actor?: string): Promise<void> {
     if (this.reloader.reload(actor ?? SERVICE)) for (const watch of this.#listedWatches()) watch.followEdit();
@@ -145,7 +137,7 @@ export class GitSocket {
     this.#stopListening();
     const closing = Promise.all(
       [...this.#repositories].map(async ([project, repository]) => {
-        await Promise.all([this.#watches, this.#queues, this.#mirrors].map(async (all) => all.get(project)?.close()));
+        await Promise.all([this.#watches, this.#queues].map(async (all) => all.get(project)?.close()));
         await repository.close();
       }),
     );
@@ -158,7 +150,7 @@ export class GitSocket {
   #wake(project: string): void {
     if (!this.#runners || !this.broker.business.projects.has(project)) return;
     this.queue(project).wake();
-    this.mirror(project).wake();
+    this.broker.changes.announce([IN_SERVICE]);
   }
 
   #wakeAll(): void {

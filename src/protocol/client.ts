@@ -1,10 +1,11 @@
 import type { IncomingMessage, RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
+import type { Event } from './events/events.js';
 import type { OperationName, Output, Request } from './operations/operations.js';
 import { Refusal, type RefusalBody } from './refusal.js';
 import { shortSocketPath } from './socket-path.js';
 
-export type { OperationName, Output, Request };
+export type { Event, OperationName, Output, Request };
 export { Refusal };
 
 export interface Connection {

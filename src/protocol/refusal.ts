@@ -47,3 +47,17 @@ export class Refusal extends Error {
 export function notFound(what: string, name: string, next?: string): never {
   throw new Refusal('not-found', `There is no ${what} ${name}.`, { next });
 }
+
+/** For a `catch`: a refusal becomes a value, and a bug is thrown on. */
+export function keepRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
+export function orRefusal<Result>(work: () => Result): Result | Refusal {
+  try {
+    return work();
+  } catch (error) {
+    return keepRefusal(error);
+  }
+}

@@ -1,5 +1,5 @@
+import { isNamedIn } from '../broker/authority/is-named-in.js';
 import { liveTokensOf } from '../broker/authority/tokens.js';
-import { isNamedIn } from '../broker/settings/business.js';
 import { projectNamed } from '../broker/settings/projects.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import type { Repository } from '../git-socket/repository/repository.js';

@@ -1,4 +1,4 @@
-import { isNamedIn } from '../broker/settings/business.js';
+import { isNamedIn } from '../broker/authority/is-named-in.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { Output } from '../protocol/operations/operations.js';
 import { oneLine } from '../protocol/plain-text.js';

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { checkAuthority, exercise } from '../broker/authority/authority.js';
+import { isNamedIn } from '../broker/authority/is-named-in.js';
 import { gateRunById } from '../broker/gates/gate-runs.js';
-import { type Instance, isNamedIn } from '../broker/settings/business.js';
+import type { Instance } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { GateJob } from '../gate/gate-job.js';
 import { gateRef } from '../git-socket/repository/gate-refs.js';

@@ -1,4 +1,5 @@
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyRequest, LogController } from 'fastify';
+import type { Mirrors } from '../forge/mirrors.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { diskFull } from '../git-socket/repository/disk-full.js';
 import { LIMITS } from '../protocol/limits.js';
@@ -49,7 +50,7 @@ function actorOf({ broker }: GitSocket, request: FastifyRequest): string | undef
   }
 }
 
-export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: string): void {
+export function bindRoutes(app: FastifyInstance, socket: GitSocket, mirrors: Mirrors, publicUrl?: string): void {
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = refusalOf(error);
     if (!refusal) {
@@ -69,7 +70,7 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, publicUrl?: 
   });
   limitFailedLogins(app, socket);
   routeConsole(app, socket);
-  routeOperations(app, socket, publicUrl);
+  routeOperations(app, socket, mirrors, publicUrl);
   app.get('/v1/openapi.json', async () => (await import('../protocol/openapi.js')).describeApi());
   routeMonitoring(app, socket);
   routeGit(app, socket);

@@ -2,6 +2,7 @@ import type { Lock } from '../broker/landing/lock.js';
 import type { Instance } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { taskById } from '../broker/tasks/tasks.js';
+import type { Mirrors } from '../forge/mirrors.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { type CandidateId, type TaskId, taskOf } from '../protocol/ids.js';
 import type { Input, OperationName, Output } from '../protocol/operations/operations.js';
@@ -9,6 +10,7 @@ import type { Input, OperationName, Output } from '../protocol/operations/operat
 /** What a handler gets beside its input. */
 export interface Context {
   socket: GitSocket;
+  mirrors: Mirrors;
   broker: Broker;
   /** Who is calling, as of now. Ask after any wait: a token can be revoked and grants can change. */
   caller: () => Instance;

@@ -1,5 +1,5 @@
 import { requirePerson } from '../broker/authority/classify.js';
-import { recordRefusal, UNKNOWN_CALLER } from '../broker/store/refusal-record.js';
+import { type Attempt, recordRefusal, UNKNOWN_CALLER } from '../broker/store/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { diskFull } from '../git-socket/repository/disk-full.js';
 import { ACTIONS } from '../protocol/actions.js';
@@ -13,15 +13,15 @@ import { handlers } from './handlers.js';
 import { projectOf } from './project-of.js';
 
 /** The fields of an input that say what it is about, the most telling first. */
-const SUBJECT_FIELDS = ['candidate', 'task', 'landing', 'target', 'decision', 'run', 'project', 'instance'];
+const SUBJECT_FIELDS = ['candidate', 'task', 'landing', 'target', 'decision', 'run', 'project', 'instance'] as const;
 const RECORDED_LENGTH = 200;
 
-function attemptOf(name: string, body: unknown): { subject: string | null; fields: Record<string, string> } {
+function attemptOf(name: string, body: unknown): { subject: string | null; fields: Attempt } {
   const input = Object(body) as Record<string, unknown>;
   const access = Object.hasOwn(operations, name) ? operations[name as OperationName].access : '';
-  const fields: Record<string, string> = { operation: name.slice(0, RECORDED_LENGTH) };
+  const fields: Attempt = { operation: name.slice(0, RECORDED_LENGTH) };
   if (access in ACTIONS) fields.action = access;
-  for (const field of ['action', ...SUBJECT_FIELDS]) {
+  for (const field of ['action', ...SUBJECT_FIELDS] as const) {
     const value = input[field];
     if (typeof value === 'string') fields[field] = normalizeId(value.slice(0, RECORDED_LENGTH));
   }

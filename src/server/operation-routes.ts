@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { isOutage } from '../broker/settings/outages.js';
 import { type Answer, keyedRequest } from '../broker/store/idempotent-answers.js';
 import { wasOnlyCounted } from '../broker/store/refusal-record.js';
+import type { Mirrors } from '../forge/mirrors.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';
@@ -32,7 +33,7 @@ async function outcomeOf(context: Context, { params, body }: OperationRequest): 
 }
 
 /** `POST /v1/<operation>`. When the service stops, waiting calls are told so. */
-export function routeOperations(app: FastifyInstance, socket: GitSocket, publicUrl?: string): void {
+export function routeOperations(app: FastifyInstance, socket: GitSocket, mirrors: Mirrors, publicUrl?: string): void {
   const { broker } = socket;
   const idempotency = new Idempotency(broker);
   const calls = new Set<AbortController>();
@@ -51,6 +52,7 @@ export function routeOperations(app: FastifyInstance, socket: GitSocket, publicU
       const token = tokenOf(request);
       const context = {
         socket,
+        mirrors,
         broker,
         caller: () => callerOf(broker, request),
         token,

@@ -7,6 +7,7 @@ import { superviseAgentRuns } from '../agents/supervisor.js';
 import { requireHome } from '../broker/settings/business-file.js';
 import { requireRecord } from '../broker/store/database.js';
 import { lockHome } from '../broker/store/home-lock.js';
+import { Mirrors } from '../forge/mirrors.js';
 import { clearScratch } from '../gate/leftovers.js';
 import { GitSocket } from '../git-socket/git-socket.js';
 import { homeAt } from '../protocol/home.js';
@@ -101,6 +102,8 @@ export async function startService({
     const socket = await GitSocket.open(home, app.log);
     const runners = new Runners(socket);
     stops.push(() => runners.closeAfter(() => socket.close()), startMaintenance(socket));
+    const mirrors = new Mirrors(socket);
+    stops.push(() => mirrors.close());
     await clearScratch(home);
 
     // A caller may come between the opening of the port and the start of the queues.
@@ -109,13 +112,13 @@ export async function startService({
       begun = resolve;
     });
     app.addHook('onRequest', () => ready);
-    bindRoutes(app, socket, publicUrl);
+    bindRoutes(app, socket, mirrors, publicUrl);
     await app.ready();
     stops.push(await listenOnSocket(home, (request, response) => app.routing(request, response)), () => closePort(app));
     const url = await listenOnPort(app, tls ? 'https' : 'http', host, port);
     await socket.begin(publicUrl ?? url, runners);
     stops.push(startPatrol(socket));
-    stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, name)));
+    stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, mirrors, name)));
     stops.push(startNotifier(socket));
 
     // A certificate is for the public name, so with one even local commands go by that.

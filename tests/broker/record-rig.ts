@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
+import { resolveAndTell } from '../../src/broker/decisions/answer-decision.js';
 import { raiseDecision } from '../../src/broker/decisions/raise-decision.js';
-import { resolveDecision } from '../../src/broker/decisions/resolve-decision.js';
 import { branchOf, moveTip } from '../../src/broker/landing/branches.js';
 import type { Lock } from '../../src/broker/landing/lock.js';
 import { giveVerdict } from '../../src/broker/reviews/give-verdict.js';
@@ -8,7 +8,7 @@ import { instanceNamed, parseBusiness } from '../../src/broker/settings/business
 import { storeProtection } from '../../src/broker/settings/projects.js';
 import { parseRoles, readRoleTexts } from '../../src/broker/settings/roles.js';
 import { Broker } from '../../src/broker/store/broker.js';
-import { readTrail } from '../../src/broker/store/trail.js';
+import { readTrail } from '../../src/broker/store/read-trail.js';
 import { checkSubmission, submitRound } from '../../src/broker/tasks/submit-round.js';
 import { homeAt, shipped } from '../../src/protocol/home.js';
 import type { CandidateId, CommitId, DecisionId } from '../../src/protocol/ids.js';
@@ -54,7 +54,7 @@ export function refusalOf(work: () => unknown) {
 export function openRecord(changes: Changes = {}) {
   const broker = new Broker({ ...homeAt('unused'), database: ':memory:' }, businessWith(changes));
   onTestFinished(() => broker.close());
-  const lock = { broker, project: 'app' } as Lock;
+  const lock = { broker, project: 'app', settings: broker.business.file } as Lock;
   const who = (name: string) => instanceNamed(broker.business, name);
   storeProtection(lock, { protect: ['main'], defaultBranch: 'main' });
   moveTip(lock, branchOf(broker, 'app', 'main'), commit(0), 'adopted', 0);
@@ -83,7 +83,7 @@ export function openRecord(changes: Changes = {}) {
       return raiseDecision(broker, who(by), operations.raise_decision.input.parse(request), []);
     },
     resolve(by: string, decision: DecisionId, choice = 'yes', reason?: string) {
-      return resolveDecision(broker, who(by), { decision, choice, reason });
+      return resolveAndTell(lock, who(by), { decision, choice, reason });
     },
     events: (kind: string) => readTrail(broker, operations.read_trail.input.parse({ kind })).events,
   };

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { COMMAND_GROUPS } from '../../src/cli/command-groups.js';
+import { ALL_GROUPS } from '../../src/cli/all-commands.js';
 import { complete } from '../../src/cli/complete.js';
 import { startTeam } from '../support/team.js';
 
@@ -12,7 +12,7 @@ test('commands, options, choices and the ids of the service are completed', asyn
   vi.spyOn(process, 'cwd').mockReturnValue(team.root);
   onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
   const program = new Command('landgate').option('--json');
-  for (const group of COMMAND_GROUPS) (await group.load()).register(program);
+  for (const group of ALL_GROUPS) (await group.load()).register(program);
   const offered = async (line: string) => (await complete(program, line.split(' '))).map(({ word }) => word).join(' ');
 
   const expected = {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { afterAll, expect, test } from 'vitest';
-import { COMMAND_GROUPS } from '../../src/cli/command-groups.js';
+import { ALL_GROUPS } from '../../src/cli/all-commands.js';
 import { answerHelp } from '../../src/cli/help.js';
 import { newUser } from '../support/cli.js';
 
@@ -14,7 +14,7 @@ const pathsUnder = (parent: Command): string[][] =>
 test('help with the names of any command gives the help of that command', async () => {
   let printed = '';
   const program = new Command('landgate').exitOverride().configureOutput({ writeOut: (text) => (printed += text) });
-  for (const group of COMMAND_GROUPS) (await group.load()).register(program);
+  for (const group of ALL_GROUPS) (await group.load()).register(program);
   const paths = pathsUnder(program);
   expect(paths).toContainEqual(['project', 'add']);
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { afterAll, expect, test } from 'vitest';
-import { COMMAND_GROUPS } from '../../src/cli/command-groups.js';
+import { ALL_GROUPS } from '../../src/cli/all-commands.js';
 import { shipped } from '../../src/protocol/home.js';
 import { BIN, newUser, startProgram } from '../support/cli.js';
 
@@ -11,7 +11,7 @@ const { shell } = user;
 const noService = shell.with({ LANDGATE_URL: `unix:${join(user.root, 'none.sock')}`, LANDGATE_TOKEN: 'lga_x' });
 afterAll(() => user.remove());
 
-async function registered(groups = COMMAND_GROUPS) {
+async function registered(groups = ALL_GROUPS) {
   const program = new Command('landgate').option('--json').exitOverride();
   for (const group of groups) (await group.load()).register(program);
   return program;
@@ -28,7 +28,7 @@ function helpOf(command: Command) {
 }
 
 test('the index names exactly the commands that each group registers', async () => {
-  for (const group of COMMAND_GROUPS) {
+  for (const group of ALL_GROUPS) {
     const names = (await registered([group])).commands.map((command) => command.name());
     expect(names.toSorted()).toEqual(group.commands.toSorted());
   }

@@ -36,7 +36,7 @@ export function requireLaunchable(broker: Broker, instance: string): void {
 export function switchLaunching(broker: Broker, actor: string, on: boolean, instance?: string): void {
   const sql = on ? 'DELETE FROM launching_off WHERE scope = ?' : 'INSERT OR IGNORE INTO launching_off VALUES (?)';
   if (broker.run(sql, instance ?? ALL) > 0)
-    appendEvent(broker, `launching.${on ? 'on' : 'off'}`, actor, instance ?? null);
+    appendEvent(broker, `launching.${on ? 'on' : 'off'}`, actor, instance ?? null, {});
 }
 
 export function switchesView(broker: Broker): Output<'set_launching'> {

@@ -1,4 +1,5 @@
 import { ACTIONS, isAmong, MERGE, OUTSIDE_ACTIONS } from '../../protocol/actions.js';
+import type { OwnFields } from '../../protocol/events/events.js';
 import { type DecisionId, normalizeId } from '../../protocol/ids.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -6,8 +7,8 @@ import { type Decision, findDecision, spendDecision } from '../decisions/decisio
 import { decisionRequired, disapprovalOf, hasLapsed, mismatchOf } from '../decisions/decision-refusals.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
-import { appendEvent, type EventBody } from '../store/trail.js';
-import { type Classification, classify, type AimedAction, isHardWait, requireWriter } from './classify.js';
+import { appendEvent } from '../store/trail.js';
+import { type AimedAction, type Classification, classify, isHardWait, requireWriter } from './classify.js';
 
 export interface Use extends AimedAction {
   decision?: DecisionId;
@@ -18,6 +19,8 @@ export interface Authority {
   /** The decision that allows it; none for an action within the role. */
   decision?: Decision;
 }
+
+type UseDetails = OwnFields<'action.allowed', 'action' | 'target' | 'classification' | 'decision'>;
 
 /** Ids are accepted in any letter case; any other target is taken as typed. */
 export function normalizeTarget<Given extends AimedAction>(aimed: Given): Given {
@@ -47,12 +50,12 @@ export function checkAuthority(broker: Broker, caller: Instance, use: Use): Auth
   return { classification, decision };
 }
 
-export function recordAllowed(
+function recordAllowed(
   broker: Broker,
   actor: string,
   aimed: AimedAction,
   authority: Authority,
-  body: EventBody = {},
+  body?: UseDetails,
 ): void {
   const { action, target } = aimed;
   const { classification, decision } = authority;
@@ -66,7 +69,7 @@ export function recordAllowed(
 }
 
 /** Checks, spends and records one use of authority. Call it in the action's transaction, so that a refusal undoes it. */
-export function exercise(broker: Broker, caller: Instance, use: Use, body?: EventBody): Authority {
+export function exercise(broker: Broker, caller: Instance, use: Use, body?: UseDetails): Authority {
   const authority = checkAuthority(broker, caller, use);
   recordAllowed(broker, caller.name, use, authority, body);
   if (authority.decision) spendDecision(broker, authority.decision);

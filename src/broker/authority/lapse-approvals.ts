@@ -1,10 +1,8 @@
-import { type Decision, voidDecision } from '../decisions/decisions.js';
+import type { Decision } from '../decisions/decisions.js';
 import { hasLapsed } from '../decisions/decision-refusals.js';
-import type { Lock } from '../landing/lock.js';
+import { voidDecision } from '../decisions/void-decision.js';
 import type { Verdict } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';
-import { advanceTask } from '../tasks/advance-task.js';
-import { updateCandidate } from '../tasks/candidates.js';
 import { taskById, taskEvent } from '../tasks/tasks.js';
 
 const IN_FORCE = `verdict = 'approve' AND NOT lapsed AND candidate IN (SELECT candidate FROM tasks WHERE state = 'open')`;
@@ -14,14 +12,14 @@ const LAPSE_DECISIONS = `UPDATE decisions SET lapsed = 1 WHERE state = 'approved
 const UNDO_OVERRIDES = `UPDATE decisions SET overriddenBy = NULL
   WHERE task IN (SELECT id FROM tasks WHERE state = 'open') AND overriddenBy = ? AND coalesce(revokedBy, resolvedBy) != overriddenBy`;
 
-function voidLapsed(broker: Broker, decision: Decision): void {
+export function voidLapsedDecision(broker: Broker, decision: Decision): void {
   const { code, message } = hasLapsed(decision);
   voidDecision(broker, decision, code, message);
 }
 
 /**
  * Takes away what a revoked instance approved, in the revocation's transaction. That waits for no lock, so a merge
- * decision is only marked: `checkLand` refuses it from now on, and `voidLapsedMerges` ends it.
+ * decision is only marked: `checkLand` refuses it from now on, and `voidLapsed` ends it.
  */
 export function lapseApprovals(broker: Broker, actor: string, instance: string): void {
   for (const { task, candidate } of broker.all<Verdict>(LAPSE_VERDICTS, instance)) {
@@ -29,7 +27,7 @@ export function lapseApprovals(broker: Broker, actor: string, instance: string):
     taskEvent(broker, 'verdict.lapsed', actor, taskById(broker, task), { candidate, reviewer: instance });
   }
   for (const decision of broker.all<Decision>(LAPSE_DECISIONS, instance, instance)) {
-    if (!decision.candidate) voidLapsed(broker, decision);
+    if (!decision.candidate) voidLapsedDecision(broker, decision);
   }
   broker.run(UNDO_OVERRIDES, instance);
 }
@@ -40,21 +38,4 @@ export function approversOfOpenWork(broker: Broker): string[] {
     UNION SELECT resolvedBy FROM decisions WHERE state = 'approved' AND NOT lapsed
     UNION SELECT actor FROM events WHERE kind = 'decision.waived'
       AND subject IN (SELECT id FROM decisions WHERE state = 'approved' AND NOT lapsed)`);
-}
-
-export function lapsedMerges(broker: Broker, project: string): Decision[] {
-  const sql = `SELECT decisions.* FROM decisions CROSS JOIN tasks ON tasks.id = task
-    WHERE decisions.state = 'approved' AND lapsed AND decisions.candidate NOT NULL AND tasks.project = ?`;
-  return broker.all(sql, project);
-}
-
-/** The lander is then asked to raise each of them again. */
-export function voidLapsedMerges({ broker, project }: Lock): void {
-  broker.atomically(() => {
-    for (const decision of lapsedMerges(broker, project)) {
-      voidLapsed(broker, decision);
-      if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
-      if (decision.task) advanceTask(broker, decision.task);
-    }
-  });
 }

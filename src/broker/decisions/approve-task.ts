@@ -9,18 +9,19 @@ import type { Instance } from '../settings/business.js';
 import { askLander, landerFor } from '../tasks/advance-task.js';
 import { candidateById } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
-import { type Decision, decisionEvent, isLive, latestMergeDecision, updateDecision } from './decisions.js';
+import { resolveAndTell, tellRefusers } from './answer-decision.js';
+import { type Decision, isLive, latestMergeDecision } from './decisions.js';
 import { overrideRefusal } from './override-refusal.js';
-import { resolveDecision } from './resolve-decision.js';
+import { waiveGateFor } from './resolve-decision.js';
 
 type Approval = Input<'approve_task'>;
 
 /** Says yes to the candidate's live merge decision, if it has one. */
-export function approveDecision({ broker }: Lock, person: Instance, input: Approval): Decision | undefined {
+export function approveDecision(lock: Lock, person: Instance, input: Approval): Decision | undefined {
   const { candidate, reason, waiveGate, override } = input;
-  const decision = latestMergeDecision(broker, taskOf(candidate), candidate);
+  const decision = latestMergeDecision(lock.broker, taskOf(candidate), candidate);
   if (decision?.state === 'open') {
-    return resolveDecision(broker, person, {
+    return resolveAndTell(lock, person, {
       decision: decision.id,
       choice: 'yes',
       reason: reason || undefined,
@@ -29,11 +30,7 @@ export function approveDecision({ broker }: Lock, person: Instance, input: Appro
     });
   }
   if (decision?.state !== 'approved') return decision?.state === 'consumed' ? decision : undefined;
-  if (!waiveGate || decision.waiveGate) return decision;
-  return broker.atomically(() => {
-    decisionEvent(broker, 'waived', person.name, decision, { waiveGate });
-    return updateDecision(broker, decision, { waiveGate });
-  });
+  return waiveGate && !decision.waiveGate ? waiveGateFor(lock, person, decision, waiveGate) : decision;
 }
 
 export interface Approved {
@@ -50,7 +47,10 @@ export function approveTask(lock: Lock, person: Instance, input: Approval): Appr
   return broker.atomically(() => {
     const verdict = giveVerdict(lock, person, { candidate: id, verdict: 'approve', reason, comments });
     const before = latestMergeDecision(broker, taskOf(id), id);
-    if (!before || !isLive(before)) overrideRefusal(broker, person, { ...input, raisedAgain: false });
+    if (!before || !isLive(before)) {
+      const overridden = overrideRefusal(broker, person, { ...input, raisedAgain: false });
+      tellRefusers(broker, overridden, person.name, id, reason);
+    }
     if (input.decision && !(before?.id === input.decision && isLive(before))) {
       throw new Refusal('decision-resolved', `${input.decision} is not the live merge decision of ${id}.`, {
         next: `Look again: landgate task show ${taskOf(id)}`,

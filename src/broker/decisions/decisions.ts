@@ -1,13 +1,12 @@
 import { type Action, MERGE } from '../../protocol/actions.js';
-import type { CandidateId, CommitId, DecisionId, TaskId } from '../../protocol/ids.js';
-import { SERVICE } from '../../protocol/ids.js';
+import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
+import { type CandidateId, type CommitId, type DecisionId, SERVICE, type TaskId } from '../../protocol/ids.js';
 import { notFound } from '../../protocol/refusal.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import type { DecisionView } from '../../protocol/views.js';
-import { notify } from '../messages/messages.js';
 import type { Domain } from '../settings/business.js';
 import type { Broker, Flag } from '../store/broker.js';
-import { appendEvent, type EventBody } from '../store/trail.js';
+import { appendEvent } from '../store/trail.js';
 import { taskById } from '../tasks/tasks.js';
 import type { RouteRule } from './route-raise.js';
 
@@ -79,30 +78,28 @@ export function holdsLanding(broker: Broker, instance: string): boolean {
   return !!broker.one(sql, instance, MERGE);
 }
 
-export function decisionEvent(broker: Broker, kind: string, actor: string, of: Decision, body: EventBody = {}): void {
+export function decisionEvent<Name extends EventIn<'decision'>>(
+  broker: Broker,
+  kind: Name,
+  actor: string,
+  of: Decision,
+  body: OwnFields<Name, 'action' | 'target'>,
+): void {
   const { id, action, target, task, candidate } = of;
   const place = task && { project: taskById(broker, task).project, task, candidate: candidate ?? undefined };
-  appendEvent(broker, `decision.${kind}`, actor, id, { action, target, ...place, ...body });
+  appendEvent(broker, kind, actor, id, { action, target, ...place, ...body } as EventBody<Name>);
 }
 
 export function updateDecision(broker: Broker, { id }: Decision, fields: Partial<Decision>): Decision {
   return broker.update<Decision>('decisions', id, fields);
 }
 
-export function tellRaiser(broker: Broker, { id, raisedBy, task, candidate }: Decision, body: string): void {
-  const about = { decision: id, task: task ?? undefined, candidate: candidate ?? undefined };
-  notify(broker, [raisedBy], 'DECISION', body, about);
-}
-
-export function voidDecision(broker: Broker, decision: Decision, code: RefusalCode, reason: string): void {
-  broker.atomically(() => {
-    updateDecision(broker, decision, { state: 'void', voidCode: code, reason });
-    decisionEvent(broker, 'voided', SERVICE, decision, { code, reason });
-    tellRaiser(broker, decision, `${decision.id} is void: ${reason}`);
-  });
-}
-
 export function spendDecision(broker: Broker, decision: Decision): void {
   updateDecision(broker, decision, { state: 'consumed' });
-  decisionEvent(broker, 'consumed', decision.raisedBy, decision);
+  decisionEvent(broker, 'decision.consumed', decision.raisedBy, decision, {});
+}
+
+export function recordVoid(broker: Broker, decision: Decision, code: RefusalCode, reason: string): void {
+  updateDecision(broker, decision, { state: 'void', voidCode: code, reason });
+  decisionEvent(broker, 'decision.voided', SERVICE, decision, { code, reason });
 }

@@ -1,6 +1,5 @@
 import { type CandidateId, type DecisionId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { notify } from '../messages/messages.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { type Decision, decisionEvent, decisionsOn, updateDecision } from './decisions.js';
@@ -47,9 +46,9 @@ export interface Overriding {
 
 /**
  * Comes before each approval of a merge, in its transaction. To go against others' "no" to the same round, the approver
- * must name the latest, unless all are agents' whose question has been asked again. Every refuser is told.
+ * must name the latest, unless all are agents' whose question has been asked again. Returns those of others.
  */
-export function overrideRefusal(broker: Broker, approver: Instance, approval: Overriding): void {
+export function overrideRefusal(broker: Broker, approver: Instance, approval: Overriding): Decision[] {
   const { candidate, override, reason, raisedAgain } = approval;
   const noes = noesTo(broker, taskOf(candidate)).filter((no) => raisedAgain || no.candidate === candidate);
   const others = noes.filter((no) => refuserOf(no) !== approver.name);
@@ -61,9 +60,7 @@ export function overrideRefusal(broker: Broker, approver: Instance, approval: Ov
     throw new Refusal('invalid-request', 'reason: overriding a refusal needs one.');
 
   for (const no of noes) updateDecision(broker, no, { overriddenBy: approver.name });
-  for (const no of others) {
-    decisionEvent(broker, 'overridden', approver.name, no, { by: refuserOf(no), reason });
-    const news = `${approver.name} approved ${candidate}, though you ${no.state} ${no.id}${reason ? `: ${reason}` : '.'}`;
-    notify(broker, [refuserOf(no)], 'RESULT', news, { task: taskOf(candidate), candidate, decision: no.id });
-  }
+  for (const no of others)
+    decisionEvent(broker, 'decision.overridden', approver.name, no, { by: refuserOf(no), reason });
+  return others;
 }

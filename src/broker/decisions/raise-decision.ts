@@ -117,7 +117,12 @@ export function raiseDecision(
       raisedAt: now(),
     });
     if (candidate) updateCandidate(broker, candidate, { retryAsked: 0, refusal: null });
-    decisionEvent(broker, 'raised', raiser.name, decision, { question, route, rule: routeRule, commit: input.commit });
+    decisionEvent(broker, 'decision.raised', raiser.name, decision, {
+      question,
+      route,
+      rule: routeRule,
+      commit: input.commit,
+    });
     tellRoute(broker, decision);
     return decision;
   });

@@ -2,17 +2,15 @@ import { HUMAN } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { requirePerson } from '../authority/classify.js';
-import { notify } from '../messages/messages.js';
+import type { Lock } from '../landing/lock.js';
 import { isOwnWork } from '../reviews/review-rules.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
-import { updateCandidate } from '../tasks/candidates.js';
 import { authorsOf, taskById } from '../tasks/tasks.js';
-import { type Decision, decisionById, decisionEvent, isLive, tellRaiser, updateDecision } from './decisions.js';
+import { type Decision, decisionById, decisionEvent, isLive, updateDecision } from './decisions.js';
+import type { DecisionLock } from './decision-lock.js';
 import { overrideRefusal } from './override-refusal.js';
-
-// The callers of these hold the repository lock whenever the decision concerns a task.
 
 export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, candidate }: Decision): boolean {
   if (!id || !candidate) return false;
@@ -33,18 +31,21 @@ export function alreadySettled({ id, state, reason }: Decision): Refusal {
   });
 }
 
-/** The authors must hear of a "no", since they can mend its cause. It also answers any retry that they asked for. */
-function sendBack(broker: Broker, { id, task, candidate, raisedBy }: Decision, body: string): void {
-  if (!task || !candidate) return;
-  updateCandidate(broker, candidate, { retryAsked: 0 });
-  const authors = authorsOf(broker, taskById(broker, task)).filter((author) => author !== raisedBy);
-  notify(broker, authors, 'DECISION', body, { task, candidate, decision: id });
+export interface Resolution {
+  decision: Decision;
+  /** The refusals by others that it overrode. */
+  overridden: Decision[];
 }
 
-export function resolveDecision(broker: Broker, caller: Instance, input: Input<'resolve_decision'>): Decision {
+/** The one place that approves a decision. */
+export function resolveDecision(
+  { broker }: DecisionLock,
+  caller: Instance,
+  input: Input<'resolve_decision'>,
+): Resolution {
   const { choice, reason = null, waiveGate = null } = input;
   const decision = decisionById(broker, input.decision);
-  const { id, route, options, action, target } = decision;
+  const { id, route, options, target, candidate } = decision;
   if (!caller.person && caller.name !== route) {
     throw new Refusal('not-arbiter', `${id} went to ${route === HUMAN ? 'people' : route}, not to ${caller.name}.`);
   }
@@ -61,21 +62,18 @@ export function resolveDecision(broker: Broker, caller: Instance, input: Input<'
   }
 
   return broker.atomically(() => {
-    const { candidate } = decision;
-    if (approves && candidate) overrideRefusal(broker, caller, { ...input, candidate, raisedAgain: true });
+    const overridden =
+      approves && candidate ? overrideRefusal(broker, caller, { ...input, candidate, raisedAgain: true }) : [];
     const state = approves ? 'approved' : 'refused';
     const answer = { state, choice, reason, waiveGate } as const;
     const resolver = { resolvedBy: caller.name, resolvedByPerson: caller.person ? 1 : 0, resolvedAt: now() } as const;
     const resolved = updateDecision(broker, decision, { ...answer, ...resolver });
-    decisionEvent(broker, 'resolved', caller.name, resolved, answer);
-    const news = `${caller.name} ${state} ${id} (${action} on ${target}) with ${choice}${reason ? `: ${reason}` : '.'}`;
-    tellRaiser(broker, resolved, news);
-    if (!approves) sendBack(broker, resolved, news);
-    return resolved;
+    decisionEvent(broker, 'decision.resolved', caller.name, resolved, answer);
+    return { decision: resolved, overridden };
   });
 }
 
-export function revokeDecision(broker: Broker, caller: Instance, input: Input<'revoke_decision'>): Decision {
+export function revokeDecision({ broker }: DecisionLock, caller: Instance, input: Input<'revoke_decision'>): Decision {
   const { reason } = input;
   const decision = decisionById(broker, input.decision);
   const { id, resolvedBy, route } = decision;
@@ -87,10 +85,31 @@ export function revokeDecision(broker: Broker, caller: Instance, input: Input<'r
 
   return broker.atomically(() => {
     const revoked = updateDecision(broker, decision, { state: 'revoked', revokedBy: caller.name, reason });
-    decisionEvent(broker, 'revoked', caller.name, revoked, { reason });
-    const news = `${caller.name} revoked ${id}: ${reason}`;
-    tellRaiser(broker, revoked, news);
-    sendBack(broker, revoked, news);
+    decisionEvent(broker, 'decision.revoked', caller.name, revoked, { reason });
     return revoked;
+  });
+}
+
+/** For a merge that is approved already. */
+export function waiveGateFor({ broker }: Lock, person: Instance, decision: Decision, waiveGate: string): Decision {
+  return broker.atomically(() => {
+    decisionEvent(broker, 'decision.waived', person.name, decision, { waiveGate });
+    return updateDecision(broker, decision, { waiveGate });
+  });
+}
+
+/** An arbiter hands an open decision to people, and can no longer resolve it. */
+export function passDecision({ broker }: DecisionLock, caller: Instance, input: Input<'pass_decision'>): Decision {
+  const decision = decisionById(broker, input.decision);
+  const { id, route } = decision;
+  if (route === HUMAN) throw new Refusal('not-arbiter', `${id} is with people already.`);
+  if (!caller.person && caller.name !== route)
+    throw new Refusal('not-arbiter', `${id} went to ${route}, not to ${caller.name}.`);
+  if (decision.state !== 'open') throw alreadySettled(decision);
+
+  return broker.atomically(() => {
+    const passed = updateDecision(broker, decision, { route: HUMAN, routeRule: 'passed-on', reason: input.reason });
+    decisionEvent(broker, 'decision.passed', caller.name, passed, { reason: input.reason });
+    return passed;
   });
 }

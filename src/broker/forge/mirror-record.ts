@@ -1,7 +1,8 @@
+import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { type CommitId, SERVICE } from '../../protocol/ids.js';
 import type { Branch } from '../landing/branches.js';
 import { type Broker, now } from '../store/broker.js';
-import { appendEvent, type EventBody } from '../store/trail.js';
+import { appendEvent } from '../store/trail.js';
 import { recordDivergence } from './upstream-commits.js';
 
 /** How the last attempt to mirror a project ended. */
@@ -46,8 +47,13 @@ function saveSighting(broker: Broker, { project, branch }: Branch, seen: Sightin
   broker.run(sql, project, branch, seen.upstream, seen.upstreamOnly, seen.mirroredSeq);
 }
 
-function mirrorEvent(broker: Broker, kind: string, { project, branch }: Branch, body: EventBody): void {
-  appendEvent(broker, `mirror.${kind}`, SERVICE, `${project}:${branch}`, { project, branch, ...body });
+function mirrorEvent<Name extends EventIn<'mirror'>>(
+  broker: Broker,
+  kind: Name,
+  { project, branch }: Branch,
+  body: OwnFields<Name, 'project' | 'branch'>,
+): void {
+  appendEvent(broker, kind, SERVICE, `${project}:${branch}`, { project, branch, ...body } as EventBody<Name>);
 }
 
 /** `strays` are the commits that upstream has beyond the tip. */
@@ -60,14 +66,14 @@ export function recordSighting(broker: Broker, branch: Branch, upstream: CommitI
     saveSighting(broker, branch, { upstream, upstreamOnly: strays.length, mirroredSeq });
     recordDivergence(broker, branch.project, branch.branch, strays);
     if (strays.length > 0)
-      mirrorEvent(broker, 'diverged', branch, { tip: branch.tip, upstream, commits: strays.length });
+      mirrorEvent(broker, 'mirror.diverged', branch, { tip: branch.tip, upstream, commits: strays.length });
   });
 }
 
 export function recordPush(broker: Broker, branch: Branch): void {
   broker.atomically(() => {
     saveSighting(broker, branch, { upstream: branch.tip, upstreamOnly: 0, mirroredSeq: branch.movedSeq });
-    mirrorEvent(broker, 'pushed', branch, { commit: branch.tip });
+    mirrorEvent(broker, 'mirror.pushed', branch, { commit: branch.tip });
   });
 }
 

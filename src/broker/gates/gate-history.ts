@@ -1,5 +1,5 @@
 import type { Broker } from '../store/broker.js';
-import { gateRunsIn } from './gate-runs.js';
+import type { GateRun } from './gate-runs.js';
 
 const TIMED_RUNS = 21;
 const WATCHED_RUNS = 500;
@@ -18,4 +18,13 @@ export function flakySteps(broker: Broker, project: string): { step: string; cou
     FROM (SELECT steps FROM gate_runs WHERE project = ? ORDER BY seq DESC LIMIT ?), json_each(steps)
     WHERE value ->> 'state' = 'flaky' GROUP BY step ORDER BY count DESC, step`;
   return broker.all(sql, project, WATCHED_RUNS);
+}
+
+export function gateRunsIn(broker: Broker, project: string, state: GateRun['state'], limit = -1): GateRun[] {
+  return broker.all(
+    'SELECT * FROM gate_runs WHERE project = ? AND state = ? ORDER BY seq DESC LIMIT ?',
+    project,
+    state,
+    limit,
+  );
 }

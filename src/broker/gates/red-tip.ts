@@ -78,7 +78,7 @@ export function noteTipResult(broker: Broker, run: GateRun): void {
   if (branch.tip !== run.commit) return;
   const mark = (redTip: 0 | 1): void => {
     saveBranch(broker, { ...branch, redTip });
-    branchEvent(broker, redTip ? 'red' : 'green', SERVICE, branch, { run: run.id, step: run.failedStep });
+    branchEvent(broker, redTip ? 'branch.red' : 'branch.green', SERVICE, branch, { run: run.id, step: run.failedStep });
   };
   if (hasFailed(run)) {
     if (!branch.redTip) mark(1);

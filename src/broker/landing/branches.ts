@@ -1,10 +1,10 @@
+import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { type CommitId, SERVICE } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { BranchView } from '../../protocol/views.js';
-import { type Project } from '../settings/projects.js';
+import type { Project } from '../settings/projects.js';
 import type { Broker, Flag } from '../store/broker.js';
-import { appendEvent, type EventBody } from '../store/trail.js';
+import { appendEvent } from '../store/trail.js';
 import type { Lock } from './lock.js';
 
 /** What the record says of a protected branch. One that was never started has no tip. */
@@ -52,10 +52,6 @@ export function tipOf({ project, branch, tip }: Branch): CommitId {
   });
 }
 
-export function branchView({ project, branch, tip, paused, drifted, redTip }: Branch): BranchView {
-  return { project, branch, tip, paused: !!paused, drifted: !!drifted, redTip: !!redTip };
-}
-
 export function saveBranch(broker: Broker, branch: Branch): Branch {
   const { project, branch: name, tip, paused, drifted, redTip, epoch, movedSeq } = branch;
   const sql = 'INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
@@ -63,9 +59,15 @@ export function saveBranch(broker: Broker, branch: Branch): Branch {
   return branch;
 }
 
-export function branchEvent(broker: Broker, kind: string, actor: string, of: Branch, body: EventBody = {}): number {
+export function branchEvent<Name extends EventIn<'branch'>>(
+  broker: Broker,
+  kind: Name,
+  actor: string,
+  of: Branch,
+  body: OwnFields<Name, 'project' | 'branch'>,
+): number {
   const { project, branch } = of;
-  return appendEvent(broker, `branch.${kind}`, actor, `${project}:${branch}`, { project, branch, ...body });
+  return appendEvent(broker, kind, actor, `${project}:${branch}`, { project, branch, ...body } as EventBody<Name>);
 }
 
 /** Records where the branch now is. `seq` is the event that explains the move. */
@@ -78,22 +80,14 @@ export function moveTip({ broker }: Lock, branch: Branch, tip: CommitId | null, 
 /** Takes a branch that has just become protected as it is. */
 export function adoptBranch(lock: Lock, actor: string, branch: Branch, tip: CommitId | null): void {
   if (branch.tip === tip) return;
-  const seq = branchEvent(lock.broker, 'adopted', actor, branch, { commit: tip });
+  const seq = branchEvent(lock.broker, 'branch.adopted', actor, branch, { commit: tip });
   moveTip(lock, { ...branch, drifted: 0 }, tip, 'adopted', seq);
 }
 
 export function recordDrift({ broker }: Lock, branch: Branch, found: CommitId | null): Branch {
   return broker.atomically(() => {
-    branchEvent(broker, 'drifted', SERVICE, branch, { recorded: branch.tip, found });
+    branchEvent(broker, 'branch.drifted', SERVICE, branch, { recorded: branch.tip, found });
     return saveBranch(broker, { ...branch, drifted: 1 });
-  });
-}
-
-export function setPaused({ broker }: Lock, actor: string, branch: Branch, paused: boolean, reason?: string): Branch {
-  if (!!branch.paused === paused) return branch;
-  return broker.atomically(() => {
-    branchEvent(broker, paused ? 'paused' : 'resumed', actor, branch, { reason });
-    return saveBranch(broker, { ...branch, paused: paused ? 1 : 0 });
   });
 }
 

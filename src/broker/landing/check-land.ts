@@ -1,17 +1,14 @@
 import { MERGE } from '../../protocol/actions.js';
 import { touches } from '../../protocol/globs.js';
 import type { DecisionId, TaskId } from '../../protocol/ids.js';
-import type { Refusal } from '../../protocol/refusal.js';
-import { type Decision, findDecision, voidDecision } from '../decisions/decisions.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { type Decision, findDecision } from '../decisions/decisions.js';
 import { decisionRequired } from '../decisions/decision-refusals.js';
-import { notify } from '../messages/messages.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import { projectNamed } from '../settings/projects.js';
-import { advanceTask } from '../tasks/advance-task.js';
-import { type Candidate, latestRound, pathsOf, updateCandidate } from '../tasks/candidates.js';
+import { type Candidate, latestRound, pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
 import { type Branch, branchOf } from './branches.js';
-import { landingOf } from './landings.js';
 import { judgeDecision, judgeWork, type WorkFacts } from './land-rules.js';
 import type { Lock } from './lock.js';
 
@@ -21,32 +18,36 @@ export interface LandRequest {
   decision?: DecisionId;
 }
 
-/** What `checkLand` found in order. It is good only while the same lock is held. */
-export interface Permit {
+/** A round, the approved decision for it, and the branch that it is aimed at. */
+export interface ApprovedWork {
   task: Task;
   candidate: Candidate;
   decision: Decision;
   branch: Branch;
 }
 
-/** Keeps the refusal where the task shows it. A decision that can never become right is voided, so that a new one can be raised. */
-function noteRefusal({ broker }: Lock, { task, candidate, decision }: Permit, refusal: Refusal): void {
-  broker.atomically(() => {
-    updateCandidate(broker, candidate.id, { refusal: refusal.toJSON(), retryAsked: 0 });
-    if (['self-approval', 'person-required', 'decision-revoked'].includes(refusal.code)) {
-      voidDecision(broker, decision, refusal.code, refusal.message);
-      updateCandidate(broker, candidate.id, { askedLander: null });
-    }
-    // A queued landing tells its own end. Otherwise this is the one refusal that only an author can mend.
-    if (refusal.fields.baseReplaced && !candidate.refusal?.baseReplaced && !landingOf(broker, decision.id)) {
-      const about = { task: task.id, candidate: candidate.id, code: refusal.code };
-      notify(broker, authorsOf(broker, task), 'RESULT', `${refusal.message}\n${refusal.next}`, about);
-    }
-    advanceTask(broker, task.id);
-  });
+declare const proof: unique symbol;
+
+/** What `checkLand` found in order. Nothing else makes one, and it is good only while the same lock is held. */
+export interface Permit extends ApprovedWork {
+  base: WorkFacts['base'];
+  readonly [proof]: true;
 }
 
-/** Refuses unless the lander may put the task on its branch now. `base` is what git says of the latest round's base. */
+/** The decision is in order, and something about the work or its branch stops the landing. */
+export class WorkRefusal extends Refusal {
+  readonly work: ApprovedWork;
+
+  constructor({ code, message, next, fields }: Refusal, work: ApprovedWork) {
+    super(code, message, { ...fields, next });
+    this.work = work;
+  }
+}
+
+/**
+ * Refuses unless the lander may put the task on its branch now, and changes nothing. `base` is what git says of the
+ * latest round's base.
+ */
 export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['base']): Permit {
   const { broker } = lock;
   const { lander } = request;
@@ -59,9 +60,9 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
 
   const project = projectNamed(broker, lock.project);
   const candidate = latestRound(broker, task);
-  const permit = { task, candidate, decision, branch: branchOf(broker, project.name, task.into) };
+  const work = { task, candidate, decision, branch: branchOf(broker, project.name, task.into) };
   const wrongWork = judgeWork({
-    ...permit,
+    ...work,
     lander,
     landerInstance: broker.business.instances.get(lander),
     project,
@@ -70,7 +71,6 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
     reviews: reviewStatus(broker, task, candidate.id),
     base,
   });
-  if (!wrongWork) return permit;
-  noteRefusal(lock, permit, wrongWork);
-  throw wrongWork;
+  if (wrongWork) throw new WorkRefusal(wrongWork, work);
+  return { ...work, base } as Permit;
 }

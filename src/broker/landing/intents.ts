@@ -1,6 +1,7 @@
 import type { CommitId, GateRunId, LandingId } from '../../protocol/ids.js';
-import { Refusal } from '../../protocol/refusal.js';
+import { orRefusal, Refusal } from '../../protocol/refusal.js';
 import type { Broker } from '../store/broker.js';
+import { checkLand, type Permit } from './check-land.js';
 import type { Lock } from './lock.js';
 
 export interface LandedMember {
@@ -10,7 +11,7 @@ export interface LandedMember {
   gateRun: GateRunId | null;
 }
 
-interface Move {
+export interface Move {
   branch: string;
   /** Null for a ref that does not exist. */
   from: CommitId | null;
@@ -31,12 +32,30 @@ export interface PersonIntent extends Move {
 /** A move of a protected branch, stored before the ref is touched. It stays open until the outcome is recorded. */
 export type Intent = LandIntent | PersonIntent;
 
-/** The last check of a landing: every one before it was made under the business file that is still in force. */
-export function storeIntent<Stored extends Intent>({ broker, project, settings }: Lock, intent: Stored): Stored {
-  if (intent.kind === 'land' && settings !== broker.business.file)
-    throw new Refusal('project-busy', 'The business file changed while the landing was being checked.');
+function store<Stored extends Intent>({ broker, project }: Lock, intent: Stored): Stored {
   broker.run('INSERT INTO intents VALUES (?, ?)', project, intent);
   return intent;
+}
+
+function stillHolds(lock: Lock, { task, decision, base }: Permit): boolean {
+  const request = { lander: decision.raisedBy, task: task.id, decision: decision.id };
+  return !(orRefusal(() => checkLand(lock, request, base)) instanceof Refusal);
+}
+
+/**
+ * Stores the move that the permits allow, one member for each. A revocation and an edit of the business file wait for no
+ * lock, so this is the last check: if either has come since the permits were given, nothing is stored.
+ */
+export function storeIntent(lock: Lock, permits: Permit[], members: LandedMember[]): LandIntent | undefined {
+  const [branch, to] = [permits[0]?.branch, members.at(-1)?.commit];
+  if (!branch || !to || members.length !== permits.length) throw new Error('Each member of a move needs a permit.');
+  if (lock.settings !== lock.broker.business.file || !permits.every((permit) => stillHolds(lock, permit)))
+    return undefined;
+  return store(lock, { kind: 'land', branch: branch.branch, from: branch.tip, to, members });
+}
+
+export function storePersonIntent(lock: Lock, intent: PersonIntent): PersonIntent {
+  return store(lock, intent);
 }
 
 export function openIntent(broker: Broker, project: string): Intent | undefined {
@@ -46,3 +65,8 @@ export function openIntent(broker: Broker, project: string): Intent | undefined 
 export function closeIntent({ broker, project }: Lock): void {
   broker.run('DELETE FROM intents WHERE project = ?', project);
 }
+
+declare const proof: unique symbol;
+
+/** An open intent whose ref is known to have moved. Only such a one is recorded. */
+export type CarriedOut<Stored extends Intent = Intent> = Stored & { readonly [proof]: true };

@@ -1,28 +1,33 @@
 import type { CommitId } from '../../protocol/ids.js';
 import type { Decision } from '../decisions/decisions.js';
-import { advanceRefusedTasks } from '../tasks/advance-task.js';
 import { latestRound } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
 import { type Branch, branchEvent, branchOf, moveTip, saveBranch } from './branches.js';
-import { closeIntent, type PersonIntent } from './intents.js';
-import { insertLanding, landingOf } from './landings.js';
+import { type CarriedOut, closeIntent, type PersonIntent } from './intents.js';
+import { insertLanding, type Landing, landingOf } from './landings.js';
 import type { Lock } from './lock.js';
 import { recordLand } from './record-land.js';
 
 /** Records that a person started a protected branch, or put it back at its recorded tip. */
-export function recordMove(lock: Lock, { kind, branch: name, from, to, person, reason }: PersonIntent): void {
+function recordPersonMove(lock: Lock, { kind, branch: name, from, to, person, reason }: PersonIntent): void {
   const { broker, project } = lock;
   broker.atomically(() => {
     const branch = { ...branchOf(broker, project, name), drifted: 0 } as const;
     if (kind === 'create') {
-      moveTip(lock, branch, to, 'created', branchEvent(broker, 'created', person, branch, { commit: to }));
+      moveTip(lock, branch, to, 'created', branchEvent(broker, 'branch.created', person, branch, { commit: to }));
     } else {
-      branchEvent(broker, 'reconciled', person, branch, { choice: 'restore', found: from, commit: to, reason });
+      branchEvent(broker, 'branch.reconciled', person, branch, { choice: 'restore', found: from, commit: to, reason });
       saveBranch(broker, branch);
     }
     closeIntent(lock);
-    advanceRefusedTasks(broker, project);
   });
+}
+
+/** Records a move that has happened, and returns the landings that it made. */
+export function recordMove(lock: Lock, moved: CarriedOut): Landing[] {
+  if (moved.kind === 'land') return recordLand(lock, moved.members);
+  recordPersonMove(lock, moved);
+  return [];
 }
 
 export interface Acceptance {
@@ -34,19 +39,19 @@ export interface Acceptance {
 }
 
 /** Records that a person took a drifted branch as it is. */
-export function recordAcceptance(lock: Lock, branch: Branch, { person, reason, found, landed }: Acceptance): void {
-  const { broker, project } = lock;
-  broker.atomically(() => {
+export function recordAcceptance(lock: Lock, branch: Branch, { person, reason, found, landed }: Acceptance): Landing[] {
+  const { broker } = lock;
+  return broker.atomically(() => {
     const members = landed.map(({ decision, commit }) => {
       const task = taskById(broker, decision.target);
       const candidate = latestRound(broker, task);
       const landing = landingOf(broker, decision.id) ?? insertLanding(lock, { task, candidate, decision });
       return { landing: landing.id, commit, gateRun: null };
     });
-    recordLand(lock, { members }, { reconciledBy: person });
-    const body = { choice: 'accept', recorded: branch.tip, commit: found, reason };
-    const seq = branchEvent(broker, 'reconciled', person, branch, body);
+    const landings = recordLand(lock, members, person);
+    const body = { choice: 'accept', recorded: branch.tip, commit: found, reason } as const;
+    const seq = branchEvent(broker, 'branch.reconciled', person, branch, body);
     moveTip(lock, { ...branch, drifted: 0 }, found, 'accepted', seq);
-    advanceRefusedTasks(broker, project);
+    return landings;
   });
 }

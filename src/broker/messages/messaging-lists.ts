@@ -1,5 +1,6 @@
 import { Refusal } from '../../protocol/refusal.js';
-import { type Business, type Instance, isNamedIn } from '../settings/business.js';
+import { isNamedIn } from '../authority/is-named-in.js';
+import type { Business, Instance } from '../settings/business.js';
 
 type Arbiters = Business['arbiters'];
 

@@ -1,9 +1,9 @@
-import type { CandidateId } from '../../protocol/ids.js';
-import { SERVICE } from '../../protocol/ids.js';
+import { type CandidateId, SERVICE } from '../../protocol/ids.js';
+import { isNamedIn } from '../authority/is-named-in.js';
 import { isInUse } from '../authority/tokens.js';
 import { notify } from '../messages/messages.js';
 import { mayMessage } from '../messages/messaging-lists.js';
-import { type Instance, isNamedIn } from '../settings/business.js';
+import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';

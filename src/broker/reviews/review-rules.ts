@@ -1,6 +1,7 @@
 import { touches } from '../../protocol/globs.js';
 import type { ProjectSettings, ReviewRule } from '../../protocol/settings/project-settings.js';
-import { type Instance, isNamedIn } from '../settings/business.js';
+import { isNamedIn } from '../authority/is-named-in.js';
+import type { Instance } from '../settings/business.js';
 
 export interface ReviewFacts {
   project: Pick<ProjectSettings, 'reviews' | 'twoPerson'>;

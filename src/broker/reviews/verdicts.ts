@@ -23,10 +23,6 @@ export interface ReviewStatus {
   met: boolean;
 }
 
-export function verdictView({ seq: _seq, task: _task, lapsed, ...view }: Verdict): VerdictView {
-  return { ...view, lapsed: !!lapsed };
-}
-
 export function verdictsOf(broker: Broker, task: TaskId): Verdict[] {
   return broker.all('SELECT * FROM verdicts WHERE task = ? ORDER BY seq', task);
 }

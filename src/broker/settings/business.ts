@@ -162,8 +162,3 @@ export function instanceNamed(business: Business, name: string): Instance {
 export function peopleOf(business: Business): string[] {
   return [...business.instances.values()].filter(({ person }) => person).map(({ name }) => name);
 }
-
-/** Whether a list of roles and instances names this one. */
-export function isNamedIn(names: readonly string[], instance: Instance): boolean {
-  return names.includes(instance.name) || names.includes(instance.role.name);
-}

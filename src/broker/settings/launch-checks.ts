@@ -1,7 +1,18 @@
-import type { Business } from './business.js';
+import type { LaunchSettings } from '../../protocol/settings/launch-settings.js';
+import type { Role } from './roles.js';
+
+/** The part of a business that launching depends on. */
+interface Launching {
+  file: { launch?: LaunchSettings };
+  instances: Map<
+    string,
+    { person: boolean; role: Role; settings: { builtin: boolean; command?: unknown; project?: string } }
+  >;
+  projects: Map<string, unknown>;
+}
 
 /** The key of the business file and its problem, where the launch settings name something that cannot be run. */
-export function launchProblem({ file: { launch }, instances, projects }: Business): [string, string] | undefined {
+export function launchProblem({ file: { launch }, instances, projects }: Launching): [string, string] | undefined {
   for (const name of launch?.instances ?? []) {
     const instance = instances.get(name);
     if (!instance) return ['launch.instances', `there is no instance ${name}`];

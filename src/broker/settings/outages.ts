@@ -39,5 +39,5 @@ export function recordOutage(broker: Broker, project: string, message: string): 
 }
 
 export function endOutage(broker: Broker, project: string): void {
-  if (outageOf(broker, project)) appendEvent(broker, 'project.available', SERVICE, project);
+  if (outageOf(broker, project)) appendEvent(broker, 'project.available', SERVICE, project, {});
 }

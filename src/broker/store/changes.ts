@@ -4,6 +4,9 @@ export const ANY_EVENT = '*';
 /** Hears every message that is delivered. */
 export const ANY_MESSAGE = 'mailbox *';
 
+/** Hears when projects have come into service, or their settings into force. */
+export const IN_SERVICE = 'projects in service';
+
 export function mailboxOf(instance: string): string {
   return `mailbox ${instance}`;
 }

@@ -72,6 +72,9 @@ export function openDatabase(file: string, migrationsFolder = MIGRATIONS): Datab
   try {
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = FULL');
+    // On macOS a plain sync stops at the drive's cache.
+    database.pragma('fullfsync = ON');
+    database.pragma('checkpoint_fullfsync = ON');
     migrate(database, migrations);
     database.pragma('foreign_keys = ON');
     return database;

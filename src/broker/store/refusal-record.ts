@@ -1,14 +1,18 @@
+import type { OwnFields } from '../../protocol/events/events.js';
 import { SERVICE } from '../../protocol/ids.js';
 import { REFUSAL_EVENTS } from '../../protocol/limits.js';
 import type { Refusal } from '../../protocol/refusal.js';
 import type { Broker } from './broker.js';
-import { appendEvent, type EventBody } from './trail.js';
+import { appendEvent } from './trail.js';
 
 /** The actor of a call that no token identified. No instance can have this name. */
 export const UNKNOWN_CALLER = '(unknown)';
 
 const STORED_MESSAGE_LENGTH = 1000;
 const HOUR_MS = 60 * 60 * 1000;
+
+/** What was tried. */
+export type Attempt = OwnFields<'action.refused', 'code' | 'message'>;
 
 /** One caller's refusals. */
 interface Tally {
@@ -42,7 +46,7 @@ export function recordRefusal(
   actor: string,
   subject: string | null,
   refusal: Refusal,
-  attempt: EventBody,
+  attempt: Attempt,
 ): void {
   const { code } = refusal;
   const tally = tallyOf(broker, actor);

@@ -1,6 +1,5 @@
-import { type CandidateId, type CommitId, candidateRef, type GateRunId, type TaskId } from '../../protocol/ids.js';
+import type { CandidateId, CommitId, GateRunId, TaskId } from '../../protocol/ids.js';
 import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
-import type { CandidateView } from '../../protocol/views.js';
 import type { Lock } from '../landing/lock.js';
 import type { Broker, Flag } from '../store/broker.js';
 import { type Task, taskById } from './tasks.js';
@@ -69,34 +68,4 @@ export function pathsOf(broker: Broker, candidate: CandidateId): string[] {
 /** A merge can carry an edit into a file that the tip has moved, so the paths only grow. Returns whether they did. */
 export function addPaths({ broker }: Lock, candidate: CandidateId, paths: string[]): boolean {
   return broker.run('INSERT OR IGNORE INTO candidate_paths SELECT ?, value FROM json_each(?)', candidate, paths) > 0;
-}
-
-export interface LatestRound extends Candidate {
-  /** The commit that its task landed as. */
-  landedAs: CommitId | null;
-}
-
-/** The latest rounds, at any of these commits, of the branch's open and landed tasks. */
-export function latestRoundsAt(broker: Broker, project: string, into: string, commits: CommitId[]): LatestRound[] {
-  const sql = `SELECT candidates.*, tasks."commit" AS landedAs
-    FROM candidates CROSS JOIN tasks ON tasks.id = candidates.task AND tasks.candidate = candidates.id
-    WHERE candidates."commit" IN (SELECT value FROM json_each(?)) AND project = ? AND "into" = ? AND state != 'closed'`;
-  return broker.all(sql, commits, project, into);
-}
-
-export function candidateView(task: Task, candidate: Candidate): CandidateView {
-  const { id, base, commit, stackedOn, submittedBy, at } = candidate;
-  const { project, into } = task;
-  return {
-    task: task.id,
-    candidate: id,
-    project,
-    into,
-    base,
-    commit,
-    ref: candidateRef(id),
-    stackedOn,
-    submittedBy,
-    at,
-  };
 }

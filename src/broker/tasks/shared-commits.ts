@@ -1,5 +1,6 @@
 import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { Broker } from '../store/broker.js';
+import type { Candidate } from './candidates.js';
 
 /**
  * Whether a commit of the task, or one of those `submitted` for it, could reach the branch without it: another task
@@ -16,4 +17,17 @@ export function mayLandInPart(
   const moved = `SELECT 1 FROM candidates CROSS JOIN branches
     WHERE task = ? AND project = ? AND branch = ? AND candidates.epoch != branches.epoch`;
   return !!(broker.one(shared, id, submitted, id, project, into) || broker.one(moved, id, project, into));
+}
+
+export interface LatestRound extends Candidate {
+  /** The commit that its task landed as. */
+  landedAs: CommitId | null;
+}
+
+/** The latest rounds, at any of these commits, of the branch's open and landed tasks. */
+export function latestRoundsAt(broker: Broker, project: string, into: string, commits: CommitId[]): LatestRound[] {
+  const sql = `SELECT candidates.*, tasks."commit" AS landedAs
+    FROM candidates CROSS JOIN tasks ON tasks.id = candidates.task AND tasks.candidate = candidates.id
+    WHERE candidates."commit" IN (SELECT value FROM json_each(?)) AND project = ? AND "into" = ? AND state != 'closed'`;
+  return broker.all(sql, commits, project, into);
 }

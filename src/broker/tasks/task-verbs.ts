@@ -3,7 +3,8 @@ import type { DecisionId, TaskId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { exercise } from '../authority/authority.js';
-import { decisionsOn, isLive, voidDecision } from '../decisions/decisions.js';
+import { decisionsOn, isLive } from '../decisions/decisions.js';
+import { voidDecision } from '../decisions/void-decision.js';
 import { protectedBranch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
 import { notify } from '../messages/messages.js';
@@ -116,7 +117,7 @@ export function holdTask({ broker }: Lock, caller: Instance, input: Input<'task_
 
 export function releaseTask({ broker }: Lock, caller: Instance, input: Input<'task_release'>): Task {
   return act(broker, caller, 'task.priority.change', input, (before) => {
-    taskEvent(broker, 'task.released', caller.name, before);
+    taskEvent(broker, 'task.released', caller.name, before, {});
     const task = updateTask(broker, before, { held: 0 });
     // A lander leaves a held task alone, so whatever it was asked before must be asked again.
     if (before.held && task.candidate) updateCandidate(broker, task.candidate, { askedLander: null });

@@ -1,7 +1,8 @@
+import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { type CandidateId, type CommitId, shortCommit, type TaskId } from '../../protocol/ids.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { type Broker, type Flag, now } from '../store/broker.js';
-import { appendEvent, type EventBody } from '../store/trail.js';
+import { appendEvent } from '../store/trail.js';
 
 export interface Task {
   seq: number;
@@ -52,8 +53,14 @@ export function openTasks(broker: Broker, project?: string): Task[] {
   return broker.all<Task>(sql, project).filter((task) => broker.business.projects.has(task.project));
 }
 
-export function taskEvent(broker: Broker, kind: string, actor: string, task: Task, body: EventBody = {}): void {
-  appendEvent(broker, kind, actor, task.id, { project: task.project, ...body });
+export function taskEvent<Name extends EventIn<'task' | 'review' | 'verdict'>>(
+  broker: Broker,
+  kind: Name,
+  actor: string,
+  task: Task,
+  body: OwnFields<Name, 'project'>,
+): void {
+  appendEvent(broker, kind, actor, task.id, { project: task.project, ...body } as EventBody<Name>);
 }
 
 export function insertTask(broker: Broker, actor: string, fields: NewTask): Task {

@@ -2,12 +2,14 @@ import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { DecisionView } from '../../protocol/views.js';
 import type { Decision } from '../decisions/decisions.js';
 import { ROUTE_REASONS } from '../decisions/route-raise.js';
-import { gateRunById, gateRunView } from '../gates/gate-runs.js';
-import { reviewStatus, verdictView } from '../reviews/verdicts.js';
+import { gateRunById } from '../gates/gate-runs.js';
+import { reviewStatus } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
 import { candidateById } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
+import { gateRunView } from './gate-run-view.js';
+import { verdictView } from './verdict-view.js';
 
 function evidenceFor(broker: Broker, { candidate }: Decision): Pick<DecisionView, 'verdicts' | 'gate'> {
   const round = candidate && candidateById(broker, candidate);

@@ -2,15 +2,19 @@ import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { latestMergeDecision } from '../decisions/decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
-import { gateRunById, gateRunView } from '../gates/gate-runs.js';
-import { landingView, latestLanding } from '../landing/landings.js';
-import { reviewStatus, verdictsOf, verdictView } from '../reviews/verdicts.js';
+import { gateRunById } from '../gates/gate-runs.js';
+import { latestLanding } from '../landing/landings.js';
+import { reviewStatus, verdictsOf } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
-import { candidateView, roundsOf } from '../tasks/candidates.js';
+import { roundsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
+import { candidateView } from './candidate-view.js';
+import { gateRunView } from './gate-run-view.js';
+import { landingView } from './landing-view.js';
 import { nextStep, stageOf } from './task-stage.js';
+import { verdictView } from './verdict-view.js';
 
 function taskSummary(broker: Broker, caller: Instance, task: Task): TaskSummary {
   const { id, project, title, state, candidate, branch, into, assignee, priority, held, openedAt, endedAt } = task;

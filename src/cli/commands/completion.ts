@@ -14,6 +14,7 @@ async function suggest(root: Command, words: string[]): Promise<void> {
   for (const option of root.options) program.addOption(option);
   const named = COMMAND_GROUPS.filter(({ commands }) => words.length > 1 && commands.includes(words[0] ?? ''));
   for (const group of named.length > 0 ? named : COMMAND_GROUPS) (await group.load()).register(program);
+  register(program);
   const suggestions = await complete(program, words);
   print(suggestions.map(({ word, about = '' }) => `${word}\t${oneLine(about).slice(0, ABOUT_LENGTH)}`));
 }

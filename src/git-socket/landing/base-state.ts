@@ -4,11 +4,11 @@ import { candidateById, latestRound } from '../../broker/tasks/candidates.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
 import { isAncestor } from '../../git/refs.js';
 import { type TaskId, taskOf } from '../../protocol/ids.js';
-import type { Repository } from '../repository/repository.js';
+import type { BareRepository } from '../repository/bare-repository.js';
 
 /** Whether the base of the task's latest round is in the branch's history, squashed onto it, or among the tasks `ahead`. */
 export async function baseState(
-  { broker, gitDir }: Repository,
+  { broker, gitDir }: BareRepository,
   task: Task,
   ahead: TaskId[],
 ): Promise<WorkFacts['base']> {

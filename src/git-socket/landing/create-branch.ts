@@ -1,5 +1,7 @@
-import { type Branch, branchOf, mayStartAt, protectedBranch } from '../../broker/landing/branches.js';
+import { mayStartAt, protectedBranch } from '../../broker/landing/branches.js';
+import type { CarriedOut } from '../../broker/landing/intents.js';
 import { branchDrifted } from '../../broker/landing/land-rules.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
 import { findCommit } from '../../git/refs.js';
@@ -8,31 +10,32 @@ import type { Input } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { existingRefs } from '../push/existing-refs.js';
 import { judgeStart } from '../push/push-rules.js';
-import type { Repository } from '../repository/repository.js';
+import type { BareRepository } from '../repository/bare-repository.js';
 import { noticeDrift } from './drift.js';
 import { moveByPerson } from './move-by-person.js';
 
-export function createBranch(repository: Repository, person: string, input: Input<'create_branch'>): Promise<Branch> {
+export async function createBranch(
+  repository: BareRepository,
+  lock: Lock,
+  person: string,
+  input: Input<'create_branch'>,
+): Promise<CarriedOut> {
   const { broker, project, gitDir } = repository;
   const name = input.branch;
-  return repository.withLock(async (lock) => {
-    protectedBranch(broker, projectNamed(broker, project), name);
-    const branch = await noticeDrift(repository, lock, name);
-    if (branch.drifted) throw branchDrifted(branch);
-    if (branch.tip) throw new Refusal('already-exists', `${name} exists, at ${shortCommit(branch.tip)}.`);
-    const wrongName = judgeStart(name, await existingRefs(gitDir, [branchRef(name)]));
-    if (wrongName) throw wrongName;
-    const commit =
-      (await findCommit(gitDir, input.commit)) ??
-      notFound(`commit in ${project} named`, input.commit, 'Push it first.');
-    if (!mayStartAt(broker, project, commit)) {
-      throw new Refusal('protected-branch', `${shortCommit(commit)} has never been the tip of a protected branch.`, {
-        next: 'Start the branch at a commit that has been one, and land the rest.',
-      });
-    }
-    const gitlink = await gitlinkInTree(gitDir, commit);
-    if (gitlink) throw submoduleRefusal(gitlink, 'Choose a commit with no submodule.');
-    await moveByPerson(repository, lock, { kind: 'create', branch: name, from: null, to: commit, person });
-    return branchOf(broker, project, name);
-  });
+  protectedBranch(broker, projectNamed(broker, project), name);
+  const branch = await noticeDrift(repository, lock, name);
+  if (branch.drifted) throw branchDrifted(branch);
+  if (branch.tip) throw new Refusal('already-exists', `${name} exists, at ${shortCommit(branch.tip)}.`);
+  const wrongName = judgeStart(name, await existingRefs(gitDir, [branchRef(name)]));
+  if (wrongName) throw wrongName;
+  const commit =
+    (await findCommit(gitDir, input.commit)) ?? notFound(`commit in ${project} named`, input.commit, 'Push it first.');
+  if (!mayStartAt(broker, project, commit)) {
+    throw new Refusal('protected-branch', `${shortCommit(commit)} has never been the tip of a protected branch.`, {
+      next: 'Start the branch at a commit that has been one, and land the rest.',
+    });
+  }
+  const gitlink = await gitlinkInTree(gitDir, commit);
+  if (gitlink) throw submoduleRefusal(gitlink, 'Choose a commit with no submodule.');
+  return moveByPerson(repository, lock, { kind: 'create', branch: name, from: null, to: commit, person });
 }

@@ -1,16 +1,15 @@
-import { closeIntent, type PersonIntent, storeIntent } from '../../broker/landing/intents.js';
+import { type CarriedOut, closeIntent, type PersonIntent, storePersonIntent } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { recordMove } from '../../broker/landing/record-move.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { readRef } from '../../git/refs.js';
 import { branchRef } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import type { BareRepository } from '../repository/bare-repository.js';
 import { diskFull } from '../repository/disk-full.js';
-import type { Repository } from '../repository/repository.js';
 
 /** A person's move of a protected branch goes through an intent, as a landing does. */
-export async function moveByPerson(repository: Repository, lock: Lock, move: PersonIntent): Promise<void> {
-  const intent = storeIntent(lock, move);
+export async function moveByPerson(repository: BareRepository, lock: Lock, move: PersonIntent): Promise<CarriedOut> {
+  const intent = storePersonIntent(lock, move);
   try {
     if (intent.from !== intent.to) await repository.moveBranch(lock, intent);
   } catch (error) {
@@ -26,5 +25,5 @@ export async function moveByPerson(repository: Repository, lock: Lock, move: Per
       );
     }
   }
-  recordMove(lock, intent);
+  return intent as CarriedOut;
 }

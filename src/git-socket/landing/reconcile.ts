@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findDecision } from '../../broker/decisions/decisions.js';
-import { type Branch, branchOf, protectedBranch } from '../../broker/landing/branches.js';
+import { type Branch, protectedBranch } from '../../broker/landing/branches.js';
+import type { CarriedOut } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { type Acceptance, recordAcceptance } from '../../broker/landing/record-move.js';
+import type { Acceptance } from '../../broker/landing/record-move.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
@@ -11,10 +12,10 @@ import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
 import { mergeChange } from '../../git/merge.js';
 import { findCommit, isSymbolic, readRef } from '../../git/refs.js';
 import { gitFields } from '../../git/start-git.js';
-import { branchRef, type CommitId, type DecisionId } from '../../protocol/ids.js';
+import { branchRef, type CommitId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Repository } from '../repository/repository.js';
+import type { BareRepository } from '../repository/bare-repository.js';
 import { noticeDrift } from './drift.js';
 import { moveByPerson } from './move-by-person.js';
 
@@ -24,7 +25,7 @@ const TRAILERS = ['Task', 'Candidate', 'Decision'].map(
 
 /** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto its parent. */
 async function landingsIn(
-  { broker, gitDir }: Repository,
+  { broker, gitDir }: BareRepository,
   branch: Branch,
   found: CommitId,
 ): Promise<Acceptance['landed']> {
@@ -57,7 +58,7 @@ async function landingsIn(
 
 /** Turns a symbolic ref into a plain one at the commit that it leads to, or into none. Returns where the branch then is. */
 async function makePlain(
-  repository: Repository,
+  repository: BareRepository,
   lock: Lock,
   branch: string,
   found: CommitId | null,
@@ -65,55 +66,54 @@ async function makePlain(
   const [{ gitDir }, ref] = [repository, branchRef(branch)];
   if (!isSymbolic(gitDir, ref)) return found;
   const to = (found && (await findCommit(gitDir, found))) ?? null;
-  if (to) await repository.moveBranch(lock, { branch, from: found, to });
+  if (to) await repository.rewriteBranch(lock, { branch, from: found, to });
   if (!isSymbolic(gitDir, ref)) return to;
   // Git cannot lock a ref that leads in a circle, and takes a link in the file system for a plain ref.
   await rm(join(gitDir, ref));
   const packed = await readRef(gitDir, ref);
-  if (packed !== to) await repository.moveBranch(lock, { branch, from: packed, to });
+  if (packed !== to) await repository.rewriteBranch(lock, { branch, from: packed, to });
   return to;
 }
 
-export function reconcile(
-  repository: Repository,
+/** Returns what is to be recorded: the move that put the recorded tip back, or the acceptance of what was found. */
+export async function reconcile(
+  repository: BareRepository,
+  lock: Lock,
   person: string,
   input: Input<'reconcile'>,
-): Promise<{ branch: Branch; spent: DecisionId[] }> {
+): Promise<{ moved: CarriedOut } | { branch: Branch; acceptance: Acceptance }> {
   const { broker, project, gitDir } = repository;
   const { branch: name, reason } = input;
-  return repository.withLock(async (lock) => {
-    protectedBranch(broker, projectNamed(broker, project), name);
-    const branch = await noticeDrift(repository, lock, name);
-    if (!branch.drifted)
-      throw new Refusal('invalid-request', `${name} has not drifted.`, { next: 'Nothing is left to do.' });
-    const found = await readRef(gitDir, branchRef(name));
-    if (input.commit && input.commit !== found) {
-      throw new Refusal('branch-drifted', `${name} is now at ${found ?? 'no commit'}.`, {
-        next: 'Look again, then reconcile.',
-        found,
-      });
-    }
-    if (input.choice === 'restore') {
-      await moveByPerson(repository, lock, {
-        kind: 'restore',
-        branch: name,
-        from: await makePlain(repository, lock, name, found),
-        to: branch.tip,
-        person,
-        reason,
-      });
-      return { branch: branchOf(broker, project, name), spent: [] };
-    }
-    if (found && (await findCommit(gitDir, found)) !== found) {
-      throw new Refusal('invalid-object', `${name} is at ${found}, which is not a commit of the repository.`, {
-        next: 'Restore the recorded tip instead.',
-      });
-    }
-    const gitlink = found && (await gitlinkInTree(gitDir, found));
-    if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
-    const landed = found ? await landingsIn(repository, branch, found) : [];
-    await makePlain(repository, lock, name, found);
-    recordAcceptance(lock, branch, { person, reason, found, landed });
-    return { branch: branchOf(broker, project, name), spent: landed.map(({ decision }) => decision.id) };
-  });
+  protectedBranch(broker, projectNamed(broker, project), name);
+  const branch = await noticeDrift(repository, lock, name);
+  if (!branch.drifted)
+    throw new Refusal('invalid-request', `${name} has not drifted.`, { next: 'Nothing is left to do.' });
+  const found = await readRef(gitDir, branchRef(name));
+  if (input.commit && input.commit !== found) {
+    throw new Refusal('branch-drifted', `${name} is now at ${found ?? 'no commit'}.`, {
+      next: 'Look again, then reconcile.',
+      found,
+    });
+  }
+  if (input.choice === 'restore') {
+    const moved = await moveByPerson(repository, lock, {
+      kind: 'restore',
+      branch: name,
+      from: await makePlain(repository, lock, name, found),
+      to: branch.tip,
+      person,
+      reason,
+    });
+    return { moved };
+  }
+  if (found && (await findCommit(gitDir, found)) !== found) {
+    throw new Refusal('invalid-object', `${name} is at ${found}, which is not a commit of the repository.`, {
+      next: 'Restore the recorded tip instead.',
+    });
+  }
+  const gitlink = found && (await gitlinkInTree(gitDir, found));
+  if (gitlink) throw submoduleRefusal(gitlink, 'Restore the recorded tip instead.');
+  const landed = found ? await landingsIn(repository, branch, found) : [];
+  await makePlain(repository, lock, name, found);
+  return { branch, acceptance: { person, reason, found, landed } };
 }

@@ -1,7 +1,5 @@
-import { closeIntent, type Intent, openIntent } from '../../broker/landing/intents.js';
+import { type CarriedOut, closeIntent, type Intent, openIntent } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { recordLand } from '../../broker/landing/record-land.js';
-import { recordMove } from '../../broker/landing/record-move.js';
 import { findCommit, isAncestor, isSymbolic, readRef } from '../../git/refs.js';
 import { branchRef } from '../../protocol/ids.js';
 
@@ -18,11 +16,14 @@ async function wasCarriedOut(gitDir: string, { kind, branch, from, to }: Intent)
   return !!(await findCommit(gitDir, to)) && isAncestor(gitDir, to, found);
 }
 
-/** Ends an intent that a kill or a failure left open, by reading the ref. Landings that did not happen stay queued. */
-export async function settleIntent(lock: Lock, gitDir: string): Promise<void> {
+/**
+ * Settles an intent that a kill or a failure left open, by reading the ref. Returns it if the move happened, for the caller
+ * to record. Otherwise it is closed, and its landings stay queued.
+ */
+export async function settleIntent(lock: Lock, gitDir: string): Promise<CarriedOut | undefined> {
   const intent = openIntent(lock.broker, lock.project);
-  if (!intent) return;
-  if (!(await wasCarriedOut(gitDir, intent))) closeIntent(lock);
-  else if (intent.kind === 'land') recordLand(lock, intent);
-  else recordMove(lock, intent);
+  if (!intent) return undefined;
+  if (await wasCarriedOut(gitDir, intent)) return intent as CarriedOut;
+  closeIntent(lock);
+  return undefined;
 }

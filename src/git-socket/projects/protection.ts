@@ -5,8 +5,8 @@ import {
   hasProtectionOf,
   listedProject,
   type Protection,
-  storedProtection,
   storeProtection,
+  storedProtection,
 } from '../../broker/settings/projects.js';
 import { gitlinkInTree } from '../../git/gitlinks.js';
 import { listRefs } from '../../git/refs.js';
@@ -15,8 +15,8 @@ import type { CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { installHooks } from '../repository/hooks.js';
-import type { Repository } from '../repository/repository.js';
 import { pointHead } from '../repository/repository-setup.js';
+import type { ServedRepository } from '../repository/served-repository.js';
 
 export const FIRST_BRANCH = 'main';
 
@@ -45,7 +45,7 @@ function defaultBranchOf(protect: string[], branches: string[]): string | undefi
  * becomes protected is taken as it is, unless its tip holds a submodule.
  */
 async function planProtection(
-  repository: Repository,
+  repository: ServedRepository,
   lock: Lock,
   listed: string[] | undefined,
 ): Promise<(actor: string) => void> {
@@ -80,9 +80,9 @@ async function planProtection(
 }
 
 /** The file whose list for a repository was refused. It is not tried again until the next edit. */
-const refused = new WeakMap<Repository, BusinessFile>();
+const refused = new WeakMap<ServedRepository, BusinessFile>();
 
-export function protectionIsDue(repository: Repository): boolean {
+export function protectionIsDue(repository: ServedRepository): boolean {
   const { broker, project } = repository;
   const { file } = broker.business;
   const listed = listedProject(file, project);
@@ -90,7 +90,7 @@ export function protectionIsDue(repository: Repository): boolean {
 }
 
 /** Puts the file's `protect` list in force. One that is refused leaves the last good list. */
-export async function updateProtection(repository: Repository, lock: Lock): Promise<void> {
+export async function updateProtection(repository: ServedRepository, lock: Lock): Promise<void> {
   const { broker, project, reloader } = repository;
   while (protectionIsDue(repository)) {
     const { file } = broker.business;

@@ -1,7 +1,6 @@
 import { isOutage, projectBusy } from '../../broker/settings/outages.js';
 import { DEADLINES } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { lookForDrift } from '../landing/drift.js';
 import { voidLapsed } from '../landing/void-lapsed.js';
 import { diagnose, fingerprintOf, requireSound, stallOf } from '../repository/damage.js';
 import { diskFull } from '../repository/disk-full.js';
@@ -10,6 +9,7 @@ import { recover } from '../repository/recovery.js';
 import type { Repository } from '../repository/repository.js';
 import { clearLeftovers, configureRepository } from '../repository/repository-setup.js';
 import { pinLeftovers } from '../submit/pin-candidates.js';
+import { lookForDrift } from './look-for-drift.js';
 import { endsWithin } from './patience.js';
 import { protectionIsDue } from './protection.js';
 

@@ -1,14 +1,15 @@
 import { type GateRun, hasFailed } from '../../broker/gates/gate-runs.js';
 import { excuse, tipIsSuspect } from '../../broker/gates/red-tip.js';
 import type { Branch } from '../../broker/landing/branches.js';
-import { type Landing, refuseLanding } from '../../broker/landing/landings.js';
+import type { Landing } from '../../broker/landing/landings.js';
+import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { updateCandidate } from '../../broker/tasks/candidates.js';
 import { treeOf } from '../../git/refs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
-import { checkAgain } from '../landing/land-work.js';
+import { staysQueued } from '../landing/under-lock.js';
 import type { Repository } from '../repository/repository.js';
 import type { Link } from './chain.js';
 
@@ -53,7 +54,7 @@ export async function blame(
     tipRun = gateResult.run;
   }
   await repository.withLock(async (lock) => {
-    if (!(await checkAgain(repository, lock, landing, []))) return;
+    if (!(await staysQueued(repository, lock, landing, []))) return;
     broker.atomically(() => {
       updateCandidate(broker, landing.candidate, { gateRun: run.id });
       refuseLanding(lock, landing.id, gateRefusal(broker, landing, run, tipRun));

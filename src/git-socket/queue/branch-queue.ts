@@ -1,14 +1,8 @@
 import { decisionById } from '../../broker/decisions/decisions.js';
 import { type Branch, branchOf } from '../../broker/landing/branches.js';
-import {
-  type Landing,
-  landingById,
-  newsOfQueue,
-  type QueuedLanding,
-  queueOf,
-  refuseLanding,
-  showGating,
-} from '../../broker/landing/landings.js';
+import { type Landing, landingById, type QueuedLanding, queueOf } from '../../broker/landing/landings.js';
+import { newsOfQueue, showGating } from '../../broker/landing/queue-progress.js';
+import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import type { Business } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { addPaths, pathsOf } from '../../broker/tasks/candidates.js';
@@ -19,7 +13,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import type { GateSettings } from '../../protocol/settings/gate-settings.js';
 import { type GateResult, gateResultOf, type PlannedGateRun, planChainRuns } from '../landing/clearance.js';
 import { noticeDrift } from '../landing/drift.js';
-import { checkAgain, landLinks } from '../landing/land-work.js';
+import { landFront, staysQueued } from '../landing/under-lock.js';
 import { diskFull } from '../repository/disk-full.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
@@ -107,7 +101,7 @@ export class BranchQueue {
       await noticeDrift(this.#repository, lock, this.#name);
       // The order puts each landing behind its base, so a base that is queued at all is ahead.
       const queued = queueOf(lock.broker, lock.project, this.#name).map(({ task }) => task);
-      for (const landing of doubted) await checkAgain(this.#repository, lock, landing, queued);
+      for (const landing of doubted) await staysQueued(this.#repository, lock, landing, queued);
     });
   }
 
@@ -149,7 +143,7 @@ export class BranchQueue {
 
   async #land(links: Link[]): Promise<void> {
     try {
-      await landLinks(this.#repository, this.#pins, this.#name, links);
+      await landFront(this.#repository, this.#pins, this.#name, links);
     } catch (error) {
       const head = links[0]?.landing;
       if (!(error instanceof GitFailure) || !head) throw error;
@@ -169,7 +163,7 @@ export class BranchQueue {
   async #refuse(landing: QueuedLanding, refusal: Refusal): Promise<void> {
     await this.#repository.withLock(async (lock) => {
       await noticeDrift(this.#repository, lock, this.#name);
-      if (await checkAgain(this.#repository, lock, landing, [])) refuseLanding(lock, landing.id, refusal);
+      if (await staysQueued(this.#repository, lock, landing, [])) refuseLanding(lock, landing.id, refusal);
     });
   }
 

@@ -1,9 +1,12 @@
-import { flakySteps, usualGateSeconds } from '../../broker/gates/gate-history.js';
-import { type GateRun, gateRunView, gateRunsIn } from '../../broker/gates/gate-runs.js';
-import { branchView, protectedBranches } from '../../broker/landing/branches.js';
-import { landingView, queueOf } from '../../broker/landing/landings.js';
+import { flakySteps, gateRunsIn, usualGateSeconds } from '../../broker/gates/gate-history.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
+import { protectedBranches } from '../../broker/landing/branches.js';
+import { queueOf } from '../../broker/landing/landings.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
+import { branchView } from '../../broker/views/branch-view.js';
+import { gateRunView } from '../../broker/views/gate-run-view.js';
+import { landingView } from '../../broker/views/landing-view.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import type { Queue } from './queue.js';
 

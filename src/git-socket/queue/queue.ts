@@ -1,7 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
-import { type GateRun, insertGateRun } from '../../broker/gates/gate-runs.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
+import { insertGateRun } from '../../broker/gates/record-gate-run.js';
 import { openIntent } from '../../broker/landing/intents.js';
-import { branchesWithQueue, queueOf, refuseLanding } from '../../broker/landing/landings.js';
+import { queueOf } from '../../broker/landing/landings.js';
+import { branchesWithQueue } from '../../broker/landing/queue-progress.js';
+import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
@@ -12,7 +15,7 @@ import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStaleTries, schedule, type SlotRequest } from './schedule.js';
+import { dropStaleTries, type SlotRequest, schedule } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;

@@ -1,4 +1,5 @@
-import { CANCELLED, endGateRun, type GateRun } from '../../broker/gates/gate-runs.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
+import { CANCELLED, endGateRun } from '../../broker/gates/record-gate-run.js';
 import { branchOf } from '../../broker/landing/branches.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';

@@ -1,4 +1,5 @@
-import { endGateRun, type GateRun, insertGateRun, startGateRun } from '../../broker/gates/gate-runs.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
+import { endGateRun, insertGateRun, startGateRun } from '../../broker/gates/record-gate-run.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';

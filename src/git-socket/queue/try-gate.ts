@@ -1,6 +1,7 @@
 import { requirePerson } from '../../broker/authority/classify.js';
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
-import { type GateRun, gateRunsIn } from '../../broker/gates/gate-runs.js';
+import { gateRunsIn } from '../../broker/gates/gate-history.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -15,7 +16,7 @@ import { baseState } from '../landing/base-state.js';
 import { type PlannedGateRun, planGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { planCandidateRun, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import { isReviewed, lacksSecrets, mayRewriteOutsideGate, planCandidateRun, type Round } from './plan-candidate-run.js';
 import type { Queue } from './queue.js';
 
 async function planTipRun(

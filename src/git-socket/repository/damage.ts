@@ -10,7 +10,7 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { branchTips } from '../projects/protection.js';
 import { diskFull } from './disk-full.js';
-import type { Repository } from './repository.js';
+import type { ServedRepository } from './served-repository.js';
 
 const MESSAGE_LENGTH = 1000;
 
@@ -22,7 +22,7 @@ function isPassing(error: unknown): boolean {
 }
 
 /** Takes the project out of service, and returns what its callers are told. */
-function takeOutOfService(repository: Repository, cause: string): Refusal {
+function takeOutOfService(repository: ServedRepository, cause: string): Refusal {
   const { broker, project, log } = repository;
   const message = cause.slice(0, MESSAGE_LENGTH);
   repository.obstacle = projectUnavailable(project, message);
@@ -33,7 +33,7 @@ function takeOutOfService(repository: Repository, cause: string): Refusal {
 
 /** For a step without which the project cannot be served. `problem` begins the sentence that reports its failure. */
 export async function orOutOfService(
-  repository: Repository,
+  repository: ServedRepository,
   problem: string,
   step: () => Promise<void>,
 ): Promise<void> {
@@ -47,7 +47,7 @@ export async function orOutOfService(
 }
 
 /** Takes the project out of service unless git can read its set-up and refs, and finds every file of each protected tip. */
-export async function requireSound(repository: Repository): Promise<void> {
+export async function requireSound(repository: ServedRepository): Promise<void> {
   const { broker, project, gitDir } = repository;
   if (!existsSync(gitDir)) throw takeOutOfService(repository, `${gitDir} is missing.`);
   await orOutOfService(repository, `Git cannot read ${gitDir}`, async () => {
@@ -64,7 +64,7 @@ export async function requireSound(repository: Repository): Promise<void> {
 }
 
 /** What to throw in place of a failure in the project: `project-busy` or `project-unavailable`, if it comes of either. */
-export async function diagnose(repository: Repository, error: unknown): Promise<unknown> {
+export async function diagnose(repository: ServedRepository, error: unknown): Promise<unknown> {
   if (error instanceof GitFailure && error.timedOut) {
     repository.stall = projectBusy(repository.project, `${error.message.replace(/: $/, '')}.`);
     return repository.stall;
@@ -79,7 +79,7 @@ export async function diagnose(repository: Repository, error: unknown): Promise<
 }
 
 /** A run that could not be had because the repository is damaged counts as cancelled, so that its landing stays queued. */
-export function excusingDamage(repository: Repository, runner: GateRunner): GateRunner {
+export function excusingDamage(repository: ServedRepository, runner: GateRunner): GateRunner {
   return async (job, cancel) => {
     const outcome = await runner(job, cancel);
     if (outcome.state !== 'unavailable') return outcome;
@@ -101,7 +101,7 @@ function signOf(path: string, withTime: boolean): string {
 }
 
 /** Changes when a part that no landing or small push writes is edited, replaced or removed. It costs no git command. */
-export function fingerprintOf({ gitDir }: Repository): string {
+export function fingerprintOf({ gitDir }: ServedRepository): string {
   return [
     ...['HEAD', 'config', 'packed-refs', 'objects/pack'].map((part) => signOf(join(gitDir, part), true)),
     ...['objects', 'refs'].map((part) => signOf(join(gitDir, part), false)),
@@ -109,6 +109,6 @@ export function fingerprintOf({ gitDir }: Repository): string {
 }
 
 /** Why the project is stuck, if its lock or git has missed a deadline and not answered since. */
-export function stallOf({ lockLine, stall }: Repository): Refusal | undefined {
+export function stallOf({ lockLine, stall }: ServedRepository): Refusal | undefined {
   return lockLine.stall ?? stall;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { listRefs } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';
 import type { CommitId, GateRunId, RefName } from '../../protocol/ids.js';
-import type { Repository } from './repository.js';
+import type { BareRepository } from './bare-repository.js';
 
 const GATE_REFS = 'refs/gates';
 
@@ -14,15 +14,15 @@ export function gateRef(run: GateRunId): RefName {
   return `${GATE_REFS}/${run}`;
 }
 
-export async function pinGateRun({ gitDir, writers }: Repository, run: GateRunId, commit: CommitId): Promise<void> {
+export async function pinGateRun({ gitDir, writers }: BareRepository, run: GateRunId, commit: CommitId): Promise<void> {
   await runGit(gitDir, ['update-ref', '--no-deref', gateRef(run), commit], { descriptors: [writers.descriptor] });
 }
 
-export async function unpinGateRun({ gitDir, writers }: Repository, run: GateRunId): Promise<void> {
+export async function unpinGateRun({ gitDir, writers }: BareRepository, run: GateRunId): Promise<void> {
   await runGit(gitDir, ['update-ref', '--no-deref', '-d', gateRef(run)], { descriptors: [writers.descriptor] });
 }
 
-export async function pinnedGateRuns({ gitDir }: Repository): Promise<GateRunId[]> {
+export async function pinnedGateRuns({ gitDir }: BareRepository): Promise<GateRunId[]> {
   if (!existsSync(gitDir)) return [];
   return (await listRefs(gitDir, GATE_REFS)).map(({ name }) => name.slice(GATE_REFS.length + 1) as GateRunId);
 }

@@ -3,8 +3,8 @@ import {
   constants,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
+  readdirSync,
   renameSync,
   rmSync,
   statSync,
@@ -16,7 +16,7 @@ import { appendEvent } from '../../broker/store/trail.js';
 import { shipped } from '../../protocol/home.js';
 import { SERVICE } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Repository } from './repository.js';
+import type { BareRepository } from './bare-repository.js';
 
 const HOOKS = new Map(
   readdirSync(shipped('hooks')).map((name) => [name, readFileSync(shipped('hooks', name), 'utf8')]),
@@ -50,14 +50,14 @@ export function installHooks(gitDir: string): string[] {
   return broken.map(([name]) => name);
 }
 
-export function restoreHooks({ broker, project, gitDir }: Repository): string[] {
+export function restoreHooks({ broker, project, gitDir }: BareRepository): string[] {
   const hooks = installHooks(gitDir);
   if (hooks.length > 0) appendEvent(broker, 'hooks.restored', SERVICE, project, { hooks });
   return hooks;
 }
 
 /** Refuses a push that git would take with no hook. On a disk that is mounted noexec, the run bit is not enough. */
-export function requireHooks(repository: Repository): void {
+export function requireHooks(repository: BareRepository): void {
   const folder = hooksFolder(repository.gitDir);
   restoreHooks(repository);
   try {
@@ -70,7 +70,7 @@ export function requireHooks(repository: Repository): void {
 }
 
 /** A hook that has no service to ask leaves a line for each write that it refused. This moves them to the trail. */
-export function recordDirectPushes({ broker, project, gitDir }: Repository): void {
+export function recordDirectPushes({ broker, project, gitDir }: BareRepository): void {
   const file = join(gitDir, 'landgate-refused');
   if (!existsSync(file)) return;
   renameSync(file, `${file}.read`);

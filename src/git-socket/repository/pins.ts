@@ -7,21 +7,21 @@ import type { Change } from '../../git/merge.js';
 import { listRefs } from '../../git/refs.js';
 import { secureCommits } from '../../git/secure-commits.js';
 import type { CommitId } from '../../protocol/ids.js';
+import type { BareRepository } from './bare-repository.js';
 import { QUEUE_REFS } from './gate-refs.js';
-import type { Repository } from './repository.js';
 
 /** The next start writes these refs again, so they need no sync. One that cannot be deleted at once is deleted later. */
 const UNHURRIED = { 'core.fsync': 'none', 'core.packedRefsTimeout': '0' };
 
 /** The refs that keep the queue's commits and the recorded tips from `git gc`. Each is named for its commit. */
 export class Pins {
-  readonly #repository: Repository;
+  readonly #repository: BareRepository;
   readonly #updates: KeptProcess;
   readonly #pinned = new Set<CommitId>();
   #hasListed = false;
   #pauses = 0;
 
-  constructor(repository: Repository) {
+  constructor(repository: BareRepository) {
     this.#repository = repository;
     this.#updates = keepGit(repository.gitDir, ['update-ref', '--stdin', '--no-deref'], {
       config: UNHURRIED,

@@ -1,26 +1,12 @@
 import { existsSync } from 'node:fs';
-import type { Lock } from '../../broker/landing/lock.js';
 import { endOutage } from '../../broker/settings/outages.js';
-import { listedProject, storedProtection } from '../../broker/settings/projects.js';
+import { storedProtection } from '../../broker/settings/projects.js';
 import { ownedBranches, releaseBranches } from '../../broker/tasks/working-branches.js';
-import { settleIntent } from '../landing/settle-intent.js';
-import { branchTips, FIRST_BRANCH, updateProtection } from '../projects/protection.js';
+import { branchTips, FIRST_BRANCH } from '../projects/protection.js';
 import { orOutOfService, requireSound } from './damage.js';
+import { catchUp } from './prepare-turn.js';
 import type { Repository } from './repository.js';
 import { createRepository } from './repository-setup.js';
-
-async function catchUp(repository: Repository, lock: Lock): Promise<void> {
-  await orOutOfService(repository, 'A move of a protected branch was cut short, and cannot be settled', () =>
-    settleIntent(lock, repository.gitDir),
-  );
-  await updateProtection(repository, lock);
-}
-
-/** What comes before any work under the lock. A project that has left the file only has its landings refused. */
-export async function prepareTurn(repository: Repository, lock: Lock): Promise<void> {
-  if (repository.obstacle && listedProject(lock.settings, lock.project)) throw repository.obstacle;
-  await catchUp(repository, lock);
-}
 
 /** A kill can come between a push's claim on a branch and the branch, and a copy that was put back may lack one. */
 async function releaseLostBranches({ broker, project, gitDir }: Repository): Promise<void> {

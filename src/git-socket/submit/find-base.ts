@@ -1,6 +1,6 @@
 import type { Broker } from '../../broker/store/broker.js';
-import { candidateById, type LatestRound, latestRoundsAt } from '../../broker/tasks/candidates.js';
-import { mayLandInPart } from '../../broker/tasks/shared-commits.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
+import { type LatestRound, latestRoundsAt, mayLandInPart } from '../../broker/tasks/shared-commits.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
 import { landedPart, squashHolding } from '../../git/landed-part.js';
 import { commitsBetween } from '../../git/refs.js';

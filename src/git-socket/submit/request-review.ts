@@ -1,10 +1,11 @@
 import { tipOf } from '../../broker/landing/branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
-import { type Candidate, candidateById, candidateView } from '../../broker/tasks/candidates.js';
+import { type Candidate, candidateById } from '../../broker/tasks/candidates.js';
 import { mayLandInPart } from '../../broker/tasks/shared-commits.js';
 import { askNamedReviewers, checkSubmission, type RoundFacts, submitRound } from '../../broker/tasks/submit-round.js';
 import { taskById } from '../../broker/tasks/tasks.js';
+import { candidateView } from '../../broker/views/candidate-view.js';
 import { changedPaths } from '../../git/changed-paths.js';
 import { readSubject } from '../../git/commit-messages.js';
 import { mergeChange } from '../../git/merge.js';

@@ -24,3 +24,9 @@ export type Event = {
     hash: string;
   };
 }[EventName];
+
+/** The kinds of one family, such as `decision`. */
+export type EventIn<Family extends string> = Extract<EventName, `${Family}.${string}`>;
+
+/** What a kind's body holds beside the fields that its whole family shares. */
+export type OwnFields<Name extends EventName, Shared extends string> = Omit<EventBody<Name>, Shared>;

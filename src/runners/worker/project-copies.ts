@@ -1,6 +1,6 @@
 import { fetchForGate, tidyCopy } from '../../git/fetch-for-gate.js';
 import { remoteOf } from '../../git-socket/git-socket.js';
-import { gitDirOf } from '../../git-socket/repository/repository.js';
+import { gitDirOf } from '../../git-socket/repository/bare-repository.js';
 import { clearLeftovers } from '../../git-socket/repository/repository-setup.js';
 import type { Connection } from '../../protocol/client.js';
 import type { Home } from '../../protocol/home.js';

@@ -4,18 +4,9 @@ import { realPaths } from '../host-paths.js';
 import { asdfChoices, miseChoices } from './chosen-versions.js';
 import { installationOf, linkedPrograms } from './installations.js';
 import { findMise, GUARDS, miseGuards } from './mise-guards.js';
-import { isNarrow, type User, userOf } from './user.js';
+import { isNarrow, type Toolchain, type User, userOf } from './user.js';
 import { userLibraries } from './user-libraries.js';
 import { findManagers, linkedVersions, type Manager, shimsFirst } from './version-managers.js';
-
-/** The user's programs, as a command with a home folder of its own needs them. */
-export interface Toolchain {
-  /** Host paths to make readable. */
-  paths: string[];
-  env: Record<string, string>;
-  /** What `furnishHome` writes, by the path in that home. */
-  homeFiles: Record<string, string>;
-}
 
 /** The places, as the command sees them, of a command that runs a checkout's code and so lets it choose versions. */
 export interface Workplace {

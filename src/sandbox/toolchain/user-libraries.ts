@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { pathsIn } from '../host-paths.js';
-import type { Toolchain } from './toolchain.js';
-import { isNarrow, type User } from './user.js';
+import { isNarrow, type Toolchain, type User } from './user.js';
 
 const GEM_PARTS = ['gems', 'specifications', 'extensions', 'plugins'];
 

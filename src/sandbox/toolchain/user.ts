@@ -23,3 +23,12 @@ export function userOf(env: NodeJS.ProcessEnv): User {
 export function isNarrow(path: string, { realHome }: User): boolean {
   return realPaths([path]).some((real) => !isWithin(realHome, real) && real !== '/tmp');
 }
+
+/** The user's programs, as a command with a home folder of its own needs them. */
+export interface Toolchain {
+  /** Host paths to make readable. */
+  paths: string[];
+  env: Record<string, string>;
+  /** What `furnishHome` writes, by the path in that home. */
+  homeFiles: Record<string, string>;
+}

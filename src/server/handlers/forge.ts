@@ -6,12 +6,12 @@ import type { forgeOperations } from '../../protocol/operations/forge.js';
 import type { Handlers } from '../context.js';
 
 export const forgeHandlers: Handlers<keyof typeof forgeOperations> = {
-  set_forge: ({ socket, caller }, input) => setForge(socket, caller().name, input),
+  set_forge: ({ socket, mirrors, caller }, input) => setForge(socket, mirrors, caller().name, input),
   show_mirror: ({ broker }, { project }) => ({ mirrors: mirrorViews(broker, project) }),
-  sync_mirror: async ({ socket, broker }, { project }) => {
-    await socket.mirror(project).sync();
+  sync_mirror: async ({ mirrors, broker }, { project }) => {
+    await mirrors.of(project).sync();
     return mirrorView(broker, project) ?? noMirror(project);
   },
-  submit_upstream: ({ socket, caller }, input) =>
-    submitUpstream(socket.repository(input.project), caller, input, socket.mirror(input.project).closing),
+  submit_upstream: ({ socket, mirrors, caller }, input) =>
+    submitUpstream(socket.repository(input.project), caller, input, mirrors.of(input.project).closing),
 };

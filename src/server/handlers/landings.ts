@@ -1,12 +1,15 @@
 import { decisionById } from '../../broker/decisions/decisions.js';
-import { type GateRun, gateRunById, gateRunView } from '../../broker/gates/gate-runs.js';
-import { cancelLanding, hasEnded, type Landing, landingById, landingView } from '../../broker/landing/landings.js';
+import { type GateRun, gateRunById } from '../../broker/gates/gate-runs.js';
+import { hasEnded, type Landing, landingById } from '../../broker/landing/landings.js';
 import { decisionConsumed } from '../../broker/landing/land-rules.js';
+import { cancelLanding } from '../../broker/landing/refuse-landing.js';
 import { retryLanding } from '../../broker/landing/retry-landing.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { roundNamed } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
-import { landWork } from '../../git-socket/landing/land-work.js';
+import { gateRunView } from '../../broker/views/gate-run-view.js';
+import { landingView } from '../../broker/views/landing-view.js';
+import { requestLanding } from '../../git-socket/landing/under-lock.js';
 import { queueView } from '../../git-socket/queue/queue-view.js';
 import { tryGate } from '../../git-socket/queue/try-gate.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
@@ -31,7 +34,7 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
     const { socket, broker, caller } = context;
     const { task, decision } = input;
     const repository = socket.repository(taskById(broker, task).project);
-    const { landing: queued, joined } = await landWork(repository, { lander: caller().name, task, decision });
+    const { landing: queued, joined } = await requestLanding(repository, { lander: caller().name, task, decision });
     if (!input.wait) return landingView(queued);
     const landing = await awaitLanding(context, input, queued.id);
     if (landing.refusal) throw Refusal.from({ ...landing.refusal, landing: landing.id });

@@ -1,12 +1,13 @@
 import { confirmSpec } from '../../broker/decisions/spec.js';
-import { branchView, protectedBranch, protectedBranches, setPaused } from '../../broker/landing/branches.js';
+import { protectedBranch, protectedBranches } from '../../broker/landing/branches.js';
+import { setPaused } from '../../broker/landing/pause-branch.js';
 import { instanceNamed } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { transferBranch } from '../../broker/tasks/working-branches.js';
+import { branchView } from '../../broker/views/branch-view.js';
 import { readRef } from '../../git/refs.js';
 import { remoteOf } from '../../git-socket/git-socket.js';
-import { createBranch } from '../../git-socket/landing/create-branch.js';
-import { reconcile } from '../../git-socket/landing/reconcile.js';
+import { endDrift, startBranch } from '../../git-socket/landing/under-lock.js';
 import { addProject } from '../../git-socket/projects/add-project.js';
 import { readSpec } from '../../git-socket/projects/read-spec.js';
 import { listTags, removeTag } from '../../git-socket/repository/tags.js';
@@ -60,7 +61,7 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     return { projects: [...context.broker.business.projects.keys()].map((name) => projectView(context, name)) };
   },
   create_branch: async ({ socket, caller }, input) =>
-    branchView(await createBranch(socket.repository(input.project), caller().name, input)),
+    branchView(await startBranch(socket.repository(input.project), caller().name, input)),
   transfer_branch: ({ socket, broker, caller }, { project, branch, to }) => {
     const repository = socket.repository(project);
     return repository.withLock(async (lock) => {
@@ -72,7 +73,7 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     });
   },
   reconcile: async ({ socket, caller }, input) => {
-    const { branch, spent } = await reconcile(socket.repository(input.project), caller().name, input);
+    const { branch, spent } = await endDrift(socket.repository(input.project), caller().name, input);
     return { ...branchView(branch), spent };
   },
   pause_branch: (context, input) => pause(context, input, true),

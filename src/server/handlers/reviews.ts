@@ -1,10 +1,10 @@
 import { approveDecision, approveTask } from '../../broker/decisions/approve-task.js';
 import { isLive, latestMergeDecision } from '../../broker/decisions/decisions.js';
 import { dismissVerdict, giveVerdict } from '../../broker/reviews/give-verdict.js';
-import { verdictView } from '../../broker/reviews/verdicts.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { decisionView } from '../../broker/views/decision-view.js';
 import { taskView } from '../../broker/views/task-view.js';
+import { verdictView } from '../../broker/views/verdict-view.js';
 import { requestReview } from '../../git-socket/submit/request-review.js';
 import { taskOf } from '../../protocol/ids.js';
 import type { reviewOperations } from '../../protocol/operations/reviews.js';

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { gateRunById, gateRunView } from '../../broker/gates/gate-runs.js';
+import { gateRunById } from '../../broker/gates/gate-runs.js';
+import { gateRunView } from '../../broker/views/gate-run-view.js';
 import type { runnerOperations } from '../../protocol/operations/runners.js';
 import { listWorkers } from '../../runners/list-workers.js';
 import { rosterOf } from '../../runners/roster.js';

@@ -1,5 +1,5 @@
 import { ANY_EVENT } from '../../broker/store/changes.js';
-import { readTrail } from '../../broker/store/trail.js';
+import { readTrail } from '../../broker/store/read-trail.js';
 import { recordDirectPushes } from '../../git-socket/repository/hooks.js';
 import type { trailOperations } from '../../protocol/operations/trail.js';
 import type { Handlers } from '../context.js';

@@ -1,9 +1,12 @@
 import { lapseApprovals } from '../../broker/authority/lapse-approvals.js';
 import { createToken, isInUse, revokeToken } from '../../broker/authority/tokens.js';
-import { type Decision, voidDecision } from '../../broker/decisions/decisions.js';
-import { protectedBranches, setPaused } from '../../broker/landing/branches.js';
-import { queueOf, refuseLanding } from '../../broker/landing/landings.js';
+import type { Decision } from '../../broker/decisions/decisions.js';
+import { voidDecision } from '../../broker/decisions/void-decision.js';
+import { protectedBranches } from '../../broker/landing/branches.js';
+import { queueOf } from '../../broker/landing/landings.js';
 import type { Lock } from '../../broker/landing/lock.js';
+import { setPaused } from '../../broker/landing/pause-branch.js';
+import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { appendEvent } from '../../broker/store/trail.js';

@@ -6,7 +6,7 @@ import { GitFailure } from '../../git/git-failure.js';
 import { EMPTY_TREE, gitText, runGit } from '../../git/start-git.js';
 import { writeCommit } from '../../git/write-commit.js';
 import { type GitSocket, remoteOf } from '../../git-socket/git-socket.js';
-import { lookForDrift } from '../../git-socket/landing/drift.js';
+import { lookForDrift } from '../../git-socket/projects/look-for-drift.js';
 import { endsWithin } from '../../git-socket/projects/patience.js';
 import { diagnose, requireSound, stallOf } from '../../git-socket/repository/damage.js';
 import { PROBE_REF, restoreHooks } from '../../git-socket/repository/hooks.js';

@@ -2,7 +2,7 @@ import type { Business } from '../../broker/settings/business.js';
 import { listRefs } from '../../git/refs.js';
 import { gitFields } from '../../git/start-git.js';
 import { headBranch } from '../../git-socket/projects/protection.js';
-import { gitDirOf } from '../../git-socket/repository/repository.js';
+import { gitDirOf } from '../../git-socket/repository/bare-repository.js';
 import { touches } from '../../protocol/globs.js';
 import type { Home } from '../../protocol/home.js';
 import { oneLine } from '../../protocol/plain-text.js';

@@ -4,7 +4,7 @@ import { damageIn, readDatabase } from '../../broker/store/database.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { findCommit, isSymbolic, peekBranchNames } from '../../git/refs.js';
 import { branchTips } from '../../git-socket/projects/protection.js';
-import { gitDirOf } from '../../git-socket/repository/repository.js';
+import { gitDirOf } from '../../git-socket/repository/bare-repository.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';

@@ -6,8 +6,9 @@ import {
   normalizeTarget,
   type Use,
 } from '../../../src/broker/authority/authority.js';
+import { revokeAndTell } from '../../../src/broker/decisions/answer-decision.js';
 import { decisionById } from '../../../src/broker/decisions/decisions.js';
-import { revokeDecision } from '../../../src/broker/decisions/resolve-decision.js';
+import { noLockNeeded } from '../../../src/broker/decisions/decision-lock.js';
 import { type Action, MERGE } from '../../../src/protocol/actions.js';
 import { openRecord, refusalOf } from '../record-rig.js';
 
@@ -57,7 +58,10 @@ test('a refused or revoked decision allows nothing, and says why', () => {
   const { broker, who, raise, resolve } = openRecord();
   resolve('ada', raise('coder', 'deploy', 'production').id, 'no', 'Not today');
   resolve('ada', raise('coder', 'deploy', 'production').id);
-  revokeDecision(broker, who('human'), { decision: 'D-2', reason: 'An outage' });
+  revokeAndTell(noLockNeeded(broker, decisionById(broker, 'D-2')), who('human'), {
+    decision: 'D-2',
+    reason: 'An outage',
+  });
 
   expect(refusalOf(() => authorize(broker, who('coder'), DEPLOY))).toMatchObject({
     code: 'decision-not-approved',

@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
+import { lapseApprovals } from '../../../src/broker/authority/lapse-approvals.js';
 import { createToken } from '../../../src/broker/authority/tokens.js';
 import { decisionById, holdsLanding } from '../../../src/broker/decisions/decisions.js';
+import { noLockNeeded } from '../../../src/broker/decisions/decision-lock.js';
 import { branchOf, recordDrift } from '../../../src/broker/landing/branches.js';
 import { checkLand, type LandRequest } from '../../../src/broker/landing/check-land.js';
+import { openIntent, storeIntent } from '../../../src/broker/landing/intents.js';
 import { queueLanding } from '../../../src/broker/landing/landings.js';
+import type { Lock } from '../../../src/broker/landing/lock.js';
+import { noteWorkRefusal } from '../../../src/broker/landing/refuse-landing.js';
 import { waitingMessages } from '../../../src/broker/messages/messages.js';
 import { addPaths, candidateById, updateCandidate } from '../../../src/broker/tasks/candidates.js';
 import { holdTask } from '../../../src/broker/tasks/task-verbs.js';
@@ -13,6 +18,16 @@ import { commit, openRecord, refusalOf } from '../record-rig.js';
 
 const REQUEST: LandRequest = { lander: 'merge-gate', task: 'T-1', decision: 'D-1' };
 
+/** Checks as `land_work` does: the check, and then what follows from a refusal. */
+function checkAndNote(lock: Lock, request: LandRequest, base: 'landed' | 'waiting' | 'replaced') {
+  try {
+    return checkLand(lock, request, base);
+  } catch (error) {
+    noteWorkRefusal(lock, error);
+    throw error;
+  }
+}
+
 function approvedWork() {
   const record = openRecord({ project: { peoplePaths: ['.ci/**'] } });
   createToken(record.broker, 'human', record.who('merge-gate'));
@@ -21,7 +36,7 @@ function approvedWork() {
   record.resolve('cto', record.raise('merge-gate', MERGE, 'T-1').id);
   const requests = () => waitingMessages(record.broker, 'merge-gate', 9).filter((sent) => sent.class === 'REQUEST');
   const refusal = (more: Partial<LandRequest> = {}) =>
-    refusalOf(() => checkLand(record.lock, { ...REQUEST, ...more }, 'landed'));
+    refusalOf(() => checkAndNote(record.lock, { ...REQUEST, ...more }, 'landed'));
   return { ...record, requests, refusal };
 }
 
@@ -75,7 +90,7 @@ test.each<[string, (work: Work) => unknown]>([
 
 test('the authors are told once of a base that will never land, unless a queued landing will tell them', () => {
   const results = ({ broker }: Work) => waitingMessages(broker, 'coder', 9).filter((sent) => sent.class === 'RESULT');
-  const refuse = ({ lock }: Work, base: 'waiting' | 'replaced') => refusalOf(() => checkLand(lock, REQUEST, base));
+  const refuse = ({ lock }: Work, base: 'waiting' | 'replaced') => refusalOf(() => checkAndNote(lock, REQUEST, base));
   const [waiting, replaced, queued] = [approvedWork(), approvedWork(), approvedWork()];
   queueLanding(queued.lock, checkLand(queued.lock, REQUEST, 'landed'));
 
@@ -131,4 +146,40 @@ test('when an objection that stopped a landing is lifted, merge-gate is asked to
 
   expect(work.requests().at(-1)).toMatchObject({ decision: 'D-1', retry: true });
   expect(work.refusal()).toBeUndefined();
+});
+
+test('the check itself writes nothing, even where its refusal will void the decision', () => {
+  const { lock, broker } = approvedWork();
+  recordPushers(lock, 'cto', [commit(1)]);
+  const writes = () => broker.column('SELECT total_changes()');
+  const before = writes();
+
+  expect(refusalOf(() => checkLand(lock, REQUEST, 'landed'))?.code).toBe('self-approval');
+
+  expect(writes()).toEqual(before);
+});
+
+test.each<[string, (work: Work) => unknown]>([
+  ['its reviewer is revoked', ({ broker }) => lapseApprovals(broker, 'human', 'reviewer')],
+  ['its arbiter is revoked', ({ broker }) => lapseApprovals(broker, 'human', 'cto')],
+  ['the business file is edited', ({ change }) => change({})],
+])('a permit stores no intent once %s', (_, spoil) => {
+  const [spoiled, sound] = [approvedWork(), approvedWork()];
+  const members = [{ landing: 'L-1', commit: commit(5), gateRun: null } as const];
+  const permit = checkLand(spoiled.lock, REQUEST, 'landed');
+
+  spoil(spoiled);
+
+  expect([storeIntent(spoiled.lock, [permit], members), openIntent(spoiled.broker, 'app')]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  const intent = storeIntent(sound.lock, [checkLand(sound.lock, REQUEST, 'landed')], members);
+  expect(intent).toEqual({ kind: 'land', branch: 'main', from: commit(0), to: commit(5), members });
+});
+
+test('a merge decision cannot be changed without the lock', () => {
+  const { broker } = approvedWork();
+
+  expect(() => noLockNeeded(broker, decisionById(broker, 'D-1'))).toThrow('only under the lock');
 });

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { landLinks } from '../../../src/git-socket/landing/land-work.js';
+import { landFront } from '../../../src/git-socket/landing/under-lock.js';
 import { startTeam, type Team } from '../../support/team.js';
 import { approvedFiles, endsOf, enqueueTogether, runLines, steeredTeam, untilRuns } from './steered-gate.js';
 
-vi.mock('../../../src/git-socket/landing/land-work.js', { spy: true });
-afterEach(() => void vi.mocked(landLinks).mockReset());
+vi.mock('../../../src/git-socket/landing/under-lock.js', { spy: true });
+afterEach(() => void vi.mocked(landFront).mockReset());
 
 const subjectsOf = async ({ bare }: Team) => (await bare.git('log', '--first-parent', '--format=%s')).split('\n');
 
@@ -36,16 +36,16 @@ test('without reuse, the commit with the new title has a run of its own', async 
 });
 
 test('a retitle just before the lock is taken counts, and one after it is refused', async () => {
-  const real = await vi.importActual<typeof import('../../../src/git-socket/landing/land-work.js')>(
-    '../../../src/git-socket/landing/land-work.js',
+  const real = await vi.importActual<typeof import('../../../src/git-socket/landing/under-lock.js')>(
+    '../../../src/git-socket/landing/under-lock.js',
   );
   const team = await startTeam({ project: { strategy: 'squash' } });
   const [work] = await approvedFiles(team, 'a');
   let late: Promise<unknown> | undefined;
-  vi.mocked(landLinks)
+  vi.mocked(landFront)
     .mockImplementationOnce(async (...given) => {
       await team.human.task_scope({ task: 'T-1', title: 'In time' });
-      return real.landLinks(...given);
+      return real.landFront(...given);
     })
     .mockImplementationOnce((repository, ...rest) => {
       const [move, lock] = [repository.moveBranch.bind(repository), repository.withLock.bind(repository)];
@@ -60,7 +60,7 @@ test('a retitle just before the lock is taken counts, and one after it is refuse
         await Promise.race([late, waitsForTheLock]);
         return move(...given);
       });
-      return real.landLinks(repository, ...rest);
+      return real.landFront(repository, ...rest);
     });
 
   await team.land(work);
