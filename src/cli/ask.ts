@@ -16,3 +16,9 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
     if (terminal && hidden) process.stderr.write('\n');
   }
 }
+
+/** Asks a question that takes yes or no. Enter alone gives `byDefault`. */
+export async function confirmed(question: string, { byDefault = false } = {}): Promise<boolean> {
+  const answer = await ask(`${question} ${byDefault ? '[Y/n]' : '[y/N]'} `);
+  return answer === '' ? byDefault && !process.stdin.readableEnded : /^y(es)?$/i.test(answer);
+}

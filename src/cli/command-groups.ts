@@ -15,7 +15,7 @@ function group(heading: string, commands: string, load: CommandGroup['load']): C
 /** Only the group of the command in hand is loaded, so that start-up stays quick. */
 export const COMMAND_GROUPS: CommandGroup[] = [
   group('Set up', 'init serve validate', () => import('./commands/home.js')),
-  group('Set up', 'login whoami', () => import('./commands/login.js')),
+  group('Set up', 'login credential whoami', () => import('./commands/login.js')),
   group('Set up', 'project spec', () => import('./commands/projects.js')),
   group('Set up', 'instance token', () => import('./commands/instances.js')),
   group('Set up', 'mirror', () => import('./commands/mirror.js')),

@@ -9,7 +9,7 @@ async function sharesHistory(tree: WorkTree, revisions: string[]): Promise<boole
   return held.length > 0 && (await tree.git(['merge-base', 'HEAD', ...held], { answers: [1] })) !== '';
 }
 
-async function isRelated(tree: WorkTree, remote: ProjectRemote): Promise<boolean> {
+export async function isRelated(tree: WorkTree, remote: ProjectRemote): Promise<boolean> {
   const { branches } = remote.project;
   const tips = branches.flatMap(({ tip }) => tip ?? []);
   if (tips.length === 0 || !(await tree.commitAt('HEAD'))) return true;

@@ -3,6 +3,7 @@ import type { Call, Connection, Output } from '../protocol/client.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import { REFUSAL_CODES, type RefusalCode } from '../protocol/refusal-codes.js';
 import { readIdentity } from './checkout-identity.js';
+import { readHomeLink } from './home-link.js';
 import type { WorkTree } from './work-tree.js';
 
 export type Project = Output<'list_projects'>['projects'][number];
@@ -20,10 +21,13 @@ export async function findProject(call: Call, name: string): Promise<Project> {
   return projects.find((project) => project.name === name) ?? notFound('project', name, 'See: landgate project list');
 }
 
+export function projectUrl(serviceUrl: string, project: string): string {
+  return `${serviceUrl.replace(/\/+$/, '')}/git/${project}.git`;
+}
+
 /** The address that reached the service is the one to use for git too: a proxy may stand between. */
 export function remoteUrl(connection: Connection, project: Project): string {
-  if (connection.url.startsWith('unix:')) return project.remote;
-  return `${connection.url.replace(/\/+$/, '')}/git/${project.name}.git`;
+  return connection.url.startsWith('unix:') ? project.remote : projectUrl(connection.url, project.name);
 }
 
 export function projectNamedBy(url: string): string | undefined {
@@ -37,9 +41,10 @@ export async function listRemotes(tree: WorkTree, direction: 'fetch' | 'push'): 
   );
 }
 
-/** The project of the checkout's instance, else that of one of its remotes. */
+/** The project of the checkout's instance, else the one that `up` linked it to, else that of one of its remotes. */
 export function projectOf(tree: WorkTree, remotes: NamedRemote[]): string | undefined {
-  return readIdentity(tree.checkout)?.project ?? remotes.map(({ url }) => projectNamedBy(url)).find(Boolean);
+  const known = readIdentity(tree.checkout) ?? readHomeLink(tree.checkout);
+  return known?.project ?? remotes.map(({ url }) => projectNamedBy(url)).find(Boolean);
 }
 
 /** The refusal that the service sent as `remote:` lines. */
@@ -69,7 +74,7 @@ export class ProjectRemote {
     const name = named ?? projectOf(tree, remotes);
     if (!name) {
       throw new Refusal('invalid-request', `Nothing says which project ${tree.checkout.root} belongs to.`, {
-        next: 'Name the project with --project, or run: landgate attach PROJECT --as INSTANCE',
+        next: 'Name the project with --project, or run there: landgate up',
       });
     }
     const tracking = remotes.find(({ url }) => projectNamedBy(url) === name)?.name ?? 'landgate';

@@ -13,6 +13,12 @@ export interface Home {
   lock: string;
   /** Holds the URL of the running service. */
   address: string;
+  /** The socket on which a service that `up` started takes the word to stop. */
+  control: string;
+  /** The log of a service that `up` started. */
+  serviceLog: string;
+  /** What `up` remembers between its calls. */
+  upState: string;
   roles: string;
   repos: string;
   logs: string;
@@ -29,6 +35,9 @@ export function homeAt(folder: string): Home {
     socket: join(root, 'landgate.sock'),
     lock: join(root, 'landgate.lock'),
     address: join(root, 'landgate.url'),
+    control: join(root, 'up.sock'),
+    serviceLog: join(root, 'service.log'),
+    upState: join(root, 'up.json'),
     roles: join(root, 'roles'),
     repos: join(root, 'repos'),
     logs: join(root, 'logs'),

@@ -1,11 +1,14 @@
+import { text } from 'node:stream/consumers';
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
-import { checkedConnection, localUrl } from '../../client/caller.js';
+import { checkedConnection, findCaller, linkedHome, localUrl } from '../../client/caller.js';
 import { loginFile, saveLogin } from '../../client/saved-login.js';
 import { connect } from '../../protocol/client.js';
 import { defaultHome, homeAt } from '../../protocol/home.js';
 import { isPersonToken } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command } from '../command.js';
+import { reportFailure } from '../failure.js';
 import { facts, show } from '../output.js';
 import { caller, perform } from '../service.js';
 
@@ -20,12 +23,34 @@ async function login(given: string | undefined): Promise<void> {
       next: 'An agent uses LANDGATE_TOKEN, or a checkout that `landgate attach` set up.',
     });
   }
-  const me = await connect(checkedConnection({ url: url ?? localUrl(), token }))('whoami', {});
-  const kept = saveLogin(url ? { token, url } : { token, home: homeAt(defaultHome()).root });
+  const home = linkedHome() ?? homeAt(defaultHome()).root;
+  const me = await connect(checkedConnection({ url: url ?? localUrl(home), token }))('whoami', {});
+  const kept = saveLogin(url ? { token, url } : { token, home });
   show(me, () => [
     `You are ${me.instance}. Your login is saved in ${loginFile()}.`,
     kept && `The one before it is now ${kept}.`,
   ]);
+}
+
+/** Git holds a helper's standard input and output, so it is standard error that shows whether a person is there. */
+async function answerGit(action: string): Promise<void> {
+  const request = await text(process.stdin);
+  if (action !== 'get') return;
+  const field = (key: string): string | undefined => new RegExp(`^${key}=(.*)$`, 'm').exec(request)?.[1];
+  const asked = `${field('protocol')}://${field('host')}`;
+  try {
+    const { url, token } = findCaller({ atTerminal: isatty(2) });
+    if (url !== asked) {
+      throw new Refusal('invalid-token', `Git is calling ${asked}, which is not where your service listens.`, {
+        next: 'Run here: landgate up',
+      });
+    }
+    process.stdout.write(`username=landgate\npassword=${token}\n`);
+  } catch (error) {
+    reportFailure(error);
+    // Otherwise git would go on to ask for a password.
+    process.stdout.write('quit=1\n');
+  }
 }
 
 export function register(program: Command): void {
@@ -35,6 +60,13 @@ export function register(program: Command): void {
     "Save a person's token, read from standard input, for use at a terminal",
     'login https://landgate.example.com',
   ).action(login);
+
+  command(
+    program,
+    'credential <action>',
+    "Git's credential helper in a checkout that `up` set up; git runs it",
+    'credential get',
+  ).action(answerGit);
 
   command(program, 'whoami', 'Show your instance, role and grants', 'whoami').action(() =>
     perform('whoami', {}, (me) => [

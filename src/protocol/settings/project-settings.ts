@@ -26,6 +26,10 @@ export const projectSettings = z.strictObject({
     .describe('The tests and their settings. A change that edits one is marked for its reader'),
   twoPerson: z.boolean().default(false).describe('People may not approve their own work either'),
   requireTask: z.boolean().default(false).describe('Take work only for a task that a pm or a person opened'),
+  keepBranches: z
+    .array(branchPattern)
+    .optional()
+    .describe('Working branches that stay after they land; ["*"] keeps all'),
   gate: gateSettings,
   ...forgeSettings,
 });
