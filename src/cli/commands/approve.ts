@@ -1,86 +1,140 @@
 import type { Command } from 'commander';
-import { type CandidateId, HUMAN, normalizeId, taskOf } from '../../protocol/ids.js';
+import { Unreachable } from '../../protocol/client.js';
+import { type CandidateId, normalizeId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import type { TaskView } from '../../protocol/views.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { type Approved, type ApproveOptions, approvedLines, approveOne, untilSettled } from '../approve-one.js';
 import { command } from '../command.js';
-import { commentOption, type VerdictOptions } from '../comment-option.js';
-import { EXIT } from '../failure.js';
-import { note, print, show, wantsJson } from '../output.js';
-import { withProgress } from '../progress.js';
-import { latestRound, readDiff } from '../read-candidate.js';
+import { commentOption } from '../comment-option.js';
+import { EXIT, reportFailure } from '../failure.js';
+import { indent, print, show, table, wantsJson } from '../output.js';
 import { call } from '../service.js';
-import { decisionLines } from '../views/decision.js';
-import { printDiff } from '../views/diff.js';
-import { taskLines } from '../views/task.js';
+import { taskState } from '../views/task.js';
 
-/** Follows a task for as long as it is on its way with nobody's help. */
-async function untilSettled(task: TaskView, person: string): Promise<TaskView> {
-  const isUnderWay = ({ stage, waitingOn }: TaskView): boolean =>
-    ['raise', 'land', 'queue'].includes(stage) && !waitingOn.includes(HUMAN) && !waitingOn.includes(person);
-  let latest = task;
-  const follow = async (): Promise<TaskView> => {
-    while (isUnderWay(latest)) {
-      // The bound covers a change of stage between two calls.
-      latest = await call('show_task', { task: task.task, wait: true, waitSeconds: 2 });
-    }
-    return latest;
+interface Step {
+  /** A task, or one of its rounds. */
+  id: string;
+  /** With --stack: the task that it stands on. */
+  on?: TaskId;
+  /** It was not named, but a task that was stands on it. */
+  implied?: boolean;
+}
+
+type Outcome = { task: TaskId } & (
+  | { outcome: 'approved'; result: Approved }
+  | { outcome: 'landed' | 'declined' | 'skipped' }
+  | { outcome: 'failed'; error: { code: string; message: string } }
+);
+
+const taskNamed = (id: string): TaskId => taskOf(normalizeId(id) as CandidateId);
+
+/** Puts each of the named after the open tasks that it stands on, and each task in once. */
+async function stacksOf(ids: string[]): Promise<Step[]> {
+  const steps: Step[] = [];
+  const seen = new Set<TaskId>();
+  const visit = async (taskId: TaskId): Promise<void> => {
+    if (seen.has(taskId)) return;
+    seen.add(taskId);
+    const named = ids.find((id) => taskNamed(id) === taskId);
+    const task = await call('show_task', { task: taskId });
+    if (!named && task.state !== 'open') return;
+    const under = task.rounds.at(-1)?.stackedOn;
+    if (under) await visit(taskOf(under));
+    steps.push({ id: named ?? taskId, on: under ? taskOf(under) : undefined, implied: !named });
   };
-  return withProgress(follow(), () => `${task.task} is at ${latest.stage}, waiting on ${latest.waitingOn.join(', ')}`);
+  for (const id of ids) await visit(taskNamed(id));
+  return steps;
 }
 
-async function confirmed(question: string): Promise<boolean> {
-  const { ask } = await import('../ask.js');
-  return /^y(es)?$/i.test(await ask(`${question} [y/N] `));
+function failure(task: TaskId, error: unknown): Outcome {
+  if (!(error instanceof Refusal || error instanceof Unreachable)) throw error;
+  if (!wantsJson) reportFailure(error);
+  const told = error instanceof Refusal ? error.toJSON() : { code: error.code, message: error.message };
+  if (error instanceof Unreachable) process.exitCode = EXIT.unreachable;
+  return { task, outcome: 'failed', error: told };
 }
 
-async function approve(
-  id: string,
-  options: VerdictOptions & { waiveGate?: string; override?: string; yes?: boolean; wait?: boolean },
-): Promise<void> {
-  const named = normalizeId(id) as CandidateId;
-  const task = await call('show_task', { task: taskOf(named) });
-  const candidate = named.includes('/') ? named : latestRound(task);
-  const latest = task.decision && (await call('show_decision', { decision: task.decision }));
-  const decision = latest?.state === 'open' && latest.candidate === candidate ? latest : undefined;
-  if (!wantsJson) {
-    print([taskLines(task), decision && ['', decisionLines({ ...decision, verdicts: [] })]]);
-    process.stdout.write('\n');
-    printDiff(await readDiff({ candidate }));
-    const no = options.override && task.standingRefusal;
-    const question = no ? `Override the refusal of ${no.by}, and approve ${candidate}?` : `Approve ${candidate}?`;
-    if (process.stdin.isTTY && !options.yes && !(await confirmed(question))) {
-      note(`${candidate} is not approved.`);
-      process.exitCode = EXIT.refused;
-      return;
-    }
+async function take({ id, on, implied }: Step, options: ApproveOptions, earlier: Outcome[]): Promise<Outcome> {
+  const task = taskNamed(id);
+  if (earlier.some((under) => under.task === on && !isDone(under))) return { task, outcome: 'skipped' };
+  try {
+    const result = await approveOne(id, options);
+    if (!result) return { task, outcome: 'declined' };
+    if (!wantsJson) print(approvedLines(result));
+    return { task, outcome: 'approved', result };
+  } catch (error) {
+    const hasLanded = error instanceof Refusal && error.code === 'task-closed' && error.fields.state === 'landed';
+    return implied && hasLanded ? { task, outcome: 'landed' } : failure(task, error);
+  } finally {
+    if (!wantsJson) process.stdout.write('\n');
   }
+}
 
-  const { reason, comment: comments, waiveGate, override } = options;
-  const approved = await call('approve_task', {
-    candidate,
-    decision: decision?.id,
-    reason,
-    comments,
-    waiveGate,
-    override,
-  });
-  const after = options.wait ? await untilSettled(approved.task, approved.verdict.instance) : approved.task;
-  if (options.wait && after.state !== 'landed') process.exitCode = EXIT.refused;
-  show({ ...approved, task: after }, () => [
-    `You approved ${candidate}${approved.decision ? ` and ${approved.decision.id}` : ''}.`,
-    options.wait ? taskLines(after) : `Next: ${oneLine(after.next)}`,
-  ]);
+function isDone({ outcome }: Outcome): boolean {
+  return outcome === 'approved' || outcome === 'landed';
+}
+
+function wordsFor(ended: Outcome): string {
+  switch (ended.outcome) {
+    case 'approved': {
+      const { task } = ended.result;
+      return task.state === 'open' ? `approved. Next: ${oneLine(task.next)}` : `approved, and ${taskState(task)}`;
+    }
+    case 'landed':
+      return 'has landed already';
+    case 'declined':
+      return 'not approved: you said no';
+    case 'skipped':
+      return 'not shown, since the task under it is not approved';
+    case 'failed':
+      return `not approved: ${ended.error.code}`;
+  }
+}
+
+/** One that is refused or declined stops only those of its stack that stand on it. */
+async function approveSeveral(steps: Step[], options: ApproveOptions): Promise<void> {
+  const outcomes: Outcome[] = [];
+  for (const step of steps) outcomes.push(await take(step, options, outcomes));
+  let allLanded = true;
+  for (const ended of options.wait ? outcomes : []) {
+    if (ended.outcome !== 'approved') continue;
+    await untilSettled(ended.result).then(
+      (result) => Object.assign(ended, { result }),
+      (error: unknown) => failure(ended.task, error),
+    );
+    allLanded &&= ended.result.task.state === 'landed';
+  }
+  if (!outcomes.every(isDone) || !allLanded) process.exitCode ||= EXIT.refused;
+  show({ tasks: outcomes }, () => ['In all:', indent(table(outcomes.map((ended) => [ended.task, wordsFor(ended)])))]);
+}
+
+async function approveSingle(id: string, options: ApproveOptions): Promise<void> {
+  const approved = await approveOne(id, options);
+  const after = approved && options.wait ? await untilSettled(approved) : approved;
+  if (!after || (options.wait && after.task.state !== 'landed')) process.exitCode = EXIT.refused;
+  if (after) show(after, () => approvedLines(after, options.wait));
+}
+
+async function approve(ids: [string, ...string[]], options: ApproveOptions, self: Command): Promise<void> {
+  if (ids.length === 1 && !options.stack) return approveSingle(ids[0], options);
+  if (options.comment || options.override) self.error('error: --comment and --override are for one task at a time');
+  const twice = ids.map(taskNamed).find((task, index, all) => all.indexOf(task) < index);
+  if (twice) self.error(`error: ${oneLine(twice)} is named twice`);
+  await approveSeveral(options.stack ? await stacksOf(ids) : ids.map((id) => ({ id })), options);
 }
 
 export function register(program: Command): void {
   command(
     program,
-    'approve <task>',
-    'As a person: read the change, then approve it and its merge decision',
+    'approve <tasks...>',
+    'As a person: read each change, then approve it and its merge decision',
     'approve T-1',
+    'approve T-1 T-2',
+    'approve --stack T-3',
   )
+    .option('--stack', 'also the open tasks that each one stands on, lowest first')
     .option('-y, --yes', 'do not ask first, even at a terminal')
-    .option('--wait', 'follow the task until it lands, and exit 1 if it does not')
+    .option('--wait', 'follow each task until it lands, and exit 1 if one does not')
     .option('--reason <text>', 'what you checked')
     .addOption(commentOption())
     .option('--waive-gate <reason>', 'land it without the gate')

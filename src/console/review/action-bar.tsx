@@ -24,9 +24,14 @@ interface ActionBarProps {
 
 /** Stays in view below a long diff: where things stand, and what can be done. */
 export function ActionBar({ tone, says, about, children }: ActionBarProps): VNode {
-  const pages = useViewer().inbox.map((item) => ({ page: pageOf(item), here: about.includes(item.subject) }));
+  const { inbox } = useViewer();
+  const pages = inbox.map((item) => ({ ...item, page: pageOf(item), here: about.includes(item.subject) }));
   const after = pages.findLastIndex(({ here }) => here) + 1;
-  const next = [...pages.slice(after), ...pages].find(({ page, here }) => page && !here)?.page;
+  // A stack is read from the bottom up, each candidate on its own page.
+  const under = pages.find(({ here }) => here)?.stack ?? [];
+  const [lowest] = under.flatMap((id) => pages.filter(({ candidate }) => candidate === id));
+  const above = pages.find(({ stack = [] }) => stack.slice(-1).some((id) => about.includes(id)));
+  const next = (above ?? [...pages.slice(after), ...pages].find(({ page, here }) => page && !here))?.page;
   useKeys({ n: () => go(next ?? '#/') });
   return (
     <section class="action-bar" aria-label="Your answer">
@@ -35,6 +40,11 @@ export function ActionBar({ tone, says, about, children }: ActionBarProps): VNod
         <span>{says}</span>
       </div>
       <div class="actions">
+        {lowest && (
+          <a class="button quiet" href={lowest.page}>
+            Read {lowest.candidate} first
+          </a>
+        )}
         {children}
         <a class="button quiet" href={next ?? '#/'}>
           {next ? 'Next' : 'Inbox'}
