@@ -1,5 +1,6 @@
 import { HUMAN } from '../../protocol/ids.js';
-import type { InboxItem } from '../../protocol/operations/messages.js';
+import { partNotice } from '../../protocol/notice-hint.js';
+import type { InboxItem, MessageView } from '../../protocol/operations/messages.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { isInUse } from '../authority/tokens.js';
 import type { Decision } from '../decisions/decisions.js';
@@ -93,11 +94,18 @@ function tasksFor(broker: Broker, caller: Instance): InboxItem[] {
   });
 }
 
+/** For an agent, the step that a notice ends with goes into `next`, where MCP names the tools for it. */
+function messageItem(caller: Instance, message: MessageView): InboxItem {
+  const { id, from, body, at } = message;
+  const [news, step] = caller.person ? [body, ''] : partNotice(message);
+  const ack = `landgate message ack ${id}`;
+  const next = step ? `${step.replace(/\.$/, '')}. Then: ${ack}` : ack;
+  return item('message', id, `${from}: ${news}`.trimEnd(), next, at);
+}
+
 /** Everything that waits on the caller, most urgent first. */
 export function inboxOf(broker: Broker, caller: Instance): InboxItem[] {
-  const messages = waitingNews(broker, caller.name, SHOWN_MESSAGES).map(({ id, from, body, at }) =>
-    item('message', id, `${from}: ${body}`, `landgate message ack ${id}`, at),
-  );
+  const messages = waitingNews(broker, caller.name, SHOWN_MESSAGES).map((message) => messageItem(caller, message));
   return [
     ...(caller.person ? alarms(broker) : []),
     ...decisionsFor(broker, caller),

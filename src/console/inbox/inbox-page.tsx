@@ -17,6 +17,7 @@ import { useQuery } from '../service/use-query.js';
 import { replyForm } from '../team/message-forms.js';
 import { useViewer } from '../viewer.js';
 import { count } from '../wording.js';
+import { CandidateFacts, CandidateNotes } from './candidate-facts.js';
 import { ReconcileButton } from './reconcile-button.js';
 
 const KINDS: Record<InboxItem['kind'], { group: string; tone: Tone; icon: IconName }> = {
@@ -82,6 +83,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
           <span>{oneLine(item.subject)}</span>
           {task && <span>{task.project}</span>}
           {task && item.kind === 'task' && <TaskBadge task={task} />}
+          <CandidateFacts item={item} />
           {message && (
             <span>
               {message.class} from {message.from}
@@ -90,6 +92,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
           {item.at && <Ago at={item.at} />}
           {['out-of-service', 'business', 'task'].includes(item.kind) && <span>{oneLine(item.next)}</span>}
         </div>
+        <CandidateNotes item={item} />
       </div>
       <div class="actions">
         <Actions item={item} message={message} />
