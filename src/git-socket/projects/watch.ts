@@ -12,6 +12,7 @@ import { pinLeftovers } from '../submit/pin-candidates.js';
 import { lookForDrift } from './look-for-drift.js';
 import { endsWithin } from './patience.js';
 import { protectionIsDue } from './protection.js';
+import { Pruner } from './prune-branches.js';
 
 export interface Serving {
   remote: string;
@@ -21,10 +22,11 @@ export interface Serving {
   wake(): void;
 }
 
-/** Looks after one project in rounds: it recovers the project, and finds what happened behind the service's back. */
+/** Looks after one project in rounds: it recovers it, finds what happened behind the service's back, and tidies up. */
 export class Watch {
   readonly #repository: Repository;
   readonly #serving: Serving;
+  readonly #pruner: Pruner;
   /** Once the project has been served, a lock file or a gate's ref may belong to something that is alive. */
   #wasServed = false;
   #soundAs: string | undefined;
@@ -36,6 +38,7 @@ export class Watch {
   constructor(repository: Repository, serving: Serving) {
     this.#repository = repository;
     this.#serving = serving;
+    this.#pruner = new Pruner(repository);
   }
 
   /** Resolves when a round that began after this call has ended. It never rejects. */
@@ -93,6 +96,7 @@ export class Watch {
     await pinLeftovers(repository);
     await voidLapsed(repository);
     await lookForDrift(repository);
+    await this.#pruner.prune();
   }
 
   async #recover(): Promise<void> {
