@@ -113,8 +113,12 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     create_token: people({ instance: 'spare' }),
     list_tokens: people(),
     revoke_token: people(async () => ({ id: (await human.create_token({ instance: 'spare' })).id })),
+    create_attach_key: people({ project }),
+    attach_coder: people({ project, checkout: '/work/app-1' }),
+    detach_checkout: anyone({ checkout: '/work/other' }),
 
     add_project: people({ name: 'second', gate: { steps: [], sandbox: 'none' } }),
+    set_project: people({ project, settings: { requireTask: false } }),
     list_projects: anyone(),
     create_branch: people({ project, branch: 'release/1', commit: 'main' }),
     transfer_branch: people({ project, branch: other.branch, to: 'cto' }),

@@ -1,37 +1,16 @@
-import { readFile } from 'node:fs/promises';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Output, Request } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
+import { mergePatch } from '../../protocol/merge-patch.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { command, decisionOption, integer, positiveNumber, repeated, type UsingDecision } from '../command.js';
-import { changeForge, credentialFrom, type ForgeFlags, mirrorFrom, withForgeOptions } from '../forge-options.js';
-import { parseJsonObject } from '../json-input.js';
+import { command, decisionOption, type UsingDecision } from '../command.js';
+import { changeForge, credentialFrom, withForgeOptions } from '../forge-options.js';
 import { facts, indent, type Lines, quoted, show } from '../output.js';
 import { withProgress } from '../progress.js';
+import { type ProjectFlags, settingsFrom, unsetOption, withProjectOptions } from '../project-options.js';
 import { call, perform } from '../service.js';
 import { resolveSource } from '../source-location.js';
 import { branchLine } from '../views/branch.js';
-
-type NewProject = Request<'add_project'>;
-
-interface AddOptions
-  extends ForgeFlags,
-    Pick<NewProject, 'from' | 'protect' | 'strategy' | 'twoPerson' | 'requireTask'>,
-    Pick<NewProject['gate'], 'sandbox' | 'slots' | 'batch' | 'retries' | 'early' | 'network'> {
-  gate?: string[] | false;
-  timeout?: number;
-  peoplePath?: string[];
-  review?: string[] | false;
-  settings?: string;
-}
-
-function given(values: object): object {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
-}
-
-function stepsOf(gate: string[] | false): NewProject['gate']['steps'] {
-  return gate ? gate.map((run, index) => ({ name: gate.length > 1 ? `step-${index + 1}` : 'test', run })) : [];
-}
 
 function projectLines(project: Output<'list_projects'>['projects'][number]): Lines {
   return [
@@ -48,31 +27,16 @@ function projectLines(project: Output<'list_projects'>['projects'][number]): Lin
   ];
 }
 
-async function addProject(name: string, options: AddOptions, self: Command): Promise<void> {
-  const { from, protect, strategy, twoPerson, requireTask, review, sandbox, slots, batch, retries } = options;
-  const file = options.settings ? parseJsonObject(await readFile(options.settings), options.settings) : {};
-  const steps = options.gate === undefined ? undefined : stepsOf(options.gate);
-  if (!steps && !file.gate) self.error('error: state the gate with --gate COMMAND, or go without one with --no-gate');
-  // Commander gives a lone --no-network the default true, which must not override the file.
-  const network = options.network ? undefined : false;
-  const gate = {
-    steps,
-    sandbox,
-    slots,
-    batch,
-    retries,
-    network,
-    early: options.early,
-    timeoutSeconds: options.timeout,
-  };
-  const reviews = review === false ? [] : review?.map((rule) => ({ from: rule.split(',') }));
-  const request = {
-    ...file,
-    ...given({ name, protect, strategy, twoPerson, requireTask, reviews, peoplePaths: options.peoplePath }),
-    ...(from && { from: resolveSource(from) }),
-    ...given({ mirror: mirrorFrom(options), lfsUrl: options.lfsUrl, credential: await credentialFrom(options) }),
-    gate: { ...(file.gate as object), ...given(gate) },
-  } as NewProject;
+async function addProject(name: string, options: ProjectFlags & { from?: string }, self: Command): Promise<void> {
+  const settings = await settingsFrom(options);
+  if (!Object(settings.gate).steps)
+    self.error('error: state the gate with --gate COMMAND, or go without one with --no-gate');
+  const from = options.from && resolveSource(options.from);
+  const request = mergePatch(settings, {
+    name,
+    from,
+    credential: await credentialFrom(options),
+  }) as Request<'add_project'>;
 
   const added = await withProgress(call('add_project', request), () => `Importing ${name}`);
   const started = added.branches.some(({ tip }) => tip);
@@ -82,6 +46,20 @@ async function addProject(name: string, options: AddOptions, self: Command): Pro
     !started && `Next: push a first branch, then: landgate branch create ${name} ${added.defaultBranch} COMMIT`,
     started && added.steps.length > 0 && `Next, see that the gate passes on the tip: landgate gate try ${name}`,
   ]);
+}
+
+async function setProject(project: string, options: ProjectFlags, self: Command): Promise<void> {
+  const [settings, credential] = [await settingsFrom(options), await credentialFrom(options)];
+  if (Object.keys(settings).length === 0 && credential === undefined)
+    self.error('error: name a setting to change, such as --gate COMMAND or --set KEY=VALUE');
+  await perform('set_project', { project, settings, credential }, (after) => {
+    const changed = [...after.changed, ...(credential === undefined ? [] : ['the forge token'])];
+    return [
+      changed.length > 0 ? `Changed: ${changed.join(', ')}.` : 'Nothing changed: those are its settings already.',
+      projectLines(after),
+      after.warnings.map((warning) => `Warning: ${warning}`),
+    ];
+  });
 }
 
 function specLine({ project, spec_path, spec_commit, confirmed }: Output<'read_spec'>): string {
@@ -110,29 +88,27 @@ async function confirmSpec(project: string, commit: string | undefined, { decisi
 
 export function register(program: Command): void {
   const example = "project add app --from ~/src/app --gate 'npm ci && npm test'";
-  const project = command(program, 'project', 'Import and list repositories', example);
+  const project = command(program, 'project', 'Import, change, list and remove projects', example);
 
-  const add = command(project, 'add <name>', 'Import a repository and guard it', example)
-    .option('--from <source>', "a URL, or a path on the service's machine (default: start empty)")
-    .option('--gate <command>', 'a shell command that must pass; repeat it for more steps', repeated)
-    .option('--no-gate', 'land without running anything')
-    .option('--protect <branch>', "a branch or a pattern; may be repeated (default: the source's default)", repeated)
-    .addOption(new Option('--strategy <name>', 'how work lands (default: merge)').choices(['merge', 'squash']))
-    .option('--review <from>', 'a rule: one approval from these comma-separated roles; may be repeated', repeated)
-    .option('--no-review', 'require no review')
-    .option('--people-path <glob>', 'a change here needs the decision of a person; may be repeated', repeated)
-    .option('--two-person', 'people may not approve their own work either')
-    .option('--require-task', 'take work only for a task that a pm or a person opened')
-    .addOption(new Option('--sandbox <kind>', 'where the gate runs (default: bwrap)').choices(['bwrap', 'none']))
-    .option('--no-network', 'cut the gate off from the network')
-    .option('--timeout <seconds>', 'the time limit of a gate run', positiveNumber)
-    .option('--slots <n>', 'how many gate runs go at once', integer)
-    .option('--batch <n>', 'how many landings one green run may cover', integer)
-    .option('--retries <n>', 'how often a failed step is run again', integer)
-    .option('--early', 'gate submitted candidates in spare slots (default: on in a sandbox)')
-    .option('--no-early', 'gate landings only')
-    .option('--settings <file>', 'a JSON file of project settings, as in business.json; options override it');
-  withForgeOptions(add).action(addProject);
+  const add = command(project, 'add <name>', 'Import a repository and guard it', example).option(
+    '--from <source>',
+    "a URL, or a path on the service's machine (default: start empty)",
+  );
+  withProjectOptions(add, { isNew: true }).action(addProject);
+
+  const set = command(
+    project,
+    'set <name>',
+    "Change a project's settings; what you leave out stays",
+    "project set app --gate 'make check' --slots 2",
+    'project set app --set gate.reuse=false --unset peoplePaths',
+  );
+  withProjectOptions(set, { isNew: false })
+    .option('--no-mirror', 'stop mirroring')
+    .option('--no-lfs-url', 'forget the Git LFS store')
+    .option('--no-forge-token-file', 'forget the token')
+    .addOption(unsetOption())
+    .action(setProject);
 
   const forge = command(
     project,

@@ -4,11 +4,8 @@ import { join } from 'node:path';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
 import { storedProtection } from '../../broker/settings/projects.js';
 import { appendEvent } from '../../broker/store/trail.js';
-import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
 import type { Input } from '../../protocol/operations/operations.js';
-import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { sandboxProblem } from '../../sandbox/probe.js';
 import type { GitSocket } from '../git-socket.js';
 import { gitDirOf } from '../repository/bare-repository.js';
 import { installHooks } from '../repository/hooks.js';
@@ -17,52 +14,27 @@ import { keepCredential, lendCredential } from './import-credential.js';
 import { importSource, USUAL_DEFAULTS, withoutCredentials } from './import-source.js';
 import { lfsWarnings } from './lfs-warnings.js';
 import { branchTips, FIRST_BRANCH } from './protection.js';
+import { checkTips, requireSandbox } from './settings-checks.js';
 
 type NewProject = Input<'add_project'>;
-
-const UNSANDBOXED =
-  'Without a sandbox, gate steps run as the service does: a candidate can read and write the home folder.';
 
 function requireFreeName({ broker }: GitSocket, name: string): void {
   const gitDir = gitDirOf(broker.home, name);
   if (readBusiness(broker.home).projects.has(name)) throw new Refusal('already-exists', `There is a project ${name}.`);
   if (existsSync(gitDir) || storedProtection(broker, name)) {
     throw new Refusal('already-exists', `An earlier project ${name} has left ${gitDir} or its record.`, {
-      next: 'Choose another name, or list that project in business.json again.',
+      next: `List it in business.json again, or free its name: landgate project remove ${name}`,
     });
   }
 }
 
-async function requireSandbox({ gate }: NewProject): Promise<string[]> {
-  if (gate.runner) return [];
-  if (gate.sandbox === 'none') return [UNSANDBOXED];
-  const problem = await sandboxProblem();
-  if (!problem) return [];
-  throw new Refusal('gate-unavailable', `The sandbox does not work here. ${problem}`, {
-    next: `Mend that and add the project again, or add it with --sandbox none. ${UNSANDBOXED}`,
-  });
-}
-
-/** Returns a warning for each named branch that the source lacks. */
-async function checkTips(gitDir: string, name: string, protect: string[]): Promise<string[]> {
-  const tips = await branchTips(gitDir);
-  for (const [branch, tip] of tips) {
-    const gitlink = isProtected({ protect }, branch) && (await gitlinkInTree(gitDir, tip));
-    if (gitlink)
-      throw submoduleRefusal(gitlink, `Remove the submodule from ${branch} in the source, then add it again.`);
-  }
-  return protect
-    .filter((branch) => !branch.includes('*') && !tips.has(branch))
-    .map((branch) => `${branch} does not exist yet. Start it with: landgate branch create ${name} ${branch} COMMIT`);
-}
-
 /** A source with no `origin/HEAD` offers whatever branch happens to be checked out. */
-async function doubtDefault(gitDir: string, chosen: string): Promise<string[]> {
+async function doubtDefault(gitDir: string, name: string, chosen: string): Promise<string[]> {
   const tips = await branchTips(gitDir);
   const usual = USUAL_DEFAULTS.find((branch) => tips.has(branch));
   if (!usual || USUAL_DEFAULTS.includes(chosen)) return [];
   return [
-    `${chosen} is the source's default, so ${usual} is not protected. To change that, edit protect in business.json.`,
+    `${chosen} is the source's default, so ${usual} is not protected. To change that: landgate project set ${name} --protect ${usual}`,
   ];
 }
 
@@ -83,7 +55,7 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
     const sourceDefault = from ? await importSource(from, imported, lent) : FIRST_BRANCH;
     const protect = settings.protect ?? [sourceDefault];
     warnings.push(...(await checkTips(imported, name, protect)));
-    if (!settings.protect) warnings.push(...(await doubtDefault(imported, sourceDefault)));
+    if (!settings.protect) warnings.push(...(await doubtDefault(imported, name, sourceDefault)));
     warnings.push(...(await lfsWarnings(imported, protect, input)));
     installHooks(imported);
 

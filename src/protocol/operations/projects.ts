@@ -39,6 +39,22 @@ export const projectOperations = {
     }),
     output: projectView.extend({ warnings: z.array(z.string()) }),
   },
+  set_project: {
+    description: "Change a project's settings. What is left out stays, and a bad value changes nothing.",
+    access: 'people',
+    input: z.strictObject({
+      project: name,
+      settings: z
+        .record(z.string(), z.unknown())
+        .default({})
+        .describe("A JSON merge patch of the project's settings: objects merge, a list replaces, and null removes"),
+      credential: forgeCredential.nullish().describe('For the hosts of `mirror` and `lfsUrl`; null forgets it'),
+    }),
+    output: projectView.extend({
+      changed: z.array(z.string()).describe('The keys whose values changed'),
+      warnings: z.array(z.string()),
+    }),
+  },
   list_projects: {
     description: 'Every project with its git remote and the state of its protected branches.',
     access: 'read',

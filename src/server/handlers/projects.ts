@@ -5,11 +5,13 @@ import { instanceNamed } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { transferBranch } from '../../broker/tasks/working-branches.js';
 import { branchView } from '../../broker/views/branch-view.js';
+import { setForge } from '../../forge/set-forge.js';
 import { readRef } from '../../git/refs.js';
 import { remoteOf } from '../../git-socket/git-socket.js';
 import { endDrift, startBranch } from '../../git-socket/landing/under-lock.js';
 import { addProject } from '../../git-socket/projects/add-project.js';
 import { readSpec } from '../../git-socket/projects/read-spec.js';
+import { setProject } from '../../git-socket/projects/set-project.js';
 import { listTags, removeTag } from '../../git-socket/repository/tags.js';
 import { branchRef } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
@@ -55,6 +57,13 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
   add_project: async (context, input) => {
     const warnings = await addProject(context.socket, context.caller().name, input);
     return { ...projectView(context, input.name), warnings };
+  },
+  set_project: async (context, input) => {
+    const { socket, mirrors, caller } = context;
+    const { project, credential } = input;
+    const outcome = await setProject(socket, caller, input);
+    await setForge(socket, mirrors, caller().name, { project, credential });
+    return { ...projectView(context, project), ...outcome };
   },
   list_projects: async (context) => {
     await context.socket.patrol();

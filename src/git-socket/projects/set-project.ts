@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { requireAdministrator } from '../../broker/authority/classify.js';
+import type { Instance } from '../../broker/settings/business.js';
+import {
+  businessFrom,
+  editBusiness,
+  readBusinessTexts,
+  type WrittenBusiness,
+} from '../../broker/settings/business-file.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { requireHttpUrl } from '../../git/forge/credential-file.js';
+import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-patch.js';
+import type { Input } from '../../protocol/operations/operations.js';
+import { parseInput } from '../../protocol/parse-input.js';
+import { notFound, Refusal } from '../../protocol/refusal.js';
+import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import type { GitSocket } from '../git-socket.js';
+import { checkTips, requireSandbox } from './settings-checks.js';
+
+type Written = NonNullable<WrittenBusiness['projects']>[string];
+
+/** A misspelt key that is only to be removed would pass the schema, and leave the setting that was meant in force. */
+function requireKnownKeys(patch: unknown, shape: object, prefix = ''): void {
+  const unknown = Object.keys(isJsonObject(patch) ? patch : {}).find((key) => !Object.hasOwn(shape, key));
+  if (unknown === undefined) return;
+  throw new Refusal('invalid-request', `There is no setting ${prefix}${unknown.slice(0, 100)}.`, {
+    next: `Name one of: ${Object.keys(shape).join(', ')}`,
+  });
+}
+
+function patched({ projects }: WrittenBusiness, project: string, patch: JsonObject): Written {
+  return mergePatch(projects?.[project] ?? notFound('project', project), patch) as Written;
+}
+
+function changedKeys(before: JsonObject, after: JsonObject): string[] {
+  return Object.keys({ ...before, ...after }).flatMap((key) => {
+    const [was, is] = [before[key], after[key]];
+    if (key === 'gate') return changedKeys(was as JsonObject, is as JsonObject).map((inner) => `gate.${inner}`);
+    return isDeepStrictEqual(was, is) ? [] : key;
+  });
+}
+
+/** Changes the project's entry in the business file, once every check has passed, and waits until that is in force. */
+export async function setProject(
+  socket: GitSocket,
+  caller: () => Instance,
+  { project, settings: patch, credential }: Input<'set_project'>,
+): Promise<{ changed: string[]; warnings: string[] }> {
+  const { broker } = socket;
+  requireAdministrator(caller(), "Changing a project's settings");
+  const { protect } = projectNamed(broker, project);
+  requireKnownKeys(patch, projectSettings.shape);
+  requireKnownKeys(patch.gate, projectSettings.shape.gate.shape, 'gate.');
+  const texts = readBusinessTexts(broker.home);
+  businessFrom(texts);
+  const written = JSON.parse(texts.business) as WrittenBusiness;
+  const [before, after] = [{}, patch].map((change) =>
+    parseInput(projectSettings, patched(written, project, change), project),
+  ) as [ProjectSettings, ProjectSettings];
+  const changed = changedKeys(before, after);
+
+  if (credential) requireHttpUrl([after.mirror?.url, after.lfsUrl]);
+  const warnings: string[] = [];
+  if (changed.includes('gate.sandbox') || changed.includes('gate.runner'))
+    warnings.push(...(await requireSandbox(after)));
+  if (changed.includes('protect') && after.protect)
+    warnings.push(...(await checkTips(socket.repository(project).gitDir, project, after.protect, protect)));
+
+  requireAdministrator(caller(), "Changing a project's settings");
+  editBusiness(broker.home, (current) => {
+    current.projects = { ...current.projects, [project]: patched(current, project, patch) };
+  });
+  await socket.refresh(caller().name);
+  await socket.catchUp(project);
+  if (broker.businessProblem) warnings.push(broker.businessProblem.message);
+  return { changed, warnings };
+}
