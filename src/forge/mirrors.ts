@@ -24,6 +24,12 @@ export class Mirrors {
     return mirror;
   }
 
+  /** For a project that is being removed. */
+  async forget(project: string): Promise<void> {
+    await this.#mirrors.get(project)?.close();
+    this.#mirrors.delete(project);
+  }
+
   async close(): Promise<void> {
     this.#stopListening();
     const closing = Promise.all([...this.#mirrors.values()].map((mirror) => mirror.close()));

@@ -77,8 +77,15 @@ export class GitSocket {
 
   /** Refuses a project that is not in service. */
   repository(project: string): Repository {
-    const repository = this.#repositoryOf(projectNamed(this.broker, project).name);
+    const repository = this.repositoryOf(projectNamed(this.broker, project).name);
     if (repository.obstacle) throw repository.obstacle;
+    return repository;
+  }
+
+  /** Whatever its state, also once it has left the business file. */
+  repositoryOf(project: string): Repository {
+    const repository = this.#repositories.get(project) ?? new Repository(this, project);
+    this.#repositories.set(project, repository);
     return repository;
   }
 
@@ -89,11 +96,11 @@ export class GitSocket {
 
   /** One for each project in the business file, whatever its state. */
   listed(): Repository[] {
-    return Object.keys(this.broker.business.file.projects).map((project) => this.#repositoryOf(project));
+    return Object.keys(this.broker.business.file.projects).map((project) => this.repositoryOf(project));
   }
 
   queue(project: string): Queue {
-    const repository = this.#repositoryOf(projectNamed(this.broker, project).name);
+    const repository = this.repositoryOf(projectNamed(this.broker, project).name);
     if (!this.#runners) throw new Error('The queues have not been started.');
     const queue =
       this.#queues.get(project) ??
@@ -117,13 +124,23 @@ export class GitSocket {
 
   /** What to throw in place of a failure of a call about the project. */
   async diagnose(project: string, error: unknown): Promise<unknown> {
-    return this.broker.business.projects.has(project) ? diagnose(this.#repositoryOf(project), error) : error;
+    return this.broker.business.projects.has(project) ? diagnose(this.repositoryOf(project), error) : error;
   }
 
   /** Looks for what happened behind the service's back, in all projects at once. */
   async patrol(): Promise<void> {
     await this.refresh();
     await Promise.all(this.#listedWatches().map((watch) => watch.glance(PATIENCE_MS.patrol)));
+  }
+
+  /** Ends all work on a project that has left the business file, does `last`, and forgets the project. */
+  async retire(project: string, last: () => Promise<void>): Promise<void> {
+    try {
+      await this.#endWork(this.repositoryOf(project));
+      await last();
+    } finally {
+      for (const all of [this.#watches, this.#queues, this.#repositories]) all.delete(project);
+    }
   }
 
   /** For a service that is stopping: nobody waits for a lock any more. */
@@ -135,16 +152,16 @@ export class GitSocket {
   async close(): Promise<void> {
     this.#runners = undefined;
     this.#stopListening();
-    const closing = Promise.all(
-      [...this.#repositories].map(async ([project, repository]) => {
-        await Promise.all([this.#watches, this.#queues].map(async (all) => all.get(project)?.close()));
-        await repository.close();
-      }),
-    );
+    const closing = Promise.all([...this.#repositories.values()].map((repository) => this.#endWork(repository)));
     if (!(await endsWithin(DEADLINES.repositoryLock * 1000, closing)))
       this.log.warn({}, 'stopping without the work of a stalled project');
     this.writers.close();
     this.broker.close();
+  }
+
+  async #endWork(repository: Repository): Promise<void> {
+    await Promise.all([this.#watches, this.#queues].map(async (all) => all.get(repository.project)?.close()));
+    await repository.close();
   }
 
   #wake(project: string): void {
@@ -166,7 +183,7 @@ export class GitSocket {
   #watchOf(project: string): Watch | undefined {
     const runners = this.#runners;
     if (!runners || !listedProject(this.broker.business.file, project)) return undefined;
-    const repository = this.#repositoryOf(project);
+    const repository = this.repositoryOf(project);
     const watch =
       this.#watches.get(project) ??
       new Watch(repository, {
@@ -176,11 +193,5 @@ export class GitSocket {
       });
     this.#watches.set(project, watch);
     return watch;
-  }
-
-  #repositoryOf(project: string): Repository {
-    const repository = this.#repositories.get(project) ?? new Repository(this, project);
-    this.#repositories.set(project, repository);
-    return repository;
   }
 }

@@ -3,6 +3,7 @@ import { checkAuthority, exercise } from '../broker/authority/authority.js';
 import { isNamedIn } from '../broker/authority/is-named-in.js';
 import { gateRunById } from '../broker/gates/gate-runs.js';
 import type { Instance } from '../broker/settings/business.js';
+import { removalsOf } from '../broker/settings/retire-project.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { GateJob } from '../gate/gate-job.js';
 import { gateRef } from '../git-socket/repository/gate-refs.js';
@@ -87,7 +88,9 @@ export function claimGate(broker: Broker, caller: Instance, input: Input<'claim_
   const claim = { id: randomUUID(), holder, madeAt: now, heardAt: now };
   open.setClaim(claim);
   open.note(`taken by the worker ${holder.worker}`);
-  return { ...jobForWorker(open.job), ref: gateRef(run), claim: claim.id, silenceSeconds: runner.silenceSeconds };
+  const { silenceSeconds } = runner;
+  const removals = removalsOf(broker, open.job.project);
+  return { ...jobForWorker(open.job), ref: gateRef(run), claim: claim.id, silenceSeconds, removals };
 }
 
 export function appendGateLog(

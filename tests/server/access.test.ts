@@ -119,6 +119,7 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
 
     add_project: people({ name: 'second', gate: { steps: [], sandbox: 'none' } }),
     set_project: people({ project, settings: { requireTask: false } }),
+    remove_project: people({ project: 'second' }),
     list_projects: anyone(),
     create_branch: people({ project, branch: 'release/1', commit: 'main' }),
     transfer_branch: people({ project, branch: other.branch, to: 'cto' }),

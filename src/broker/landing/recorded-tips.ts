@@ -7,6 +7,7 @@ import type { Broker } from '../store/broker.js';
  */
 export function recordedTips(broker: Broker, project: string): CommitId[] {
   const sql = `SELECT tip FROM (SELECT tip FROM branches WHERE project = ? UNION
-    SELECT body ->> 'recorded' FROM events WHERE kind = 'branch.drifted' AND body ->> 'project' = ?) WHERE tip NOT NULL`;
-  return broker.column(sql, project, project);
+    SELECT body ->> 'recorded' FROM events WHERE kind = 'branch.drifted' AND body ->> 'project' = ? AND seq > (
+      SELECT coalesce(max(seq), 0) FROM events WHERE kind = 'project.removed' AND subject = ?)) WHERE tip NOT NULL`;
+  return broker.column(sql, project, project, project);
 }

@@ -12,7 +12,7 @@ export interface Outage {
 /** The trail is where an outage is kept, so a restart neither forgets one nor reports it again. */
 export function outageOf(broker: Broker, project: string): Outage | undefined {
   const sql = `SELECT body ->> 'message' AS message, at AS since FROM events WHERE seq = (
-    SELECT max(seq) FROM events WHERE kind IN ('project.unavailable', 'project.available') AND subject = ?
+    SELECT max(seq) FROM events WHERE kind IN ('project.unavailable', 'project.available', 'project.removed') AND subject = ?
   ) AND kind = 'project.unavailable'`;
   return broker.one(sql, project);
 }

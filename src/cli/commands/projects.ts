@@ -2,10 +2,12 @@ import type { Command } from 'commander';
 import type { Output, Request } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { mergePatch } from '../../protocol/merge-patch.js';
+import { printable } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command, decisionOption, type UsingDecision } from '../command.js';
+import { EXIT } from '../failure.js';
 import { changeForge, credentialFrom, withForgeOptions } from '../forge-options.js';
-import { facts, indent, type Lines, quoted, show } from '../output.js';
+import { facts, indent, type Lines, note, quoted, show, wantsJson } from '../output.js';
 import { withProgress } from '../progress.js';
 import { type ProjectFlags, settingsFrom, unsetOption, withProjectOptions } from '../project-options.js';
 import { call, perform } from '../service.js';
@@ -62,6 +64,22 @@ async function setProject(project: string, options: ProjectFlags, self: Command)
   });
 }
 
+async function removeProject(project: string, { reason, yes }: { reason?: string; yes?: boolean }): Promise<void> {
+  if (process.stdin.isTTY && !yes && !wantsJson) {
+    const { ask } = await import('../ask.js');
+    const question = `Remove ${project}, close its open tasks and set its repository aside? [y/N] `;
+    if (!/^y(es)?$/i.test(await ask(printable(question)))) {
+      process.exitCode = EXIT.refused;
+      return note(`${project} stays.`);
+    }
+  }
+  const removed = await withProgress(call('remove_project', { project, reason }), () => `Removing ${project}`);
+  show(removed, ({ closed, folder }) => [
+    `${project} is removed, and its name is free.`,
+    facts({ closed: closed.join(', '), 'set aside in': folder }),
+  ]);
+}
+
 function specLine({ project, spec_path, spec_commit, confirmed }: Output<'read_spec'>): string {
   if (!spec_commit) return `${project} has no ${spec_path}.`;
   return `${project}:${spec_path} at ${shortCommit(spec_commit)} is ${confirmed ? 'confirmed' : 'not confirmed'}.`;
@@ -109,6 +127,11 @@ export function register(program: Command): void {
     .option('--no-forge-token-file', 'forget the token')
     .addOption(unsetOption())
     .action(setProject);
+
+  command(project, 'remove <name>', 'Set a project aside, and free its name', 'project remove app')
+    .option('--reason <text>', 'why, for the trail and for those whose tasks it closes')
+    .option('-y, --yes', 'do not ask first, even at a terminal')
+    .action(removeProject);
 
   const forge = command(
     project,

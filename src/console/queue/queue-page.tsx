@@ -19,6 +19,7 @@ import { count, duration } from '../wording.js';
 import { Chain, type QueuedBranch } from './chain.js';
 import { RunMeta } from './gate-run-page.js';
 import { Mirror } from './mirror.js';
+import { ProjectButtons } from './project-forms.js';
 import { Tags } from './tags.js';
 
 function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] }): VNode {
@@ -86,6 +87,7 @@ function Project({ queue, held, mirror }: ProjectProps): VNode {
           {queue.batch > 1 && <span>batches of up to {queue.batch}</span>}
           {queue.gateSeconds !== null && <span>the gate takes about {duration(queue.gateSeconds)}</span>}
         </div>
+        <ProjectButtons name={queue.project} />
       </header>
       {outage && (
         <Banner tone="bad" title="Nothing lands here">

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { branchName, commitId, decisionId, name, path, text, usingDecision } from '../fields.js';
+import { branchName, commitId, decisionId, name, path, taskId, text, usingDecision } from '../fields.js';
 import { forgeCredential } from '../settings/forge-settings.js';
 import { projectSettings } from '../settings/project-settings.js';
 import { branchView } from '../views.js';
@@ -53,6 +53,18 @@ export const projectOperations = {
     output: projectView.extend({
       changed: z.array(z.string()).describe('The keys whose values changed'),
       warnings: z.array(z.string()),
+    }),
+  },
+  remove_project: {
+    description:
+      'Remove a project, and free its name. Its open work is ended, its repository is set aside, and the trail stays.',
+    access: 'people',
+    input: z.strictObject({ project: name, reason: text.optional() }),
+    output: z.object({
+      project: z.string(),
+      keptAs: z.string().describe('The name that its tasks, landings and gate runs have from now on'),
+      folder: z.string().describe("Where its repository and settings lie, on the service's machine"),
+      closed: z.array(taskId).describe('The tasks that were open'),
     }),
   },
   list_projects: {

@@ -83,6 +83,10 @@ export const runnerOperations = {
       steps: z.array(gateStep).describe('The steps that this change calls for'),
       reviewed: z.boolean().describe('If not, the run gets no secret'),
       keepsCaches: z.boolean(),
+      removals: z
+        .int()
+        .optional()
+        .describe('How many earlier projects had this name. Their caches are not for this one'),
     }),
   },
   append_gate_log: {

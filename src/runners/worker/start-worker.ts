@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lockHome } from '../../broker/store/home-lock.js';
 import type { GateOutcome } from '../../gate/gate-job.js';
@@ -101,7 +102,8 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
       const file = credentialFileOf(home, job.project);
       if (credential) writeCredential(file, credential, [job.lfsUrl]);
       else removeCredential(file);
-      return await copies.use(job, cancel, (gitDir) => localRunner(home)({ ...job, gitDir }, cancel));
+      const caches = job.removals ? join(home.caches, `~${job.removals}`) : home.caches;
+      return await copies.use(job, cancel, (gitDir) => localRunner({ ...home, caches })({ ...job, gitDir }, cancel));
     } catch (error) {
       const logTail = `The commit could not be fetched: ${(error as Error).message}`;
       return { state: cancel.aborted ? 'cancelled' : 'unavailable', steps: [], failedStep: null, logTail };

@@ -11,6 +11,7 @@ import { remoteOf } from '../../git-socket/git-socket.js';
 import { endDrift, startBranch } from '../../git-socket/landing/under-lock.js';
 import { addProject } from '../../git-socket/projects/add-project.js';
 import { readSpec } from '../../git-socket/projects/read-spec.js';
+import { removeProject } from '../../git-socket/projects/remove-project.js';
 import { setProject } from '../../git-socket/projects/set-project.js';
 import { listTags, removeTag } from '../../git-socket/repository/tags.js';
 import { branchRef } from '../../protocol/ids.js';
@@ -65,6 +66,8 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     await setForge(socket, mirrors, caller().name, { project, credential });
     return { ...projectView(context, project), ...outcome };
   },
+  remove_project: ({ socket, mirrors, caller }, input) =>
+    removeProject(socket, caller, input, () => mirrors.forget(input.project)),
   list_projects: async (context) => {
     await context.socket.patrol();
     return { projects: [...context.broker.business.projects.keys()].map((name) => projectView(context, name)) };

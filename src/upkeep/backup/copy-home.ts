@@ -77,15 +77,17 @@ async function salvage(from: Home, to: Home, project: string, error: unknown): P
 }
 
 /**
- * Copies the settings and the record, and starts again if the business file changed between the two. The refs are listed
- * before the record is copied, so that the record knows who pushed every commit in the copy.
+ * Copies the settings and the record, and starts again if the business file changed, or a project was removed, between
+ * the two. The refs are listed before the record is copied, so that the record knows who pushed every commit in the copy.
  */
 async function copyRecord(
   from: Home,
   to: Home,
   live: Database.Database,
 ): Promise<{ listed: Map<string, Refs>; listedAt: number }> {
+  const countRemovals = live.prepare("SELECT count(*) FROM events WHERE kind = 'project.removed'").pluck();
   for (let tries = 1; ; tries++) {
+    const removals = countRemovals.get();
     await copyFiles(from.root, to.root, NOT_FROM_HOME);
     const listedAt = Number(live.prepare('SELECT max(seq) FROM events').pluck().get());
     const listed = new Map<string, Refs>();
@@ -95,7 +97,7 @@ async function copyRecord(
       if (refs) listed.set(project, refs);
     }
     live.prepare('VACUUM INTO ?').run(to.database);
-    const isSettled = readFileSync(from.business).equals(readFileSync(to.business));
+    const isSettled = readFileSync(from.business).equals(readFileSync(to.business)) && countRemovals.get() === removals;
     if (isSettled || tries === MOST_TRIES) return { listed, listedAt };
     for (const name of entriesOf(to.root)) if (name !== 'backup.json') rmSync(join(to.root, name), { recursive: true });
   }

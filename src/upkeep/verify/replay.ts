@@ -66,6 +66,7 @@ interface Body extends Place {
   waiveGate: string | null;
   reconciledBy?: string;
   reason?: string;
+  keptAs: string;
 }
 
 interface Heard extends Omit<StoredEvent, 'body' | 'subject'> {
@@ -106,6 +107,7 @@ export class Replay {
     ['decision.voided', (event) => this.#settle(event, undefined, 'void')],
     ['gate.ended', (event) => this.#gated(event)],
     ['landing.landed', (event) => this.#landed(event)],
+    ['project.removed', (event) => this.#removed(event)],
     ['branch.adopted', (event) => this.#moved(event, 'adopted')],
     ['branch.created', (event) => this.#moved(event, 'created')],
     ['branch.reconciled', (event) => event.body.choice === 'accept' && this.#moved(event, 'accepted')],
@@ -165,6 +167,15 @@ export class Replay {
 
   #gated({ subject, body: { state, project, branch, tree } }: Heard): void {
     if (state === 'green') this.#greenRuns.set(subject, { project, branch, tree });
+  }
+
+  /** Its history goes on under the kept name, so none of it explains a new project of the same name. */
+  #removed({ subject: project, body: { keptAs } }: Heard): void {
+    for (const history of this.branches().filter((one) => one.project === project)) {
+      this.#branches.delete(`${project}:${history.branch}`);
+      this.#branches.set(`${keptAs}:${history.branch}`, { ...history, project: keptAs });
+    }
+    for (const run of this.#greenRuns.values()) if (run.project === project) run.project = keptAs;
   }
 
   #moved({ seq, actor, body }: Heard, kind: Exception['kind']): void {

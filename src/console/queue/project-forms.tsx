@@ -1,0 +1,97 @@
+import type { VNode } from 'preact';
+import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-patch.js';
+import type { Output } from '../../protocol/operations/operations.js';
+import { Refusal } from '../../protocol/refusal.js';
+import { ChoiceField, type Form, FormButton, LineField, openForm, TextField } from '../parts/dialog.js';
+import { Prose } from '../parts/inline.js';
+import { go, href } from '../route.js';
+import { call } from '../service/call.js';
+import { useQuery } from '../service/use-query.js';
+
+type Project = Output<'list_projects'>['projects'][number];
+
+function patchFrom(text: string): JsonObject {
+  const next = 'Write it like this: {"gate": {"slots": 2}}';
+  let patch: unknown;
+  try {
+    patch = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    throw new Refusal('invalid-request', `The other settings are not JSON: ${(error as Error).message}.`, { next });
+  }
+  if (isJsonObject(patch)) return patch;
+  throw new Refusal('invalid-request', 'The other settings must be a JSON object.', { next });
+}
+
+/** Only what was changed in the form is sent, so it undoes nobody else's change. */
+function settingsForm({ name, protect, strategy }: Project): Form {
+  const strategies = [strategy, strategy === 'merge' ? 'squash' : 'merge'];
+  const listed = protect.join(' ');
+  return {
+    title: `Change the settings of ${name}`,
+    verb: 'Save',
+    fields: (
+      <>
+        <LineField name="protect" label="Protected branches, with spaces between" initial={listed} />
+        <ChoiceField name="strategy" label="Work lands by" options={strategies.map((one) => [one, one])} />
+        <TextField name="others" label="Other settings, as JSON" optional />
+        <p class="soft">
+          As in business.json, such as <code>{'{"gate": {"slots": 2}}'}</code>. What you leave out stays, and null puts
+          a setting back to its default.
+        </p>
+      </>
+    ),
+    send: async (values) => {
+      const settings = mergePatch(
+        patchFrom(values.others ?? ''),
+        {
+          protect: values.protect === listed ? undefined : values.protect?.trim().split(/\s+/),
+          strategy: values.strategy === strategy ? undefined : values.strategy,
+        },
+        'keep',
+      );
+      const { warnings } = await call('set_project', { project: name, settings });
+      if (warnings.length > 0)
+        openForm({ title: 'Saved, with a warning', fields: <Prose text={warnings.join('\n')} /> });
+    },
+  };
+}
+
+function removeForm(project: string): Form {
+  return {
+    title: `Remove ${project}`,
+    verb: 'Remove the project',
+    danger: true,
+    fields: (
+      <>
+        <p>
+          Its open tasks are closed and its gate runs stopped. The repository is set aside in the home folder, the trail
+          stays, and the name is free for a new project.
+        </p>
+        <LineField name="name" label="The project's name, to confirm" />
+        <TextField name="reason" label="Reason" optional />
+      </>
+    ),
+    send: async ({ name, reason }) => {
+      if (name?.trim() !== project)
+        throw new Refusal('invalid-request', 'That is not its name.', { next: `To remove it, type: ${project}` });
+      await call('remove_project', { project, reason: reason?.trim() || undefined });
+      go(href('queue'));
+    },
+  };
+}
+
+export function ProjectButtons({ name }: { name: string }): VNode {
+  const project = useQuery('list_projects', {}).data?.projects.find((listed) => listed.name === name);
+  return (
+    <div class="actions">
+      {project && (
+        <FormButton class="quiet" form={settingsForm(project)}>
+          Settings…
+        </FormButton>
+      )}
+      <FormButton class="quiet" form={removeForm(name)}>
+        Remove the project…
+      </FormButton>
+    </div>
+  );
+}
