@@ -44,6 +44,16 @@ export async function peekBranchNames(gitDir: string): Promise<string[]> {
   return git.listBranches({ fs, gitdir: gitDir });
 }
 
+/** The names of the refs under a folder such as `refs/gates`, without that prefix. */
+export function peekRefNames(gitDir: string, folder: RefName): Promise<string[]> {
+  return git.listRefs({ fs, gitdir: gitDir, filepath: folder });
+}
+
+/** The branch that HEAD names, whether or not it exists. */
+export async function peekHead(gitDir: string): Promise<string | undefined> {
+  return (await git.currentBranch({ fs, gitdir: gitDir, fullname: true }))?.replace('refs/heads/', '');
+}
+
 /** The refs that are, or lie under, these names. */
 export async function listRefs(gitDir: string, ...names: RefName[]): Promise<Ref[]> {
   const lines = await gitLines(gitDir, ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...names]);

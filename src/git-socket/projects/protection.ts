@@ -9,8 +9,7 @@ import {
   storedProtection,
 } from '../../broker/settings/projects.js';
 import { gitlinkInTree } from '../../git/gitlinks.js';
-import { listRefs } from '../../git/refs.js';
-import { gitText } from '../../git/start-git.js';
+import { listRefs, peekHead } from '../../git/refs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -21,10 +20,7 @@ import type { ServedRepository } from '../repository/served-repository.js';
 export const FIRST_BRANCH = 'main';
 
 export async function headBranch(gitDir: string): Promise<string> {
-  return (
-    (await gitText(gitDir, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] })).replace('refs/heads/', '') ||
-    FIRST_BRANCH
-  );
+  return (await peekHead(gitDir)) ?? FIRST_BRANCH;
 }
 
 export async function branchTips(gitDir: string): Promise<Map<string, CommitId>> {

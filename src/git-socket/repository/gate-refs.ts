@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { listRefs } from '../../git/refs.js';
+import { peekRefNames } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';
 import type { CommitId, GateRunId, RefName } from '../../protocol/ids.js';
 import type { BareRepository } from './bare-repository.js';
@@ -23,6 +22,5 @@ export async function unpinGateRun({ gitDir, writers }: BareRepository, run: Gat
 }
 
 export async function pinnedGateRuns({ gitDir }: BareRepository): Promise<GateRunId[]> {
-  if (!existsSync(gitDir)) return [];
-  return (await listRefs(gitDir, GATE_REFS)).map(({ name }) => name.slice(GATE_REFS.length + 1) as GateRunId);
+  return (await peekRefNames(gitDir, GATE_REFS)).filter((name): name is GateRunId => /^G-\d+$/.test(name));
 }
