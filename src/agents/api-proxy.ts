@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { basename, dirname } from 'node:path';
+import { shortSocketPath } from '../protocol/socket-path.js';
 
 /** An HTTP proxy on a Unix socket, which leads only to `hosts`, directly or through `upstream`. Returns the way to stop. */
 export async function startApiProxy(
@@ -26,11 +25,10 @@ export async function startApiProxy(
       throw new RequestError(`${target} is not in launch.apiHosts.`, 403);
     },
   });
-  // The kernel takes only a short path for a socket, but the folder can be named by a descriptor of it.
-  const folder = openSync(dirname(path), 'r');
-  await once(proxy.server.listen(`/proc/self/fd/${folder}/${basename(path)}`), 'listening');
+  const socket = shortSocketPath(path);
+  await once(proxy.server.listen(socket.path), 'listening');
   return async () => {
     await proxy.close(true);
-    closeSync(folder);
+    socket.close();
   };
 }

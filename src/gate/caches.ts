@@ -10,8 +10,6 @@ import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
 import { placeInRun, removeFolder, type Scratch } from './scratch.js';
 
-const COPY = process.platform === 'linux' ? ['-a', '--reflink=auto'] : ['-a'];
-
 /**
  * One run's caches. Each slot has a set of its own, so no two live runs share a folder. A run works on a copy. If it
  * passes, one rename makes that copy the next edition, `KEY.N`, so a kill at any instant leaves a good one in place.
@@ -60,7 +58,8 @@ export class Caches {
     const { newest } = this.#editions(cache);
     if (newest === 0) return;
     try {
-      await promisify(execFile)('cp', [...COPY, this.#edition(cache, newest), place], { signal });
+      // From version 9, GNU's cp shares blocks unasked where the file system can. No other cp has its flag for that.
+      await promisify(execFile)('cp', ['-a', this.#edition(cache, newest), place], { signal });
     } catch (error) {
       signal.throwIfAborted();
       const [cause] = ((error as { stderr?: string }).stderr || (error as Error).message).split('\n');

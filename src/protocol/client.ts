@@ -36,7 +36,9 @@ async function post(url: string, path: string, options: RequestOptions, body: st
   return new Promise((resolve, reject) => {
     const socket = url.startsWith('unix:') && shortSocketPath(url.slice('unix:'.length));
     const outgoing = socket
-      ? request({ ...options, socketPath: socket.path, path }, resolve).on('close', socket.close)
+      ? request({ ...options, socketPath: socket.path, path }, resolve)
+          .on('finish', socket.close)
+          .on('close', socket.close)
       : request(url.replace(/\/+$/, '') + path, options, resolve);
     outgoing.on('error', reject).end(body);
   });

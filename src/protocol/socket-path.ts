@@ -1,5 +1,5 @@
-import { closeSync, openSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 
 const LONGEST_SOCKET_PATH = 103;
 
@@ -8,9 +8,11 @@ export interface SocketPath {
   close: () => void;
 }
 
-/** The kernel takes only a short path for a socket, but its folder can be named by a descriptor, until `close`. */
+/** The kernel takes only a short path for a socket, so a long one is reached through a private link, until `close`. */
 export function shortSocketPath(path: string): SocketPath {
   if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return { path, close: () => {} };
-  const folder = openSync(dirname(path), 'r');
-  return { path: `/proc/self/fd/${folder}/${basename(path)}`, close: () => closeSync(folder) };
+  // TMPDIR may itself be too long.
+  const folder = mkdtempSync('/tmp/landgate-socket-');
+  symlinkSync(resolve(dirname(path)), join(folder, 'to'));
+  return { path: join(folder, 'to', basename(path)), close: () => rmSync(folder, { recursive: true, force: true }) };
 }

@@ -10,6 +10,7 @@ import { type Command, whenAborted } from './command.js';
  * kills each process that inherited the mark, which finds those that left the process group, and then the group.
  * The mark is a variable and, for a process that clears its environment, the limit on file locks, which Linux passes
  * on and does not enforce. Shells differ in their letter for it. A zombie keeps its limits, so each id is killed once.
+ * Only Linux shows the marks, in /proc. Elsewhere the search finds nothing, and the group alone is killed.
  */
 const WATCHED = `
 mark=$1; shift
@@ -19,7 +20,7 @@ mark=$1; shift
   read -r _ <&3
   killed=none
   while
-    pids=$(grep -lszE "^LANDGATE_MARK_$mark=|Max file locks +$mark " /proc/[0-9]*/environ /proc/[0-9]*/limits |
+    pids=$(grep -lsE "LANDGATE_MARK_$mark=|Max file locks +$mark " /proc/[0-9]*/environ /proc/[0-9]*/limits |
       cut -d/ -f3 | grep -vxF "$killed")
   do
     kill -KILL $pids
