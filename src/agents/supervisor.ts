@@ -2,6 +2,7 @@ import { liveAgentRuns, type AgentRun } from '../broker/agents/agent-runs.js';
 import { closeAgentRun, type Ending, stopAgentRun } from '../broker/agents/end-agent-run.js';
 import { isListed } from '../broker/agents/launch-switches.js';
 import { createToken, tokenById } from '../broker/authority/tokens.js';
+import { passOnUnreadBlocks } from '../broker/messages/unread-blocks.js';
 import { instanceNamed } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { ANY_EVENT, ANY_MESSAGE } from '../broker/store/changes.js';
@@ -48,6 +49,7 @@ class Supervisor {
   #pass(): void {
     const deadlines = liveAgentRuns(this.#broker).map((run) => this.#tend(run));
     const next = Math.min(...deadlines, this.#waker.wakeDue());
+    passOnUnreadBlocks(this.#broker);
     if (Number.isFinite(next)) this.chore.wakeIn(Math.max(0, next - Date.now()));
   }
 

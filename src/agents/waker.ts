@@ -1,17 +1,20 @@
 import { latestAgentRunOf } from '../broker/agents/agent-runs.js';
 import { startAgentRun } from '../broker/agents/launch.js';
 import { canLaunch } from '../broker/agents/launch-switches.js';
+import { remindOfWork } from '../broker/agents/remind.js';
 import { notify } from '../broker/messages/messages.js';
 import { type Instance, peopleOf } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { SERVICE } from '../protocol/ids.js';
 import { HOUR_MS, wakeTime } from './wake-rules.js';
 
-/** Launches the instances that have `wake` and a waiting message. */
+/** Launches the instances that have `wake` and a waiting message, and reminds those that left work undone. */
 export class Waker {
   readonly #broker: Broker;
   /** When people were last told that an instance is at its limit. */
   readonly #told = new Map<string, number>();
+  /** The run of each instance after which its inbox was last looked at. */
+  readonly #lookedAfter = new Map<string, string | undefined>();
 
   constructor(broker: Broker) {
     this.#broker = broker;
@@ -32,7 +35,13 @@ export class Waker {
     const waiting = 'SELECT max(seq) FROM messages WHERE recipient = ? AND ackedAt IS NULL';
     const [newestWaitingMessage] = broker.column<number | null>(waiting, name);
     const lastRun = latestAgentRunOf(broker, name);
-    if (!newestWaitingMessage || (lastRun && !lastRun.endedAt)) return Number.POSITIVE_INFINITY;
+    if (lastRun && !lastRun.endedAt) return Number.POSITIVE_INFINITY;
+    if (!newestWaitingMessage) {
+      // A reminder is a message, so it brings the next pass.
+      if (lastRun && this.#lookedAfter.get(name) !== lastRun.id) remindOfWork(broker, instance, lastRun);
+      this.#lookedAfter.set(name, lastRun?.id);
+      return Number.POSITIVE_INFINITY;
+    }
 
     const recent =
       'SELECT startedAt FROM runs WHERE instance = ? AND launchedBy = ? AND startedAt > ? ORDER BY seq DESC';

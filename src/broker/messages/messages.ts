@@ -5,9 +5,12 @@ import { type Broker, now } from '../store/broker.js';
 import { ANY_MESSAGE, mailboxOf } from '../store/changes.js';
 
 /** The ids that a message concerns, so that a program need not read its body. */
-export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'code' | 'retry'>;
+export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'code' | 'retry'> & {
+  /** Of a reminder: the subjects of the inbox items that it names. */
+  reminds?: string[];
+};
 
-interface Message extends Pick<MessageView, 'id' | 'class' | 'body' | 'replyTo' | 'at'> {
+export interface Message extends Pick<MessageView, 'id' | 'class' | 'body' | 'replyTo' | 'at'> {
   sender: string;
   recipient: string;
   about: About;
@@ -17,7 +20,8 @@ export type NewMessage = Pick<Message, 'sender' | 'recipient' | 'class' | 'body'
   Partial<Pick<Message, 'replyTo' | 'about'>>;
 
 export function messageView({ id, sender, recipient, class: kind, body, replyTo, about, at }: Message): MessageView {
-  return { id, from: sender, to: recipient, class: kind, body, replyTo, ...about, at };
+  const { reminds: _reminds, ...ids } = about;
+  return { id, from: sender, to: recipient, class: kind, body, replyTo, ...ids, at };
 }
 
 export function deliver(broker: Broker, message: NewMessage): MessageId {
