@@ -1,7 +1,7 @@
 import { latestMergeDecision } from '../broker/decisions/decisions.js';
 import type { Broker } from '../broker/store/broker.js';
 import { type Task, taskById } from '../broker/tasks/tasks.js';
-import { stageOf } from '../broker/views/task-stage.js';
+import { progressOf } from '../broker/views/task-progress.js';
 import { MERGE } from '../protocol/actions.js';
 import { type Call, Refusal } from '../protocol/client.js';
 import type { TaskId } from '../protocol/ids.js';
@@ -19,7 +19,7 @@ export function tasksNear(broker: Broker, lander: string): TaskId[] {
 export function stepDue(broker: Broker, lander: string, id: TaskId): 'raise' | 'land' | undefined {
   const task = taskById(broker, id);
   if (!broker.business.projects.has(task.project)) return undefined;
-  const { stage, waitingOn } = stageOf(broker, task);
+  const { stage, waitingOn } = progressOf(broker, task);
   return (stage === 'raise' || stage === 'land') && waitingOn.includes(lander) ? stage : undefined;
 }
 

@@ -57,7 +57,10 @@ export async function approveOne(id: string, options: ApproveOptions): Promise<A
     process.stdout.write('\n');
     printDiff(await readDiff({ candidate }));
     const no = options.override && task.standingRefusal;
-    const question = no ? `Override the refusal of ${no.by}, and approve ${candidate}?` : `Approve ${candidate}?`;
+    // The diff has pushed the top of the page out of sight.
+    const caution = decision?.caution ?? (task.stage === 'refused' ? task.reason : null);
+    const plain = caution ? `${oneLine(caution)} Approve ${candidate} all the same?` : `Approve ${candidate}?`;
+    const question = no ? `Override the refusal of ${no.by}, and approve ${candidate}?` : plain;
     if (process.stdin.isTTY && !options.yes && !(await confirmed(question))) {
       note(`${candidate} is not approved.`);
       return undefined;

@@ -10,22 +10,24 @@ interface Failure {
   code: string;
   message: string;
   next?: string;
+  failureLines?: unknown;
   logTail?: unknown;
 }
 
-function failureLines({ code, message, next, logTail }: Failure): Lines {
+function linesOf({ code, message, next, failureLines, logTail }: Failure): Lines {
+  const output = failureLines ?? logTail;
   const [first = '', ...rest] = message.split('\n');
   return [
     `landgate: ${code}: ${first}`,
     quoted(rest.join('\n')),
-    typeof logTail === 'string' && !message.includes(logTail) && quoted(logTail),
+    typeof output === 'string' && !message.includes(output) && quoted(output),
     next && oneLine(next),
   ];
 }
 
 function report(error: Failure, status: number): number {
   if (wantsJson) printJson({ error });
-  else printError(failureLines(error));
+  else printError(linesOf(error));
   return status;
 }
 
@@ -40,7 +42,7 @@ export function reportFailure(error: unknown): number {
   }
   if (error instanceof Refusal) return report(error.toJSON(), EXIT.refused);
   if (error instanceof Unreachable) {
-    const next = 'Start it with `landgate serve`, or check LANDGATE_URL.';
+    const next = 'Start it with `landgate up` or `landgate serve`, or check LANDGATE_URL.';
     return report({ code: error.code, message: error.message, next }, EXIT.unreachable);
   }
   const { message, stack } = error instanceof Error ? error : new Error(String(error));

@@ -32,6 +32,8 @@ export interface GateOutcome {
   failedStep: string | null;
   /** The end of the log, or why the gate could not be run; null when green. */
   logTail: string | null;
+  /** What in the log says most about a failed step. The service adds it, wherever the run was made. */
+  failureLines?: string | null;
 }
 
 /** Never rejects, and resolves only when no process of the run is left. Aborting the signal cancels the run. */

@@ -33,7 +33,7 @@ async function payTeardown(home: Home, scratch: Scratch): Promise<void> {
   const log = new LogWriter(gateLogPath(home, job.run), inputs instanceof Error ? [] : inputs.secrets);
   log.note('the service was killed during this run');
   if (inputs instanceof Error) log.note(`teardown could not be run: ${inputs.message}`);
-  else await tearDown({ job, inputs, log, shell: shellIn(home, job, inputs, scratch, log) }, 'cancelled');
+  else await tearDown({ job, log, shell: shellIn(home, job, inputs, scratch, log) }, 'cancelled');
   log.close();
 }
 

@@ -60,7 +60,7 @@ async function runInScratch(
     await placeLfsFiles(home, job, scratch, log, cancel);
     if (!job.reviewed && needsSecret(job.gate, job.steps)) log.note('secrets are withheld until the code is reviewed');
     await caches.take(cancel);
-    const context = { job, inputs, log, shell: shellIn(home, job, inputs, scratch, log) };
+    const context = { job, inputs, log, checkout: scratch.checkout, shell: shellIn(home, job, inputs, scratch, log) };
     for (const file of inputs.files) await copyIn(scratch, file);
 
     const settle = oweTeardown(job, scratch);

@@ -3,6 +3,7 @@ import type { GateStep } from '../protocol/settings/gate-settings.js';
 import type { StepResult } from '../protocol/views.js';
 import type { GateJob, GateOutcome } from './gate-job.js';
 import type { GateShell } from './gate-shell.js';
+import { watchReport } from './junit-report.js';
 import type { LogWriter } from './log-writer.js';
 import type { GateInputs } from './run-inputs.js';
 
@@ -13,6 +14,8 @@ export interface StepContext {
   inputs: GateInputs;
   shell: GateShell;
   log: LogWriter;
+  /** On the host. */
+  checkout: string;
 }
 
 /** Runs the steps in order, up to the first that does not pass. */
@@ -36,7 +39,7 @@ export async function runSteps(context: StepContext, cancel: AbortSignal): Promi
 }
 
 async function runStep(
-  { job, inputs, shell, log }: StepContext,
+  { job, inputs, shell, log, checkout }: StepContext,
   step: GateStep,
   stop: AbortSignal,
 ): Promise<StepResult> {
@@ -51,9 +54,11 @@ async function runStep(
     attempts++;
     log.note(`${label}${attempts > 1 ? `, attempt ${attempts}` : ''}: ${oneLine(step.run)}`);
     const env = { ...inputs.stepEnv.get(step.name), LANDGATE_STEP: step.name, LANDGATE_ATTEMPT: String(attempts) };
+    const logReport = step.junit ? watchReport(checkout, step.junit, inputs.secrets, log) : undefined;
     const status = await shell(step.run, env, stop);
     if (stop.aborted) break;
     if (status === 0) return ended(attempts > 1 ? 'flaky' : 'passed');
+    await logReport?.();
     log.note(`${label} exited with ${status}`);
     if (attempts > job.gate.retries) return ended('failed');
   }
@@ -61,7 +66,10 @@ async function runStep(
 }
 
 /** Resolves with whether it passed, which changes no verdict. A cancel does not reach it: it has a limit of its own. */
-export async function tearDown({ job, shell, log }: StepContext, state: GateOutcome['state']): Promise<boolean> {
+export async function tearDown(
+  { job, shell, log }: Pick<StepContext, 'job' | 'shell' | 'log'>,
+  state: GateOutcome['state'],
+): Promise<boolean> {
   const { teardown, timeoutSeconds } = job.gate;
   if (teardown === undefined) return true;
   log.note(`teardown: ${oneLine(teardown)}`);

@@ -41,6 +41,7 @@ export const gateRunView = z.object({
   state: z.enum(['waiting', 'running', 'green', 'red', 'timeout', 'unavailable', 'cancelled']),
   steps: z.array(stepResult),
   failedStep: z.string().nullable(),
+  failureLines: z.string().nullable().describe('Its failed tests, or the lines of the log that say what went wrong'),
   logTail: z.string().nullable().describe('The end of the log, when the run did not pass'),
   startedAt: time.nullable(),
   endedAt: time.nullable(),
@@ -83,6 +84,10 @@ export const decisionView = z.object({
   question: z.string(),
   options: z.array(z.object({ key: z.string(), label: z.string(), authorizes: z.boolean() })),
   recommendation: z.string(),
+  caution: z
+    .string()
+    .nullable()
+    .describe('While it is open: why the candidate is known not to land, whatever was recommended'),
   approvalChoice: z.string(),
   authorization: z.object({ action, target: z.string(), approvalChoice: z.string() }),
   domain: z.enum(['technical', 'delivery']),
@@ -116,7 +121,11 @@ export const taskSummary = z.object({
     .enum(['work', 'review', 'changes', 'raise', 'decision', 'land', 'queue', 'refused', 'held', 'done'])
     .describe('Where an open task stands'),
   waitingOn: z.array(z.string()).describe("Instances or roles; 'human' is any person, 'landgate' the queue"),
-  next: z.string().describe('What the caller should do now'),
+  next: z.string().describe('What the caller should do now, after the reason if there is one'),
+  reason: z
+    .string()
+    .nullable()
+    .describe('What keeps it from its usual course, such as a red gate, a conflict or a pause'),
   candidate: candidateId.nullable(),
   branch: z.string().nullable(),
   into: z.string(),

@@ -1,6 +1,8 @@
 import { projectNamed } from '../broker/settings/projects.js';
 import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
+import { failureLinesIn } from '../gate/failure-lines.js';
+import { gateLogPath } from '../gate/gate-log.js';
 import { localRunner } from '../gate/local-runner.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/repository/gate-refs.js';
@@ -35,6 +37,14 @@ export class Runners {
   }
 
   readonly run: GateRunner = async (job, cancel) => {
+    const outcome = await this.#carryOut(job, cancel);
+    if (outcome.state !== 'red' && outcome.state !== 'timeout') return outcome;
+    // A log that cannot be read changes no verdict.
+    const failureLines = await failureLinesIn(gateLogPath(this.#socket.broker.home, job.run)).catch(() => null);
+    return { ...outcome, failureLines };
+  };
+
+  readonly #carryOut: GateRunner = async (job, cancel) => {
     const { runner } = job.gate;
     if (!runner || job.steps.length === 0) return this.#local(job, cancel);
     try {

@@ -19,7 +19,8 @@ export interface GateRunSubject {
   stepNames: string[];
 }
 
-export type GateRunEnding = Pick<GateRunView, 'state' | 'steps' | 'failedStep' | 'logTail'>;
+export type GateRunEnding = Pick<GateRunView, 'state' | 'steps' | 'failedStep' | 'logTail'> &
+  Partial<Pick<GateRunView, 'failureLines'>>;
 
 export interface GateRun extends GateRunSubject, GateRunEnding {
   seq: number;

@@ -50,11 +50,15 @@ export function startGateRun(broker: Broker, run: GateRun): void {
   runEvent(broker, 'gate.started', SERVICE, run, {});
 }
 
-export function endGateRun(broker: Broker, run: GateRun, { state, steps, failedStep, logTail }: GateRunEnding): void {
+export function endGateRun(
+  broker: Broker,
+  run: GateRun,
+  { state, steps, failedStep, failureLines, logTail }: GateRunEnding,
+): void {
   broker.atomically(() => {
     const flaky = steps.filter((step) => step.state === 'flaky').map(({ name }) => name);
     const endedSeq = runEvent(broker, 'gate.ended', SERVICE, run, { state, tree: run.tree, failedStep, flaky });
-    const ending = { state, steps, failedStep, logTail, endedAt: now(), endedSeq };
+    const ending = { state, steps, failedStep, failureLines, logTail, endedAt: now(), endedSeq };
     const ended = broker.update<GateRun>('gate_runs', run.id, ending);
     if (!ended.candidate) noteTipResult(broker, ended);
     else if (ended.purpose === 'early' && hasFailed(ended)) tellEarlyFailure(broker, ended, ended.candidate);

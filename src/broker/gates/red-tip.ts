@@ -2,6 +2,7 @@ import { type CandidateId, SERVICE } from '../../protocol/ids.js';
 import type { RefusalBody } from '../../protocol/refusal.js';
 import { type Branch, branchEvent, branchOf, saveBranch } from '../landing/branches.js';
 import type { Landing } from '../landing/landings.js';
+import { quotedFailure } from '../messages/quoted.js';
 import { notify } from '../messages/messages.js';
 import type { Broker } from '../store/broker.js';
 import { advanceRefusedTasks } from '../tasks/advance-task.js';
@@ -99,8 +100,8 @@ export function tellEarlyFailure(broker: Broker, run: GateRun, candidate: Candid
   const { message, next } = tipRun
     ? excuse(broker, run, candidate, tipRun)
     : {
-        message: `The early gate run ${run.id} of ${candidate} failed at ${run.failedStep}.`,
-        next: 'Read it with read_gate_log.',
+        message: `The early gate run ${run.id} of ${candidate} failed at ${run.failedStep}.${quotedFailure(run.failureLines)}`,
+        next: `Mend it and submit again. For the whole log: landgate gate log ${run.id}`,
       };
   notify(broker, [submittedBy], 'RESULT', `${message}\n${next}`, { task, candidate, code: 'gate-failed' });
 }

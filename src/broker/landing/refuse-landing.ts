@@ -1,6 +1,7 @@
 import { type GateRunId, type LandingId, SERVICE } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { voidDecision } from '../decisions/void-decision.js';
+import { quotedFailure } from '../messages/quoted.js';
 import { notify } from '../messages/messages.js';
 import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
@@ -34,7 +35,11 @@ export function refuseLanding(lock: Lock, id: LandingId, refusal: Refusal, actor
     const ending = { state: 'refused', refusal, gateRun: fields.gateRun, endedAt: now(), endedSeq };
     const landing = broker.update<Landing>('landings', id, ending);
     updateCandidate(broker, landing.candidate, { refusal: refusal.toJSON(), retryAsked: 0 });
-    tellOutcome(broker, landing, `${landing.candidate} did not land: ${code}: ${message}\n${next}`);
+    tellOutcome(
+      broker,
+      landing,
+      `${landing.candidate} did not land: ${code}: ${message}${quotedFailure(fields.failureLines)}\n${next}`,
+    );
     if (broker.business.projects.has(landing.project)) advanceTask(broker, landing.task);
     return landing;
   });

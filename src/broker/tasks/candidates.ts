@@ -1,5 +1,6 @@
 import type { CandidateId, CommitId, GateRunId, TaskId } from '../../protocol/ids.js';
 import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
+import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import type { Lock } from '../landing/lock.js';
 import type { Broker, Flag } from '../store/broker.js';
 import { type Task, taskById } from './tasks.js';
@@ -21,6 +22,11 @@ export interface Candidate {
   /** Someone has asked for another try since the last thing that stopped it. */
   retryAsked: Flag;
   refusal: RefusalBody | null;
+  /** What was found, before any landing, to keep it from landing as it is. */
+  obstacleCode: RefusalCode | null;
+  obstacle: string | null;
+  /** Why it has had no early gate run. */
+  earlyRunWaits: string | null;
 }
 
 export function candidateById(broker: Broker, id: CandidateId): Candidate {

@@ -10,14 +10,23 @@ import { candidateById } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
 import { gateRunView } from './gate-run-view.js';
 import { verdictView } from './verdict-view.js';
+import { cautionOn } from './task-hindrances.js';
 
-function evidenceFor(broker: Broker, { candidate }: Decision): Pick<DecisionView, 'verdicts' | 'gate'> {
+function evidenceFor(
+  broker: Broker,
+  { candidate, state }: Decision,
+): Pick<DecisionView, 'verdicts' | 'gate' | 'caution'> {
   const round = candidate && candidateById(broker, candidate);
   const task = round && taskById(broker, round.task);
-  if (!round || !task || !broker.business.projects.has(task.project)) return { verdicts: [], gate: null };
+  if (!round || !task || !broker.business.projects.has(task.project))
+    return { verdicts: [], gate: null, caution: null };
   const { approvals, objections } = reviewStatus(broker, task, round.id);
-  const gate = round.gateRun && gateRunView(gateRunById(broker, round.gateRun));
-  return { verdicts: [...approvals, ...objections].map(verdictView), gate };
+  const run = round.gateRun && gateRunById(broker, round.gateRun);
+  return {
+    verdicts: [...approvals, ...objections].map(verdictView),
+    gate: run && gateRunView(run),
+    caution: (state === 'open' && cautionOn(broker, round)) || null,
+  };
 }
 
 export function decisionView(broker: Broker, decision: Decision): DecisionView {

@@ -14,6 +14,7 @@ export function gateRunView(run: GateRun): GateRunView {
     state,
     steps,
     failedStep,
+    failureLines: run.failureLines ?? null,
     logTail,
     startedAt,
     endedAt,

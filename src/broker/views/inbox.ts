@@ -12,8 +12,10 @@ import { type Instance, instanceNamed } from '../settings/business.js';
 import { outageOf, projectUnavailable } from '../settings/outages.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
+import { candidateById } from '../tasks/candidates.js';
 import { openTasks, taskById } from '../tasks/tasks.js';
 import { mirrorAlarms } from './mirror-view.js';
+import { cautionOn } from './task-hindrances.js';
 import { nextStep, stageOf, waitsOn } from './task-stage.js';
 
 const SHOWN_MESSAGES = 200;
@@ -75,20 +77,16 @@ function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
           ? `Land ${candidate}: ${taskById(broker, task).title}`
           : `${raisedBy} asks for ${action} on ${target}: ${question}`;
       const resolve = `Read it with landgate decision show ${id}, then: landgate decision resolve ${id} CHOICE`;
-      return item(
-        'decision',
-        id,
-        summary,
-        candidate && caller.person ? `landgate approve ${target}` : resolve,
-        raisedAt,
-      );
+      const step = candidate && caller.person ? `landgate approve ${target}` : resolve;
+      const caution = candidate && cautionOn(broker, candidateById(broker, candidate));
+      return item('decision', id, summary, caution ? `${caution} To decide all the same: ${step}` : step, raisedAt);
     });
 }
 
 function tasksFor(broker: Broker, caller: Instance): InboxItem[] {
   return openTasks(broker).flatMap((task) => {
     const stage = stageOf(broker, task);
-    if (stage.stage === 'decision' || !waitsOn(stage, caller)) return [];
+    if (stage.stage === 'decision' || stage.indirect || !waitsOn(stage, caller)) return [];
     const review = stage.stage === 'review' && task.candidate;
     return item(review ? 'review' : 'task', review || task.id, task.title, nextStep(stage, caller), task.openedAt);
   });

@@ -25,6 +25,7 @@ function taskSummary(broker: Broker, caller: Instance, task: Task): TaskSummary 
     project,
     title,
     ...progress,
+    reason: stage.reason ?? null,
     candidate,
     branch,
     into,
@@ -40,7 +41,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
   const { id, scope, note, closeReason, commit } = task;
   const rounds = roundsOf(broker, task);
   const round = rounds.at(-1);
-  const status = round && reviewStatus(broker, task, round.id);
+  const status = round && broker.business.projects.has(task.project) ? reviewStatus(broker, task, round.id) : undefined;
   const inForce = status ? [...status.approvals, ...status.objections] : [];
   const no = task.state === 'open' && round && standingRefusal(broker, round.id, caller.name);
   const landing = latestLanding(broker, id);

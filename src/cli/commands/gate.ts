@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { printable } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { GateRunView } from '../../protocol/views.js';
-import { command, type Waiting, withWait } from '../command.js';
+import { command, integer, type Waiting, withWait } from '../command.js';
 import { EXIT } from '../failure.js';
-import { printJson, show, wantsJson } from '../output.js';
+import { note, printJson, show, wantsJson } from '../output.js';
 import { eachPage } from '../paging.js';
 import { withProgress } from '../progress.js';
 import { call } from '../service.js';
@@ -36,8 +36,16 @@ function writeLog(text: string): void {
   process.stdout.write(printable(stripVTControlCharacters(text)));
 }
 
-async function printLog(run: string, follow: boolean): Promise<void> {
-  const pages = eachPage((cursor) => call('read_gate_log', { run, cursor, pageBytes: PAGE_BYTES, wait: follow }));
+interface LogOptions {
+  follow?: boolean;
+  search?: string;
+  context?: number;
+}
+
+async function printLog(run: string, { follow = false, search, context }: LogOptions): Promise<void> {
+  const pages = eachPage((cursor) =>
+    call('read_gate_log', { run, search, context, cursor, pageBytes: PAGE_BYTES, wait: follow }),
+  );
   const gathers = wantsJson && !follow;
   let text = '';
   for await (const page of pages) {
@@ -47,6 +55,7 @@ async function printLog(run: string, follow: boolean): Promise<void> {
     // The log of a live run has no last page.
     if (page.cursor !== null && (follow || page.text !== '')) continue;
     if (gathers) printJson({ ...page, text });
+    if (search && page.text === '') note(`No line of the log of ${page.run} holds that text.`);
     return;
   }
 }
@@ -65,7 +74,7 @@ async function tryGate(
   const subject =
     what && TASK_OR_CANDIDATE.test(what) ? { candidate: what } : { project: what ?? (await onlyProject(self)) };
   const started = await call('try_gate', { ...subject, branch });
-  if (follow && !wantsJson) await printLog(started.run, true);
+  if (follow && !wantsJson) await printLog(started.run, { follow });
   const run = wait ? await untilEnded(started.run) : started;
   show(run, () => gateRunLines(follow ? { ...run, logTail: null } : run));
   if (wait && run.state !== 'green') process.exitCode = EXIT.refused;
@@ -93,7 +102,18 @@ export function register(program: Command): void {
     show(await (wait ? untilEnded(run, waitSeconds) : call('show_gate_run', { run })), gateRunLines);
   });
 
-  command(gate, 'log <run>', 'Print the log of a gate run, task or landing', 'gate log G-1 --follow', 'gate log T-1')
+  command(
+    gate,
+    'log <run>',
+    'Print the log of a gate run, task or landing',
+    'gate log G-1 --follow',
+    'gate log T-1',
+    'gate log T-1 --search timeout --context 3',
+  )
     .option('-f, --follow', 'keep printing until the run ends')
-    .action(async (id: string, { follow = false }: { follow?: boolean }) => printLog(await runOf(id), follow));
+    .addOption(
+      new Option('-s, --search <text>', 'print only the lines that hold this text, in any case').conflicts('follow'),
+    )
+    .option('-C, --context <lines>', 'with --search, also print this many lines around each', integer)
+    .action(async (id: string, options: LogOptions) => printLog(await runOf(id), options));
 }

@@ -17,8 +17,10 @@ function listLines({ tasks }: Output<'list_tasks'>): Lines {
     task.assignee,
     task.waitingOn.join(', '),
     task.title,
+    task.reason,
   ]);
-  return listing(['TASK', 'INTO', 'STATE', 'ASSIGNEE', 'WAITING ON', 'TITLE'], rows, 'There is no such task.');
+  const why = tasks.some(({ reason }) => reason) ? ['WHY'] : [];
+  return listing(['TASK', 'INTO', 'STATE', 'ASSIGNEE', 'WAITING ON', 'TITLE', ...why], rows, 'There is no such task.');
 }
 
 function registerReading(tasks: Command): void {

@@ -10,12 +10,13 @@ export function decisionLines(decision: DecisionView): Lines {
   // The effect comes first in the row, where no key or label can imitate it.
   const options = decision.options.map(({ key, label, authorizes }) => [
     authorizes ? 'AUTHORIZES' : 'refuses',
-    key === decision.recommendation && '(recommended)',
+    key === decision.recommendation && !decision.caution && '(recommended)',
     key,
     label,
   ]);
   return [
     `${decision.id}  ${decision.state}: ${decision.action} on ${oneLine(decision.target)}`,
+    decision.caution && `Caution: ${oneLine(decision.caution)}`,
     facts({
       'raised by': `${decision.raisedBy} (${decision.raised_by_role}), ${ago(decision.raisedAt)}`,
       domain: decision.domain,

@@ -1,10 +1,22 @@
 import { shortCommit } from '../../protocol/ids.js';
+import { oneLine } from '../../protocol/plain-text.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { indent, type Lines, quoted, table } from '../output.js';
 import { duration } from './time.js';
 
+const TAIL_LINES = 10;
+
 export function gateSummary(run: GateRunView): string {
   return `${run.run} ${run.state}${run.failedStep ? ` at step ${run.failedStep}` : ''}`;
+}
+
+/** For the top of a page about something else, so that nobody reads on without knowing. */
+export function redLines({ run, state, failedStep, failureLines, logTail }: GateRunView): Lines {
+  if (state !== 'red' && state !== 'timeout') return [];
+  return [
+    `The gate ${state === 'red' ? 'failed' : 'ran out of time'} at step ${oneLine(String(failedStep))}, in ${run}:`,
+    quoted(failureLines ?? logTail?.split('\n').slice(-TAIL_LINES).join('\n')),
+  ];
 }
 
 export function gateRunLines(run: GateRunView): Lines {
@@ -17,7 +29,7 @@ export function gateRunLines(run: GateRunView): Lines {
   return [
     `${gateSummary(run)}: ${run.candidate ?? 'the tip'} on ${run.project}:${run.branch} (${shortCommit(run.commit)})`,
     indent(table(steps)),
-    quoted(run.logTail),
+    quoted(run.failureLines ?? run.logTail),
     `Log: landgate gate log ${run.run}`,
   ];
 }

@@ -2,7 +2,7 @@ import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { facts, type Lines, quoted } from '../output.js';
-import { gateSummary } from './gate-run.js';
+import { gateSummary, redLines } from './gate-run.js';
 import { ago } from './time.js';
 import { verdictLines } from './verdict.js';
 
@@ -19,6 +19,7 @@ export function taskLines(task: TaskView): Lines {
   const { lastRefusal: refusal, standingRefusal: no } = task;
   return [
     `${task.task}  ${oneLine(task.title)}`,
+    task.state === 'open' && task.gate && redLines(task.gate),
     facts({
       state: task.state === 'open' ? `open, at ${task.stage}` : task.state,
       'landed as': task.commit && shortCommit(task.commit),

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Refusal } from '../../protocol/refusal.js';
-import { Problem } from './layout.js';
+import { Pending, Problem } from './layout.js';
 import { call } from '../service/call.js';
 import { pause } from '../service/live.js';
+import { useQuery } from '../service/use-query.js';
 import { logText } from './log-text.js';
 
 const PAGE_BYTES = 1_000_000;
@@ -73,6 +74,49 @@ function LogBox({ text, size }: { text: string; size: 'short' | 'tall' }): VNode
 
 export function LogTail({ text }: { text: string }): VNode {
   return <LogBox text={text} size="short" />;
+}
+
+/** Lines that are read from their top. */
+export function FailureLines({ text }: { text: string }): VNode {
+  return (
+    <pre class="log short" tabIndex={0} role="region" aria-label="What failed">
+      {logText(text)}
+    </pre>
+  );
+}
+
+function Matches({ run, search }: { run: string; search: string }): VNode {
+  const query = useQuery('read_gate_log', { run, search, context: 2 });
+  if (!query.data) return <Pending query={query} />;
+  const { text, cursor } = query.data;
+  return (
+    <>
+      {cursor && <p class="soft">These are the first matches. Search for more exact words to see fewer.</p>}
+      <pre class="log tall" tabIndex={0} role="region" aria-label="Matching lines">
+        {logText(text) || 'No line holds that text.'}
+      </pre>
+    </>
+  );
+}
+
+/** A gate run's log, or the lines of it that hold what the reader typed. */
+export function SearchableLog({ run }: { run: string }): VNode {
+  const [search, setSearch] = useState('');
+  return (
+    <>
+      <p>
+        <input
+          type="search"
+          aria-label="Search the log"
+          placeholder="Search the log"
+          maxLength={200}
+          onChange={(event) => setSearch(event.currentTarget.value)}
+          onInput={(event) => event.currentTarget.value || setSearch('')}
+        />
+      </p>
+      {search ? <Matches key={search} run={run} search={search} /> : <LiveLog of="gate" run={run} size="tall" />}
+    </>
+  );
 }
 
 export function LiveLog(props: LiveLogProps): VNode {

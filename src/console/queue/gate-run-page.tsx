@@ -4,7 +4,7 @@ import type { GateRunView } from '../../protocol/views.js';
 import { Mark, StateBadge, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink } from '../parts/inline.js';
 import { PageHead, Pending } from '../parts/layout.js';
-import { LiveLog } from '../parts/log.js';
+import { FailureLines, SearchableLog } from '../parts/log.js';
 import { useQuery } from '../service/use-query.js';
 import { count, duration, secondsBetween } from '../wording.js';
 
@@ -51,7 +51,8 @@ export function GateRunPage({ id }: { id: string }): VNode {
           </li>
         ))}
       </ol>
-      <LiveLog of="gate" run={run.run} size="tall" />
+      {run.failureLines && <FailureLines text={run.failureLines} />}
+      <SearchableLog key={run.run} run={run.run} />
     </>
   );
 }

@@ -3,7 +3,7 @@ import { printable } from '../../protocol/plain-text.js';
 import type { DecisionView, GateRunView, LandingView, TaskView } from '../../protocol/views.js';
 import { Mark, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink, Prose } from '../parts/inline.js';
-import { LogTail } from '../parts/log.js';
+import { FailureLines, LogTail } from '../parts/log.js';
 import { href } from '../route.js';
 import { count, duration, secondsBetween } from '../wording.js';
 import { Verdict } from './verdicts.js';
@@ -31,7 +31,11 @@ function GateCheck({ gate }: { gate: GateRunView }): VNode {
           {gate.startedAt && gate.endedAt && `${duration(secondsBetween(gate.startedAt, gate.endedAt))} · `}
           <IdLink id={gate.run} />
         </span>
-        {gate.logTail && <LogTail text={gate.logTail} />}
+        {gate.failureLines ? (
+          <FailureLines text={gate.failureLines} />
+        ) : (
+          gate.logTail && <LogTail text={gate.logTail} />
+        )}
       </div>
     </li>
   );

@@ -47,6 +47,11 @@ export function DecisionCard({ decision }: { decision: DecisionView }): VNode {
         </>
       }
     >
+      {decision.caution && (
+        <p>
+          <Badge tone="bad">Caution</Badge> {oneLine(decision.caution)}
+        </p>
+      )}
       <div class="question">
         <Prose text={decision.question} />
       </div>
@@ -56,7 +61,7 @@ export function DecisionCard({ decision }: { decision: DecisionView }): VNode {
             <code>{oneLine(key)}</code>
             <span class="grow">{oneLine(label)}</span>
             <span class="badges">
-              {key === decision.recommendation && <Badge tone="busy">recommended</Badge>}
+              {key === decision.recommendation && !decision.caution && <Badge tone="busy">recommended</Badge>}
               {authorizes && <Badge tone="good">authorizes</Badge>}
               {key === decision.choice && <Badge>chosen by {decision.resolvedBy}</Badge>}
             </span>

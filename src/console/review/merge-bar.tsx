@@ -39,6 +39,7 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
   if (no && decision?.id !== no.decision) return ['bad', `${no.by} said no to ${no.decision}.`];
   if (no && decision?.state === 'refused') return ['bad', `${no.by} refused ${no.decision}.`];
   if (no && decision?.state === 'revoked') return ['bad', `${no.by} revoked ${no.decision}.`];
+  if (task.stage === 'queue' && task.reason) return ['warn', `Approved. It waits on ${waits}.`];
   if (task.stage === 'queue')
     return [
       'busy',
@@ -47,7 +48,7 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
   if (task.stage === 'held') return ['warn', `${task.task} is on hold.`];
   if (task.stage === 'refused') {
     if (task.lastRefusal) return ['bad', `The landing was refused: ${task.lastRefusal.code}.`];
-    if (!decision && task.gate?.failedStep)
+    if ((!decision || decision.state === 'open') && task.gate?.failedStep)
       return ['bad', `The gate failed at ${printable(task.gate.failedStep)}. It waits on ${waits}.`];
     return ['bad', oneLine(task.next)];
   }
@@ -120,7 +121,9 @@ export function MergeBar(props: MergeBarProps): VNode {
           Refuse
         </FormButton>
       )}
-      {refused && <ActButton act={() => call('retry_landing', { task: task.task })}>Retry</ActButton>}
+      {refused && !undecided && task.missingReviews.length === 0 && (
+        <ActButton act={() => call('retry_landing', { task: task.task })}>Retry</ActButton>
+      )}
       {current && decision?.state === 'approved' && <FormButton form={revokeForm(decision)}>Revoke</FormButton>}
       {current && (
         <FormButton shortcut="c" form={changesForm}>

@@ -49,6 +49,7 @@ function TaskRow({ task }: { task: TaskSummary }): VNode {
           {task.assignee && <span>{task.assignee}</span>}
           <Ago at={task.endedAt ?? task.openedAt} />
           {task.priority !== 0 && <span>priority {task.priority}</span>}
+          {task.reason && <span>{oneLine(task.reason)}</span>}
         </div>
       </div>
       <div class="standing">

@@ -113,6 +113,14 @@ export function TaskPage({ id }: { id: string }): VNode {
       </PageHead>
       {candidate && <NewerRound task={task} candidate={candidate} />}
       {candidate && <StandingRefusal task={task} candidate={candidate} />}
+      {latest && task.reason && !task.standingRefusal && (
+        <Banner
+          tone={task.stage === 'refused' ? 'bad' : 'plain'}
+          title={`Waits on ${task.waitingOn.map(party).join(', ')}`}
+        >
+          <Prose text={task.reason} />
+        </Banner>
+      )}
       {task.closeReason && (
         <Banner tone="plain" title="Closed without landing">
           <Prose text={task.closeReason} />

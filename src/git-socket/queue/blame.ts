@@ -21,8 +21,8 @@ export async function planTipCheck(gitDir: string, failed: GateRun, tip: CommitI
 }
 
 function gateRefusal(broker: Broker, { candidate }: Landing, run: GateRun, tipRun: GateRun | undefined): Refusal {
-  const { id: gateRun, failedStep: step, logTail } = run;
-  const fields = { gateRun, step, logTail };
+  const { id: gateRun, failedStep: step, failureLines, logTail } = run;
+  const fields = { gateRun, step, failureLines, logTail };
   if (run.state === 'unavailable')
     return new Refusal('gate-unavailable', `The gate could not be run: ${logTail}`, fields);
   const [code, how] =

@@ -3,6 +3,7 @@ import { failuresOnTip } from '../../broker/gates/red-tip.js';
 import { protectedBranches } from '../../broker/landing/branches.js';
 import { type Project, projectNamed } from '../../broker/settings/projects.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
+import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
@@ -85,12 +86,25 @@ export class EarlyRuns {
   async #planFor(round: Round): Promise<PlannedGateRun | Refusal | undefined> {
     const { task, candidate } = round;
     const { broker, project } = this.#repository;
-    if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate)) return undefined;
-    if ((await baseState(this.#repository, task, [])) !== 'landed') return undefined;
+    const waits = (why: string | null): undefined => {
+      const earlyRunWaits = why && `Its gate run waits ${why}.`;
+      if (earlyRunWaits !== candidate.earlyRunWaits) updateCandidate(broker, candidate.id, { earlyRunWaits });
+    };
+    if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate))
+      return waits('for an approval, since the code comes from outside');
+    if ((await baseState(this.#repository, task, [])) !== 'landed') return waits('for the work under it to land');
     const planned = await planCandidateRun(this.#repository, this.#pins, round, 'early');
-    if (planned instanceof Refusal) return planned;
-    if (lacksSecrets(projectNamed(broker, project), planned)) return undefined;
-    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), round)) return undefined;
+    if (planned instanceof Refusal) {
+      // A merge that git could not carry out is no fault of the change.
+      if (planned.code !== 'merge-failed') reportObstacle(broker, candidate.id, planned);
+      return planned;
+    }
+    noteObstacle(broker, candidate.id, undefined);
+    if (lacksSecrets(projectNamed(broker, project), planned))
+      return waits('for an approval, since the gate uses secrets');
+    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), round))
+      return waits("for a person's approval, since it changes peoplePaths and the gate runs on an outside CI");
+    waits(null);
     const { state, run } = gateResultOf(broker, planned, Infinity);
     if (state === 'untested') return planned;
     if (run) updateCandidate(broker, candidate.id, { gateRun: run.id });

@@ -89,10 +89,18 @@ export const landingOperations = {
   },
   read_gate_log: {
     description:
-      'A page of the log of a gate run. The cursor is null only at the end of an ended run; to follow a live one, pass it back with wait.',
+      'A page of the log of a gate run. The cursor is null only at the end of an ended run; to follow a live one, pass it back with wait. With search, only the numbered lines that hold that text, as far as the log goes now.',
     access: 'read',
     input: z.strictObject({
       run: gateRunId,
+      search: z
+        .string()
+        .min(1)
+        .max(200)
+        .regex(/^[^\r\n]*$/, 'expected one line of text')
+        .optional()
+        .describe('Plain text, in any case'),
+      context: z.int().min(0).max(50).default(0).describe('Lines on each side of a match'),
       cursor,
       pageBytes: z.int().min(1000).max(4_000_000).default(64_000),
       ...waiting,

@@ -5,11 +5,14 @@ import { decisionConsumed } from '../../broker/landing/land-rules.js';
 import { cancelLanding } from '../../broker/landing/refuse-landing.js';
 import { retryLanding } from '../../broker/landing/retry-landing.js';
 import { projectNamed } from '../../broker/settings/projects.js';
+import { seqOf } from '../../broker/store/paging.js';
 import { roundNamed } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { gateRunView } from '../../broker/views/gate-run-view.js';
 import { landingView } from '../../broker/views/landing-view.js';
 import { requestLanding } from '../../git-socket/landing/under-lock.js';
+import { gateLogPath } from '../../gate/gate-log.js';
+import { searchLog } from '../../gate/search-log.js';
 import { queueView } from '../../git-socket/queue/queue-view.js';
 import { tryGate } from '../../git-socket/queue/try-gate.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
@@ -63,5 +66,13 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
     return gateRunView(await awaitRun(context, input, id));
   },
   show_gate_run: async (context, input) => gateRunView(await awaitRun(context, input, input.run)),
-  read_gate_log: (context, input) => logPage(context, input, () => gateRunById(context.broker, input.run)),
+  read_gate_log: async (context, input) => {
+    const { broker } = context;
+    const { run, search } = input;
+    if (!search) return logPage(context, input, () => gateRunById(broker, run));
+    const { state } = gateRunById(broker, run);
+    const from = seqOf(input.cursor) ?? 1;
+    const { text, next } = await searchLog(gateLogPath(broker.home, run), { ...input, search, from });
+    return { run, state, text, cursor: next ? String(next) : null };
+  },
 };

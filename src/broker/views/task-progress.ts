@@ -1,0 +1,165 @@
+import { MERGE } from '../../protocol/actions.js';
+import { HUMAN, SERVICE, shortCommit, type TaskId, taskOf } from '../../protocol/ids.js';
+import type { RefusalCode } from '../../protocol/refusal-codes.js';
+import { isInUse } from '../authority/tokens.js';
+import { latestMergeDecision } from '../decisions/decisions.js';
+import { raiseCommand } from '../decisions/decision-refusals.js';
+import { resolverOf } from '../decisions/resolve-decision.js';
+import { gateRunById, hasFailed } from '../gates/gate-runs.js';
+import { branchOf } from '../landing/branches.js';
+import { hasEnded, latestLanding } from '../landing/landings.js';
+import { awaitedReviewers } from '../reviews/review-requests.js';
+import { countsFor, isOwnWork } from '../reviews/review-rules.js';
+import { type ReviewStatus, reviewStatus } from '../reviews/verdicts.js';
+import { projectNamed } from '../settings/projects.js';
+import type { Broker } from '../store/broker.js';
+import { landerFor } from '../tasks/advance-task.js';
+import { type Candidate, candidateById } from '../tasks/candidates.js';
+import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
+import { at, atAssignee, because, type Stage, saying } from './stage.js';
+import { gateFailure, latestAct, obstacleOf } from './task-hindrances.js';
+
+export interface Progress extends Stage {
+  /** The open task that it is stacked on, if that is all that it waits for. */
+  under?: TaskId;
+}
+
+/** Refusals that end by themselves, or that a new decision mends: the author has nothing to do. */
+const NOT_THE_AUTHORS: RefusalCode[] = [
+  'review-changes',
+  'review-missing',
+  'task-held',
+  'self-approval',
+  'person-required',
+];
+
+/** Refusals whose cause lies in the machine or its settings. */
+const THE_OPERATORS: RefusalCode[] = [
+  'gate-unavailable',
+  'signing-failed',
+  'disk-full',
+  'ref-update-failed',
+  'merge-failed',
+];
+
+function isPerson(broker: Broker, name: string): boolean {
+  return broker.business.instances.get(name)?.person === true;
+}
+
+/** Those who may not judge the task. */
+function barred(broker: Broker, task: Task): string[] {
+  const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
+  return [...broker.business.instances.values()]
+    .filter((one) => isOwnWork(one, authors, project))
+    .map(({ name }) => name);
+}
+
+function reviewStage(broker: Broker, task: Task, { id }: Candidate, status: ReviewStatus): Stage {
+  const { approvals, objections, unmet } = status;
+  const objection = objections.find(({ candidate }) => candidate === id);
+  if (objection) {
+    const step = `Make the changes that ${objection.instance} asked for (landgate task show ${task.id}), then: landgate submit`;
+    return atAssignee(broker, task, 'changes', step);
+  }
+  const awaited = awaitedReviewers(broker, task);
+  const isAwaited = (name: string): boolean => awaited.some((instance) => instance.name === name);
+  const uncovered = unmet.filter(({ rule, lacking }) => awaited.filter((one) => countsFor(rule, one)).length < lacking);
+  const stranded = objections.find(({ instance }) => !isAwaited(instance));
+  const waitingOn = [
+    ...awaited.map(({ name }) => name),
+    ...uncovered.flatMap(({ rule }) => rule.from),
+    ...(stranded || uncovered.length > 0 ? [HUMAN] : []),
+  ];
+  const step = `Read it with landgate review diff ${id}, then: landgate review approve ${id} (or: landgate review changes ${id} --reason TEXT)`;
+  const personStep = stranded
+    ? `${stranded.instance} cannot lift its request for changes. If it is met: landgate review dismiss ${task.id} ${stranded.instance} --reason TEXT`
+    : `landgate approve ${task.id}`;
+  // A person who has approved can still dismiss.
+  const done = approvals.map(({ instance }) => instance).filter((name) => !stranded || !isPerson(broker, name));
+  return { ...at('review', [...new Set(waitingOn)], step, personStep), excused: [...done, ...barred(broker, task)] };
+}
+
+function refusalStage(broker: Broker, task: Task, candidate: Candidate): Progress | undefined {
+  const { refusal, retryAsked, stackedOn } = candidate;
+  if (!refusal || retryAsked || NOT_THE_AUTHORS.includes(refusal.code)) return undefined;
+  const { code, message, next } = refusal;
+  const reason = `${code}: ${message}`;
+  if (code === 'base-not-landed') {
+    const obstacle = obstacleOf(broker, task, candidate);
+    if (obstacle) return because(`${code}: ${obstacle.reason}`, atAssignee(broker, task, 'refused', obstacle.step));
+    const base = stackedOn && taskById(broker, taskOf(stackedOn));
+    const under = base?.state === 'open' ? base.id : undefined;
+    if (!refusal.baseReplaced) return { ...because(reason, at('land', [SERVICE], next)), under };
+  }
+  if (refusal.tipRed || code === 'branch-drifted') return because(reason, at('refused', [HUMAN], next));
+  const orRetry = `${next} To try the same round again: landgate retry ${task.id}`;
+  return because(
+    reason,
+    THE_OPERATORS.includes(code) ? at('refused', [HUMAN], orRetry) : atAssignee(broker, task, 'refused', orRetry),
+  );
+}
+
+function landingStage(broker: Broker, task: Task, candidate: Candidate): Progress {
+  const { id } = task;
+  const decision = latestMergeDecision(broker, id, candidate.id);
+  if (decision?.state === 'open') {
+    const step = `Read it with landgate decision show ${decision.id}, then: landgate decision resolve ${decision.id} yes (or no)`;
+    const resolver = resolverOf(broker, decision);
+    const arbiter = broker.business.instances.get(resolver);
+    const isAbsent = resolver !== HUMAN && !(arbiter && isInUse(broker, arbiter));
+    const stage = at('decision', isAbsent ? [resolver, HUMAN] : [resolver], step, `landgate approve ${id}`);
+    return because(isAbsent ? `${resolver} has no token.` : undefined, { ...stage, excused: barred(broker, task) });
+  }
+  if (decision?.state === 'approved') {
+    const holder = broker.business.instances.get(decision.raisedBy);
+    if (!holder?.crossRole.includes(MERGE) || !isInUse(broker, holder)) {
+      const step = `Restore its token and grant, or: landgate decision revoke ${decision.id} --reason TEXT`;
+      return because(`${decision.raisedBy} holds ${decision.id} and cannot land.`, at('refused', [HUMAN], step));
+    }
+    return (
+      refusalStage(broker, task, candidate) ??
+      at('land', [decision.raisedBy], `landgate land ${id} --decision ${decision.id}`)
+    );
+  }
+  if (decision && decision.state !== 'void' && !candidate.retryAsked) {
+    const why = `${decision.revokedBy ?? decision.resolvedBy} ${decision.state} ${decision.id}${saying(decision.reason)}`;
+    const step = `Submit a new round, close the task, or ask again: landgate retry ${id}`;
+    return because(why, atAssignee(broker, task, 'refused', step));
+  }
+  const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
+  const isExcused = !!run && run.tipRed && !branchOf(broker, task.project, task.into).redTip;
+  if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
+    const ofTip = `The tip of ${task.into} fails ${run.failedStep} by itself.`;
+    if (run.tipRed) return because(ofTip, at('refused', [HUMAN], 'Land a fix for it.'));
+    const step = `Mend it and submit again, or: landgate retry ${id}`;
+    return because(gateFailure(run), atAssignee(broker, task, 'refused', step));
+  }
+  const lander = landerFor(broker, candidate);
+  const raise = raiseCommand({ action: MERGE, target: id });
+  return lander
+    ? at('raise', [lander], raise)
+    : at('raise', ['merge-gate', HUMAN], raise, `No merge-gate is in use. Make a token for one, or: ${raise}`);
+}
+
+/** How far the task has come by its reviews, decisions and landings. A built-in merge-gate acts on this. */
+export function progressOf(broker: Broker, task: Task): Progress {
+  const { id, commit } = task;
+  if (task.state !== 'open')
+    return at('done', [], commit ? `Nothing: it landed as ${shortCommit(commit)}.` : 'Nothing: it was closed.');
+  if (task.held) {
+    const { actor, reason } = latestAct(broker, 'task.held', id);
+    const held = at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
+    return because(`${actor} put ${id} on hold${saying(reason)}`, { ...held, byRole: true });
+  }
+  if (!task.candidate && !task.assignee) {
+    const hasPm = [...broker.business.instances.values()].some((one) => one.role.name === 'pm' && isInUse(broker, one));
+    return { ...at('work', hasPm ? ['pm'] : ['pm', HUMAN], `landgate task reassign ${id} INSTANCE`), byRole: true };
+  }
+  if (!task.candidate) return atAssignee(broker, task, 'work', `Do the work, then: landgate submit --task ${id}`);
+  const landing = latestLanding(broker, id);
+  if (landing?.candidate === task.candidate && !hasEnded(landing))
+    return at('queue', [SERVICE], `It is in the queue as ${landing.id}.`);
+  const candidate = candidateById(broker, task.candidate);
+  const status = reviewStatus(broker, task, candidate.id);
+  return status.met ? landingStage(broker, task, candidate) : reviewStage(broker, task, candidate, status);
+}
