@@ -14,6 +14,7 @@ function group(heading: string, commands: string, load: CommandGroup['load']): C
 
 /** Only the group of the command in hand is loaded, so that start-up stays quick. */
 export const COMMAND_GROUPS: CommandGroup[] = [
+  group('Set up', 'up down', () => import('./commands/up.js')),
   group('Set up', 'init serve validate', () => import('./commands/home.js')),
   group('Set up', 'login credential whoami', () => import('./commands/login.js')),
   group('Set up', 'project spec', () => import('./commands/projects.js')),

@@ -45,6 +45,12 @@ export function integer(value: string): number {
   return Number(value);
 }
 
+export function portNumber(value: string): number {
+  const port = integer(value);
+  if (port < 0 || port > 65_535) throw new InvalidArgumentError('Expected a port from 0 to 65535.');
+  return port;
+}
+
 export function positiveNumber(value: string): number {
   if (!(Number(value) > 0)) throw new InvalidArgumentError('Expected a number above 0.');
   return Number(value);

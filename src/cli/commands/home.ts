@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { loginFile, saveLogin } from '../../client/saved-login.js';
 import { DEFAULT_PORT, defaultHome, homeAt } from '../../protocol/home.js';
-import { command, homeOption, integer } from '../command.js';
+import { command, homeOption, portNumber } from '../command.js';
 import { print, printError, shellWord, show, wantsJson } from '../output.js';
 
 interface HomeOptions {
@@ -16,12 +16,7 @@ interface ServeOptions extends HomeOptions {
   publicUrl?: string;
   tlsCert?: string;
   tlsKey?: string;
-}
-
-function portNumber(value: string): number {
-  const port = integer(value);
-  if (port < 0 || port > 65_535) throw new InvalidArgumentError('Expected a port from 0 to 65535.');
-  return port;
+  forUp?: boolean;
 }
 
 async function init({ home, solo = false }: HomeOptions & { solo?: boolean }): Promise<void> {
@@ -50,7 +45,13 @@ async function serve(options: ServeOptions, self: Command): Promise<void> {
   // The listeners come before recovery and stay: without one, proper-lockfile's exit hook lets a signal kill at once.
   const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { startService } = await import('../../server/start-service.js');
-  const service = await startService({ home: options.home ?? defaultHome(), port, host, log: !quiet, publicUrl, tls });
+  const home = homeAt(options.home ?? defaultHome());
+  const settings = { home: home.root, port, host, log: !quiet, publicUrl, tls };
+  if (options.forUp) {
+    const { serveUntilDown } = await import('../up/serve-until-down.js');
+    return serveUntilDown(home, () => startService(settings), signalled);
+  }
+  const service = await startService(settings);
   show({ url: service.url, socket: service.socket }, ({ url }) => `Landgate is listening on ${url}`);
   await signalled;
   await service.stop();
@@ -89,6 +90,7 @@ export function register(program: Command): void {
     .addOption(new Option('--tls-cert <file>', 'serve HTTPS with this PEM certificate chain').env('LANDGATE_TLS_CERT'))
     .addOption(new Option('--tls-key <file>', "the certificate's private key").env('LANDGATE_TLS_KEY'))
     .option('--quiet', 'write no log')
+    .addOption(new Option('--for-up').hideHelp())
     .action(serve);
 
   command(program, 'validate', 'Check business.json and the role files; needs no service', 'validate')
