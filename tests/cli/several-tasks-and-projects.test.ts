@@ -56,7 +56,9 @@ test('project set takes the options of project add and any key, and what project
   const settings = () => JSON.parse(readFileSync(team.home.business, 'utf8')).projects.app;
   const options = ['--slots', '2', '--no-two-person', '--set', 'gate.env.MODE=a=b', '--set', 'gate.reuse=false'];
 
-  expect(await human.landgate('project', 'set', 'app', ...options, '--unset', 'peoplePaths')).toMatch(/^Changed: .*gate.slots/);
+  expect(await human.landgate('project', 'set', 'app', ...options, '--unset', 'peoplePaths')).toMatch(
+    /^Changed: .*gate.slots/,
+  );
 
   const gate = { steps: [{ run: 'true' }], sandbox: 'none', slots: 2, env: { MODE: 'a=b' }, reuse: false };
   expect(settings()).toMatchObject({ twoPerson: false, gate });

@@ -113,7 +113,7 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     create_token: people({ instance: 'spare' }),
     list_tokens: people(),
     revoke_token: people(async () => ({ id: (await human.create_token({ instance: 'spare' })).id })),
-    create_attach_key: people({ project }),
+    create_attach_key: people({ project, checkout: '/work/app' }),
     attach_coder: people({ project, checkout: '/work/app-1' }),
     detach_checkout: anyone({ checkout: '/work/other' }),
 

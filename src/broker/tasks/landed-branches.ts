@@ -1,4 +1,4 @@
-import { type CommitId, SERVICE } from '../../protocol/ids.js';
+import { branchRef, type CommitId, SERVICE } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import type { Lock } from '../landing/lock.js';
 import { isOrWillBeProtected, projectNamed } from '../settings/projects.js';
@@ -42,4 +42,12 @@ export function recordPruned({ broker, project }: Lock, pruned: LandedBranch[]):
       appendEvent(broker, 'branch.pruned', SERVICE, `${project}:${branch}`, { project, branch, commit });
     }
   });
+}
+
+/** Where the branch was when it was pruned, unless someone has pushed that name since. */
+export function prunedAt(broker: Broker, project: string, branch: string): CommitId | undefined {
+  const sql = `SELECT iif(kind = 'branch.pruned', body ->> 'commit', NULL) FROM event_subjects CROSS JOIN events USING (seq)
+    WHERE event_subjects.subject = ? AND (kind = 'branch.pruned' OR (kind = 'action.allowed' AND body ->> 'ref' = ?))
+    ORDER BY event_subjects.seq DESC LIMIT 1`;
+  return broker.column<CommitId | null>(sql, `${project}:${branch}`, branchRef(branch))[0] ?? undefined;
 }

@@ -69,5 +69,21 @@ test('a branch that git cannot delete stops no landing, keeps its owner, and hol
 
   await team.land(next);
   expect(await branchesLeft(team)).toEqual(['locked', 'main']);
-  expect((await (await team.clone()).attempt('push', await team.remote('cto'), 'main:locked', '-f')).stderr).toContain('not-owner');
+  expect((await (await team.clone()).attempt('push', await team.remote('cto'), 'main:locked', '-f')).stderr).toContain(
+    'not-owner',
+  );
+});
+
+test('a pruned branch can still be submitted to a second protected branch, until its name is pushed', async () => {
+  const team = await startTeam({ project: { protect: ['main', 'release'] } });
+  await team.human.create_branch({ project: 'app', branch: 'release', commit: 'main' });
+  const work = await team.approved({ a: 'a' }, { branch: 'fix', into: 'release' });
+  await team.land(work);
+  expect(await branchesLeft(team)).toEqual(['main', 'release']);
+  const submit = () => team.coder.request_review({ project: 'app', branch: 'fix', into: 'main' });
+
+  expect(await submit()).toMatchObject({ commit: work.commit, into: 'main' });
+
+  await (await team.clone()).script('git push --quiet origin fix && git push --quiet origin :fix');
+  await expect(submit()).rejects.toMatchObject({ code: 'not-found' });
 });

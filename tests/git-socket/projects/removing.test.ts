@@ -77,7 +77,12 @@ test('nothing of a removed project counts for a new one with its name, its histo
   await human.confirm_spec({ project, spec_commit: start });
   const landed = await team.land(await team.approved({ a: 'a' }));
   const unspent = await team.approved({ b: 'b' }, { branch: 'taken' });
-  const tag = await coder.raise_decision({ ...YES_OR_NO, action: 'git.push.tag', target: 'app:v1', domain: 'technical' });
+  const tag = await coder.raise_decision({
+    ...YES_OR_NO,
+    action: 'git.push.tag',
+    target: 'app:v1',
+    domain: 'technical',
+  });
   await human.resolve_decision({ decision: tag.id, choice: 'yes' });
   const key = await human.create_attach_key({ project, checkout: team.source.folder });
   await human.set_forge({ project, lfsUrl: `${team.url}/lfs`, credential: { token: 'secret' } });
