@@ -91,6 +91,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
           )}
           {item.at && <Ago at={item.at} />}
           {['out-of-service', 'business', 'task'].includes(item.kind) && <span>{oneLine(item.next)}</span>}
+          {item.kind !== 'task' && task?.reason && <span>{oneLine(task.reason)}</span>}
         </div>
         <CandidateNotes item={item} />
       </div>
@@ -134,7 +135,7 @@ export function InboxPage(): VNode {
   const messages = useQuery('list_messages', wanted).data?.messages;
   const tasks = useQuery(
     'list_tasks',
-    inbox.some(({ kind }) => kind === 'task' || kind === 'review') ? { limit: 500 } : null,
+    inbox.some(({ kind, candidate }) => kind === 'task' || candidate) ? { limit: 500 } : null,
   ).data?.tasks;
   const stops = (): NodeListOf<HTMLElement> =>
     document.querySelectorAll('.rows .row-link, .rows .actions > :first-child');
@@ -157,7 +158,9 @@ export function InboxPage(): VNode {
                   key={item.kind + item.subject}
                   item={item}
                   message={messages?.find(({ id }) => id === item.subject)}
-                  task={tasks?.find(({ task, candidate }) => item.subject === task || item.subject === candidate)}
+                  task={tasks?.find(
+                    ({ task, candidate }) => item.subject === task || (item.candidate ?? item.subject) === candidate,
+                  )}
                 />
               ))}
             </ul>

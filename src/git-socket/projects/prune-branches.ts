@@ -1,9 +1,11 @@
 import { trailHead } from '../../broker/store/trail.js';
 import { landedBranches, pruningStart, recordPruned } from '../../broker/tasks/landed-branches.js';
+import { ownerOf } from '../../broker/tasks/working-branches.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { listRefs } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';
 import { branchRef } from '../../protocol/ids.js';
+import { openPushesOf } from '../push/open-pushes.js';
 import type { Repository } from '../repository/repository.js';
 
 const TRIES = 3;
@@ -27,7 +29,8 @@ export class Pruner {
     const { broker, project, log } = this.#repository;
     const head = trailHead(broker).seq;
     try {
-      if (landedBranches(broker, project, this.#doneUpTo).length > 0) await this.#deleteUnmoved();
+      const isDue = landedBranches(broker, project, this.#doneUpTo).length > 0;
+      if (isDue && !(await this.#deleteUnmoved())) return;
     } catch (error) {
       if (!(error instanceof GitFailure) || error.timedOut) throw error;
       // A push to one of the branches, or the packing of refs, came between.
@@ -38,20 +41,25 @@ export class Pruner {
     this.#failures = 0;
   }
 
-  async #deleteUnmoved(): Promise<void> {
+  /** Returns whether it is done: a branch whose owner is pushing waits for a later round. */
+  async #deleteUnmoved(): Promise<boolean> {
     const { broker, project, gitDir, writers } = this.#repository;
+    const openPushes = openPushesOf(this.#repository);
     const refs = (await listRefs(gitDir, 'refs/heads')).filter(({ symbolic }) => !symbolic);
     const tips = new Map(refs.map(({ name, object }) => [name, object]));
-    await this.#repository.withLock(async (lock) => {
-      const due = landedBranches(broker, project, this.#doneUpTo).filter(
+    return this.#repository.withLock(async (lock) => {
+      const unmoved = landedBranches(broker, project, this.#doneUpTo).filter(
         ({ branch, commit }) => tips.get(branchRef(branch)) === commit,
       );
-      if (due.length === 0) return;
-      // A push writes its ref outside the lock, so git itself must find each branch still at its commit.
-      const input = due.map(({ branch, commit }) => `delete ${branchRef(branch)}\0${commit}\0`).join('');
-      const options = { input, config: IMPATIENT, descriptors: [writers.descriptor] };
-      await runGit(gitDir, ['update-ref', '--no-deref', '-z', '--stdin'], options);
-      recordPruned(lock, due);
+      const due = unmoved.filter(({ branch }) => !openPushes.has(ownerOf(broker, project, branch)));
+      if (due.length > 0) {
+        // A push may have written its ref since the listing, so git itself must find each branch still at its commit.
+        const input = due.map(({ branch, commit }) => `delete ${branchRef(branch)}\0${commit}\0`).join('');
+        const options = { input, config: IMPATIENT, descriptors: [writers.descriptor] };
+        await openPushes.holdBack(runGit(gitDir, ['update-ref', '--no-deref', '-z', '--stdin'], options));
+        recordPruned(lock, due);
+      }
+      return due.length === unmoved.length;
     });
   }
 }

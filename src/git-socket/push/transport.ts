@@ -7,6 +7,7 @@ import { DEADLINES, LIMITS } from '../../protocol/limits.js';
 import { hooksFolder, requireHooks } from '../repository/hooks.js';
 import type { Repository } from '../repository/repository.js';
 import { answerHooks } from './hook-channel.js';
+import { openPushesOf } from './open-pushes.js';
 import { Push } from './push.js';
 import { clearQuarantineAfter } from './quarantines.js';
 import { UNPACK_FAILED, unpackFailure } from './unpack-failure.js';
@@ -138,6 +139,8 @@ export async function receivePack(
   const { gitDir, writers, log } = repository;
   const args = ['receive-pack', ...MODE_FLAGS[mode], gitDir];
   requireHooks(repository);
+  const [pusher, openPushes] = [caller().name, openPushesOf(repository)];
+  await openPushes.begin(pusher);
   if (mode === 'advertise') return advertise(gitDir, args);
   const push = new Push(repository, caller);
   let inHook = false;
@@ -166,5 +169,9 @@ export async function receivePack(
   })
     .finally(() => push.finish())
     .catch(warn);
+  openPushes.follow(
+    pusher,
+    done.then(() => push.heard),
+  );
   return { output: withUnpackRefusal(outputOf(git), push, done), ended: git.ended };
 }

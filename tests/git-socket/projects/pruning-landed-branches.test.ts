@@ -1,11 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { submitWork } from '../../../src/client/submit-work.js';
 import { syncWork } from '../../../src/client/sync-work.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
 import { startTeam, type Team } from '../../support/team.js';
-import { enqueueTogether, endsOf } from '../queue/steered-gate.js';
+import { enqueueTogether, endsOf, until } from '../queue/steered-gate.js';
 
 /** Listing the projects makes the service look after each one. */
 async function branchesLeft({ human, bare }: Team) {
@@ -86,4 +86,23 @@ test('a pruned branch can still be submitted to a second protected branch, until
 
   await (await team.clone()).script('git push --quiet origin fix && git push --quiet origin :fix');
   await expect(submit()).rejects.toMatchObject({ code: 'not-found' });
+});
+
+test('a push that has been shown the branch is not undone by its landing', async () => {
+  const team = await startTeam();
+  const work = await team.approved({ a: 'a' }, { branch: 'busy' });
+  const checkout = await team.clone();
+  const commit = await checkout.commit({ b: 'b' });
+  const [shown, go] = [join(team.root, 'shown'), join(team.root, 'go')];
+  const hook = `#!/bin/sh\ntouch '${shown}'; until [ -e '${go}' ]; do sleep 0.05; done\n`;
+  writeFileSync(join(checkout.folder, '.git/hooks/pre-push'), hook, { mode: 0o755 });
+  const pushed = checkout.attempt('push', '--force-with-lease', 'origin', 'busy');
+  await until(() => expect(existsSync(shown)).toBe(true));
+
+  await team.land(work);
+  await team.human.list_projects();
+  writeFileSync(go, '');
+
+  expect(await pushed).toMatchObject({ ok: true });
+  expect(await team.tip('busy')).toBe(commit);
 });
