@@ -5,7 +5,7 @@ import type { GateStep } from '../../protocol/settings/gate-settings.js';
 export interface Committed {
   paths: string[];
   /** Empty for a file that is not there. */
-  read(path: string): Promise<string>;
+  read: (path: string) => Promise<string>;
 }
 
 export interface Proposal {
@@ -29,6 +29,8 @@ interface Manifest {
 }
 
 const TEST_FOLDERS = ['test', 'tests', 'spec', '**/__tests__'];
+const NODE_TESTS = ['**/*.test.*', '**/*.spec.*', '**/__snapshots__', 'test.*js'];
+const NODE_SETTINGS = ['package.json', 'vitest.*', 'vite.config.*', 'jest.config.*', '.mocharc.*'];
 const NODE_REPORT = 'junit-node.xml';
 const PYTEST_REPORT = 'junit-pytest.xml';
 
@@ -82,10 +84,7 @@ async function findNode({ paths, read }: Committed): Promise<Finding | undefined
     run: inTurn(install, reporting ?? `${tool} test`),
     junit: reporting && NODE_REPORT,
     cache: install && tool === 'npm' ? '~/.npm' : undefined,
-    testPaths: [
-      ...['**/*.test.*', '**/*.spec.*', '**/__snapshots__', 'test.*js', 'package.json'],
-      ...['vitest.*', 'vite.config.*', 'jest.config.*', '.mocharc.*'],
-    ],
+    testPaths: [...NODE_TESTS, ...NODE_SETTINGS],
   };
 }
 

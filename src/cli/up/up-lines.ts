@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { facts, indent, type Lines, shellWord, table } from '../output.js';
@@ -41,7 +42,7 @@ function trialLines(project: string, run: GateRunView): Lines {
 
 export function upLines(outcome: UpOutcome, plan: Plan | undefined, origin: string | undefined): Lines {
   const { url, project, started, gate, warnings } = outcome;
-  const worktree = `../${project}-1`;
+  const worktree = shellWord(relative('.', `${plan?.from}-1`));
   const next = [
     [`git worktree add ${worktree} && cd ${worktree} && landgate attach`, '# a checkout for an agent'],
     ['landgate inbox', '# what waits for you'],
