@@ -7,6 +7,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, expectTypeOf, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { type Call, connect, type Output, type Request, Unreachable } from '../../src/protocol/client.js';
+import { EVENTS } from '../../src/protocol/events/events.js';
 import { shipped } from '../../src/protocol/home.js';
 import { operations } from '../../src/protocol/operations/operations.js';
 import { startProgram } from '../support/cli.js';
@@ -19,6 +20,9 @@ test('the OpenAPI document is valid, has every operation, and fits real requests
   const api: any = await (await fetch(`${team.url}/v1/openapi.json`)).json();
   expect(await new Validator().validate(api)).toEqual({ valid: true });
   expect(Object.keys(api.paths)).toEqual(Object.keys(operations).map((name) => `/v1/${name}`));
+  expect(api.components.schemas.Event.oneOf.map(({ properties }) => properties.kind.const)).toEqual(
+    Object.keys(EVENTS),
+  );
 
   const { task, candidate, decision } = await team.approved({ a: 'a' });
   const calls: [string, object][] = [

@@ -1,5 +1,6 @@
 import type { StoredEvent } from '../../broker/store/trail.js';
 import { MERGE } from '../../protocol/actions.js';
+import type { Event, EventBody, EventIn, EventName } from '../../protocol/events/events.js';
 import type { CandidateId, CommitId, DecisionId, GateRunId, TaskId, TreeId } from '../../protocol/ids.js';
 import { unexplained } from '../../protocol/verification.js';
 
@@ -48,31 +49,8 @@ export interface TrailDecision {
   landedAs?: CommitId;
 }
 
-/** The fields that are read from the bodies of events. Each kind has only some. */
-interface Body extends Place {
-  action: string;
-  task: TaskId;
-  candidate: CandidateId;
-  decision: DecisionId;
-  commit: CommitId;
-  tree: TreeId;
-  state: string;
-  choice: string;
-  verdict: string;
-  reviewer: string;
-  approvedBy: string[];
-  changed: Record<string, string | null>;
-  run: GateRunId | null;
-  waiveGate: string | null;
-  reconciledBy?: string;
-  reason?: string;
-  keptAs: string;
-}
-
-interface Heard extends Omit<StoredEvent, 'body' | 'subject'> {
-  subject: string;
-  body: Body;
-}
+/** An event of these kinds. All that `Replay` hears have a subject. */
+type Heard<Name extends EventName> = Extract<Event, { kind: Name }> & { subject: string };
 
 /** What an open task has gathered. */
 interface Review {
@@ -90,31 +68,33 @@ export class Replay {
   readonly #branches = new Map<string, BranchHistory>();
   readonly #reviews = new Map<string, Review>();
   readonly #greenRuns = new Map<string, Place & { tree: TreeId }>();
-  readonly #settings: Body['changed'] = {};
+  readonly #settings: EventBody<'business.changed'>['changed'] = {};
 
-  readonly #listeners = new Map<string, (event: Heard) => unknown>([
-    ['business.changed', ({ body }) => Object.assign(this.#settings, body.changed)],
-    ['candidate.submitted', (event) => this.#submitted(event)],
-    ['verdict.given', (event) => this.#judged(event)],
-    ['verdict.carried', (event) => this.#judged(event)],
-    ['verdict.dismissed', ({ subject, body }) => this.#reviews.get(subject)?.objectors.delete(body.reviewer)],
-    ['verdict.lapsed', ({ subject, body }) => this.#reviews.get(subject)?.approvers.delete(body.reviewer)],
-    ['decision.raised', (event) => this.#raised(event)],
-    ['decision.resolved', (event) => this.#settle(event, 'open', event.body.state)],
-    ['decision.waived', (event) => this.#settle(event, 'approved', 'approved')],
-    ['decision.consumed', (event) => this.#settle(event, 'approved', 'consumed')],
-    ['decision.revoked', (event) => this.#settle(event, undefined, 'revoked')],
-    ['decision.voided', (event) => this.#settle(event, undefined, 'void')],
-    ['gate.ended', (event) => this.#gated(event)],
-    ['landing.landed', (event) => this.#landed(event)],
-    ['project.removed', (event) => this.#removed(event)],
-    ['branch.adopted', (event) => this.#moved(event, 'adopted')],
-    ['branch.created', (event) => this.#moved(event, 'created')],
-    ['branch.reconciled', (event) => event.body.choice === 'accept' && this.#moved(event, 'accepted')],
-  ]);
+  readonly #listeners: { [Name in EventName]?: (event: Heard<Name>) => unknown } = {
+    'business.changed': ({ body }) => Object.assign(this.#settings, body.changed),
+    'candidate.submitted': (event) => this.#submitted(event),
+    'verdict.given': (event) => this.#judged(event),
+    'verdict.carried': (event) => this.#judged(event),
+    'verdict.dismissed': ({ subject, body }) => this.#reviews.get(subject)?.objectors.delete(body.reviewer),
+    'verdict.lapsed': ({ subject, body }) => this.#reviews.get(subject)?.approvers.delete(body.reviewer),
+    'decision.raised': (event) => this.#raised(event),
+    'decision.resolved': (event) => this.#settle(event, 'open', event.body.state),
+    'decision.waived': (event) => this.#settle(event, 'approved', 'approved'),
+    'decision.consumed': (event) => this.#settle(event, 'approved', 'consumed'),
+    'decision.revoked': (event) => this.#settle(event, undefined, 'revoked'),
+    'decision.voided': (event) => this.#settle(event, undefined, 'void'),
+    'gate.ended': (event) => this.#gated(event),
+    'landing.landed': (event) => this.#landed(event),
+    'project.removed': (event) => this.#removed(event),
+    'branch.adopted': (event) => this.#moved(event, 'adopted'),
+    'branch.created': (event) => this.#moved(event, 'created'),
+    'branch.reconciled': (event) => event.body.choice === 'accept' && this.#moved(event, 'accepted'),
+  };
 
   hear(event: StoredEvent): void {
-    this.#listeners.get(event.kind)?.({ ...event, subject: event.subject ?? '', body: JSON.parse(event.body) });
+    if (!Object.hasOwn(this.#listeners, event.kind)) return;
+    const listener = this.#listeners[event.kind as EventName] as (event: object) => unknown;
+    listener({ ...event, subject: event.subject ?? '', body: JSON.parse(event.body) });
   }
 
   branches(): BranchHistory[] {
@@ -136,12 +116,12 @@ export class Replay {
     return new Map(names.map((name) => [name, this.#settings[`projects.${name}.protect`] ?? undefined]));
   }
 
-  #submitted({ subject, body: { commit } }: Heard): void {
+  #submitted({ subject, body: { commit } }: Heard<'candidate.submitted'>): void {
     const objectors = this.#reviews.get(taskIn(subject))?.objectors ?? new Set();
     this.#reviews.set(taskIn(subject), { candidate: subject, commit, approvers: new Set(), objectors });
   }
 
-  #judged({ subject, actor, body }: Heard): void {
+  #judged({ subject, actor, body }: Heard<'verdict.given' | 'verdict.carried'>): void {
     const review = this.#reviews.get(taskIn(subject));
     if (review?.candidate !== subject) return;
     const { approvers, objectors } = review;
@@ -150,27 +130,27 @@ export class Replay {
     left.delete(actor);
   }
 
-  #raised({ seq, subject, actor, body: { action, candidate } }: Heard): void {
+  #raised({ seq, subject, actor, body: { action, candidate } }: Heard<'decision.raised'>): void {
     if (this.decisions.has(subject)) unexplained('trail', `Event ${seq} raises ${subject} a second time.`, { seq });
     this.decisions.set(subject, { action, candidate, raisedBy: actor, state: 'open' });
   }
 
-  #settle({ seq, kind, subject, actor, body }: Heard, from: string | undefined, to: string): void {
+  #settle({ seq, kind, subject, actor, body }: Heard<EventIn<'decision'>>, from: string | undefined, to: string): void {
     const decision = this.decisions.get(subject);
     if (!decision || decision.state !== (from ?? decision.state)) {
       const message = `Event ${seq} is ${kind} for ${subject}, which was ${decision?.state ?? 'never raised'}.`;
       unexplained('trail', message, { seq, decision: subject });
     }
     decision.state = to;
-    if (body.waiveGate) decision.waiver = { by: actor, reason: body.waiveGate };
+    if ('waiveGate' in body && body.waiveGate) decision.waiver = { by: actor, reason: body.waiveGate };
   }
 
-  #gated({ subject, body: { state, project, branch, tree } }: Heard): void {
-    if (state === 'green') this.#greenRuns.set(subject, { project, branch, tree });
+  #gated({ subject, body: { state, project, branch, tree } }: Heard<'gate.ended'>): void {
+    if (state === 'green') this.#greenRuns.set(subject, { project, branch, tree: tree as TreeId });
   }
 
   /** Its history goes on under the kept name, so none of it explains a new project of the same name. */
-  #removed({ subject: project, body: { keptAs } }: Heard): void {
+  #removed({ subject: project, body: { keptAs } }: Heard<'project.removed'>): void {
     for (const history of this.branches().filter((one) => one.project === project)) {
       this.#branches.delete(`${project}:${history.branch}`);
       this.#branches.set(`${keptAs}:${history.branch}`, { ...history, project: keptAs });
@@ -178,13 +158,22 @@ export class Replay {
     for (const run of this.#greenRuns.values()) if (run.project === project) run.project = keptAs;
   }
 
-  #moved({ seq, actor, body }: Heard, kind: Exception['kind']): void {
+  #moved(
+    { seq, actor, body }: Heard<'branch.adopted' | 'branch.created' | 'branch.reconciled'>,
+    kind: Exception['kind'],
+  ): void {
     const history = this.historyOf(body);
     history.tip = body.commit;
-    history.exceptions.push({ kind, seq, by: actor, commit: body.commit, reason: body.reason ?? null });
+    history.exceptions.push({
+      kind,
+      seq,
+      by: actor,
+      commit: body.commit,
+      reason: ('reason' in body && body.reason) || null,
+    });
   }
 
-  #landed({ seq, subject: landing, actor, body }: Heard): void {
+  #landed({ seq, subject: landing, actor, body }: Heard<'landing.landed'>): void {
     const { project, branch, task, candidate, commit, decision: id } = body;
     const fault: (problem: string) => never = (problem) =>
       unexplained('landing', `${landing} put ${commit} on ${branch} of ${project}, but ${problem}.`, {

@@ -5,6 +5,7 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatOf, openDatabase } from '../../../src/broker/store/database.js';
 import { connect } from '../../../src/protocol/client.js';
+import { EVENTS, type EventName } from '../../../src/protocol/events/events.js';
 import { homeAt, shipped } from '../../../src/protocol/home.js';
 import { startService } from '../../../src/server/start-service.js';
 import { backUp } from '../../../src/upkeep/backup/back-up.js';
@@ -142,4 +143,14 @@ test('in a home of format 1, what a revoked instance had approved before has lap
     ['T-2', 'T-3', 'T-4'],
   ]);
   database.close();
+});
+
+test.each(FORMATS)('every event in a home of format %i fits the declared kind, with no field left over', (format) => {
+  const database = new Database(storedHome(format).home.database);
+  const events = database.prepare<[], { kind: EventName; body: string }>('SELECT kind, body FROM events').all();
+  database.close();
+
+  expect(new Set(events.map(({ kind }) => kind)).size).toBeGreaterThan(15);
+  for (const { kind, body } of events)
+    expect(EVENTS[kind].body.parse(JSON.parse(body)), kind).toEqual(JSON.parse(body));
 });
