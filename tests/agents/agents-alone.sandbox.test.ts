@@ -32,7 +32,7 @@ test('agents that speak only MCP, woken by the service, take a task to its landi
       cursor = (await team.human.read_trail({ cursor, wait: true, waitSeconds: 1 })).last;
       const [failed] = (await team.human.list_runs({ state: 'failed' })).runs;
       expect(failed, failed && (await team.logOf(failed.run))).toBeUndefined();
-      expect(await team.human.show_inbox()).toEqual({ items: [] });
+      expect((await team.human.show_inbox()).items).toEqual([]);
       if (await isReached()) return;
     }
   }

@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { startTeam } from '../support/team.js';
+import { startRedis, startWorker } from './worker-rig.js';
+
+test("the failed tests of a worker's report reach the service, without the worker's secret", async () => {
+  await startRedis();
+  const report =
+    '<testsuite><testcase name=\\"logs in\\"><failure message=\\"$KEY was refused\\"/></testcase></testsuite>';
+  const steps = [{ name: 'test', run: `echo "${report}" >junit.xml; exit 1`, junit: 'junit.xml' }];
+  const team = await startTeam({ gate: { steps, runner: { kind: 'workers' }, env: { KEY: { fromEnv: 'KEY' } } } });
+  await startWorker(team, 'ant', [], { KEY: 'hush-hush' });
+
+  await expect(team.land(await team.approved({ a: '1' }))).rejects.toMatchObject({
+    fields: { failureLines: 'logs in\n  *** was refused' },
+  });
+});
