@@ -79,7 +79,7 @@ export function withProjectOptions(command: Command, { isNew }: { isNew: boolean
   return withForgeOptions(command);
 }
 
-function stepsOf(gate: string[] | false): NewProject['gate']['steps'] {
+export function stepsOf(gate: string[] | false): NewProject['gate']['steps'] {
   return gate ? gate.map((run, index) => ({ name: gate.length > 1 ? `step-${index + 1}` : 'test', run })) : [];
 }
 

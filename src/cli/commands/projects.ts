@@ -66,9 +66,9 @@ async function setProject(project: string, options: ProjectFlags, self: Command)
 
 async function removeProject(project: string, { reason, yes }: { reason?: string; yes?: boolean }): Promise<void> {
   if (process.stdin.isTTY && !yes && !wantsJson) {
-    const { ask } = await import('../ask.js');
-    const question = `Remove ${project}, close its open tasks and set its repository aside? [y/N] `;
-    if (!/^y(es)?$/i.test(await ask(printable(question)))) {
+    const { confirmed } = await import('../ask.js');
+    const question = `Remove ${project}, close its open tasks and set its repository aside?`;
+    if (!(await confirmed(printable(question)))) {
       process.exitCode = EXIT.refused;
       return note(`${project} stays.`);
     }
