@@ -4,6 +4,7 @@ import { localUrl } from '../../client/caller.js';
 import { followInRepository, followInWorkspaces } from '../../client/follow-service.js';
 import { readLogin, saveLogin, saveLoginBeside } from '../../client/saved-login.js';
 import { configFolder, DEFAULT_PORT, type Home, homeAt } from '../../protocol/home.js';
+import { Refusal } from '../../protocol/refusal.js';
 import { isFreePort, isServed, startInBackground } from './background-service.js';
 import { alone, changeUpState, readUpState } from './up-state.js';
 
@@ -58,6 +59,9 @@ export function bringUpHome(home: Home, port: number | undefined): Promise<HomeB
     const token = isHome(home) ? undefined : await makeHome(home);
     const started = !(await isServed(home));
     if (started) await startInBackground(home, await choosePort(port, readUpState(home).url));
+    if (!existsSync(home.address)) {
+      throw new Refusal('home-in-use', `The service of ${home.root} is starting or stopping.`, { next: 'Try again.' });
+    }
     const url = localUrl(home.root);
     const warnings = await follow(home, url);
     if (!started && port && new URL(url).port !== String(port))
