@@ -45,7 +45,7 @@ function assignment(text: string, earlier: JsonObject[] = []): JsonObject[] {
 
 export function unsetOption(): Option {
   return new Option('--unset <key>', 'put a setting back to its default; may be repeated').argParser(
-    (key: string, earlier: JsonObject[] = []) => [...earlier, patchAt(key, null)],
+    (key: string, earlier: JsonObject[] | undefined) => [...(earlier ?? []), patchAt(key, null)],
   );
 }
 

@@ -30,7 +30,7 @@ test('approve takes a stack from the bottom, shows each before its question, and
 
   const { status, stdout } = await ended;
   expect(status).toBe(1);
-  expect(stdout).toMatch(/T-1 +approved.*\n +T-2 +not approved: you said no.*\n +T-3 +not shown/);
+  expect(stdout).toMatch(/T-1 +approved.*\s+T-2 +not approved: you said no\s+T-3 +not shown/);
   expect([await approvers(team, 'T-2'), await approvers(team, 'T-3')]).toEqual([[], []]);
   await human.landgate('approve', 'T-3', '--stack', '--wait');
   expect(await team.fileAt('top')).toBe('top');

@@ -40,14 +40,12 @@ test('an item about a candidate has its authors, size, gate, stack and notes, an
     stack: [low.candidate, empty.candidate],
     notes: [{ kind: 'people-paths', message: expect.stringContaining('ci/run') }],
   });
-  const seenByAuthor = await team.cto.show_inbox();
-  expect(of(plain) ?? seenByAuthor.items.find(({ candidate }) => candidate === plain.candidate)).toMatchObject({
-    authors: ['cto'],
-    gate: { run, state: 'red', failedStep: 'test' },
-  });
   await team.human.set_project({ project: 'app', settings: { testPaths: null } });
   expect((await itemsOf(team.human))[0]).toMatchObject({ size: of(low)?.size, notes: [] });
   expect(countings() - before).toBe(1);
+  expect(await itemsOf(team.cto)).toMatchObject([
+    { authors: ['cto'], gate: { run, state: 'red', failedStep: 'test' } },
+  ]);
 });
 
 test("code from the forge and a standing refusal are noted, and git's failure costs only the size", async () => {
