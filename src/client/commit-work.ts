@@ -1,9 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
-import { listPaths, type WorkTree } from './work-tree.js';
+import { CLIENT_SETTINGS } from './client-files.js';
+import { refuseConflictMarkers } from './conflict-markers.js';
+import type { WorkTree } from './work-tree.js';
 
-function isMerging(tree: WorkTree): boolean {
+export interface Committed {
+  committed: boolean;
+  /** The new files in the commit. */
+  added: string[];
+}
+
+export function isMerging(tree: WorkTree): boolean {
   return existsSync(join(tree.checkout.gitDir, 'MERGE_HEAD'));
 }
 
@@ -16,24 +25,10 @@ export async function authorConfig(tree: WorkTree, instance: string): Promise<Re
   };
 }
 
-export function refuseUnfinishedRebase(tree: WorkTree): void {
-  if (!['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(tree.checkout.gitDir, name)))) return;
-  throw new Refusal('workspace-dirty', 'A rebase is under way in this checkout.', {
-    next: 'Finish it with `git rebase --continue`, or end it with `git rebase --abort`.',
-  });
-}
-
-/** An agent that cannot write .git cannot mark a conflict as mended, so the files themselves must tell. */
-async function refuseConflictMarkers(tree: WorkTree): Promise<void> {
-  const conflicted = await tree.conflictedPaths();
-  if (conflicted.length === 0) return;
-  const pathspecs = conflicted.map((path) => `:(literal)${path}`);
-  const search = ['grep', '-l', '-z', '--no-color', '-E', '-e', '^(<{7,}|>{7,}) ', '--', ...pathspecs];
-  const paths = [...new Set(await tree.fields(search, { answers: [1] }))];
-  if (paths.length === 0) return;
-  throw new Refusal('merge-conflict', `Conflict markers remain in ${listPaths(paths)}.`, {
-    paths,
-    next: 'Edit those files until no marker is left, then submit again.',
+export function refuseUnfinishedMerge(tree: WorkTree): void {
+  if (!isMerging(tree)) return;
+  throw new Refusal('workspace-dirty', 'A merge is under way in this checkout.', {
+    next: 'Mend its conflicts, and conclude it: landgate submit',
   });
 }
 
@@ -48,21 +43,42 @@ async function refuseInnerRepositories(tree: WorkTree): Promise<void> {
   });
 }
 
+/** The staged files that no parent of the next commit has. */
+async function newFiles(tree: WorkTree): Promise<string[]> {
+  const against = (...parent: string[]): Promise<string[]> =>
+    tree.fields(['diff', '--cached', '--name-only', '-z', '--no-renames', '--diff-filter=A', ...parent, '--']);
+  const added = await against();
+  if (!isMerging(tree)) return added;
+  const notMerged = new Set(await against('MERGE_HEAD'));
+  return added.filter((path) => notMerged.has(path));
+}
+
 /**
- * With a message, commits every change, new files too. Without one it only concludes a merge that is under way.
- * Returns whether it made a commit.
+ * With a message, commits every change, new files too, but no client's settings that the project does not track yet.
+ * Without one it only concludes a merge that is under way. Its caller has looked for conflict markers.
  */
-export async function commitWork(tree: WorkTree, instance: string, message?: string): Promise<boolean> {
-  if (message === undefined && !isMerging(tree)) return false;
+export async function commitWork(tree: WorkTree, instance: string, message?: string): Promise<Committed> {
+  const nothing = { committed: false, added: [] };
+  if (message === undefined && !isMerging(tree)) return nothing;
   if (message !== undefined && (!message.trim() || message.includes('\0'))) {
     throw new Refusal('invalid-request', 'A commit message needs some text, and no NUL character.');
   }
-  await refuseConflictMarkers(tree);
   if (message !== undefined) await refuseInnerRepositories(tree);
   await tree.git(['add', '--verbose', message === undefined ? '--update' : '--all']);
-  if (!isMerging(tree) && (await tree.changedPaths('no')).length === 0) return false;
+  const staged = await newFiles(tree);
+  const settings = staged.filter((path) => CLIENT_SETTINGS.includes(path));
+  if (settings.length > 0) await tree.git(['rm', '--cached', '--force', '--', ...settings]);
+  if (!isMerging(tree) && (await tree.changedPaths('no')).length === 0) return nothing;
   const wording =
     message === undefined ? ['--no-edit', '--cleanup=strip'] : ['--cleanup=whitespace', `--message=${message}`];
   await tree.git(['commit', ...wording], { config: await authorConfig(tree, instance) });
-  return true;
+  return { committed: true, added: staged.filter((path) => !settings.includes(path)) };
+}
+
+/** Commits on the way to something else than a submit, so only what is uncommitted is searched for markers. */
+export async function commitEdits(tree: WorkTree, instance: string, message?: string, tip?: CommitId): Promise<void> {
+  if (message === undefined && !isMerging(tree)) return;
+  const known = [await tree.commitAt('HEAD'), tip].filter((commit) => commit !== undefined);
+  await refuseConflictMarkers(tree, { paths: await tree.changedPaths(message === undefined ? 'no' : 'all'), known });
+  await commitWork(tree, instance, message);
 }

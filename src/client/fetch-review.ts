@@ -1,10 +1,10 @@
 import type { Call, Connection } from '../protocol/client.js';
 import { taskOrCandidate } from '../protocol/fields.js';
-import { type CandidateId, type CommitId, shortCommit, type TaskId, taskOf } from '../protocol/ids.js';
+import { type CandidateId, type CommitId, type TaskId, taskOf } from '../protocol/ids.js';
 import { parseInput } from '../protocol/parse-input.js';
-import { notFound, Refusal } from '../protocol/refusal.js';
+import { notFound } from '../protocol/refusal.js';
 import { checkoutsAround, readIdentity } from './checkout-identity.js';
-import { downloadLfsFiles } from './lfs-store.js';
+import { prepareFiles } from './fetch-tip.js';
 import { openWorkspace } from './open-workspace.js';
 import { ProjectRemote } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
@@ -32,14 +32,6 @@ async function isOwnCheckout(call: Call, folder: string, project: string): Promi
   return identity?.project === project && identity.instance === (await call('whoami', {})).instance;
 }
 
-async function refuseLosingCommits(tree: WorkTree): Promise<void> {
-  const head = await tree.commitAt('HEAD');
-  if (!head || (await tree.git(['for-each-ref', '--count=1', `--contains=${head}`]))) return;
-  throw new Refusal('workspace-dirty', `Commit ${shortCommit(head)} in ${tree.checkout.root} is on no branch.`, {
-    next: 'Keep it first, with: git branch NAME',
-  });
-}
-
 /** Checks a candidate out, detached: in `folder` if that is the caller's checkout of the project, else in its workspace. */
 export async function fetchReview(call: Call, folder: string, options: FetchReviewOptions): Promise<FetchedReview> {
   const { connection } = options;
@@ -54,9 +46,8 @@ export async function fetchReview(call: Call, folder: string, options: FetchRevi
   await tree.refuseChanges('normal');
   const remote = await ProjectRemote.of(call, tree, connection, project);
   await remote.fetch(`+${ref}:${ref}`);
-  await refuseLosingCommits(tree);
-  await tree.refuseGitlinks(commit);
-  await downloadLfsFiles(tree, remote, commit);
-  await tree.changeFiles(['checkout', '--detach', '--no-overwrite-ignore', commit]);
+  await tree.refuseLosingCommits();
+  await prepareFiles(tree, remote, commit);
+  await tree.changeFiles('checkout', (git) => git.checkout(['--detach', '--no-overwrite-ignore', commit]));
   return { path: tree.checkout.root, project, task, candidate, base, commit, ref };
 }

@@ -14,7 +14,8 @@ import {
 } from './checkout-identity.js';
 import { authorConfig } from './commit-work.js';
 import { connectRemote, withSharedFiles } from './connect-checkout.js';
-import { downloadLfsFiles, pointAtLfsStore } from './lfs-store.js';
+import { prepareFiles } from './fetch-tip.js';
+import { pointAtLfsStore } from './lfs-store.js';
 import { findProject, type Project, ProjectRemote, remoteUrl } from './project-remote.js';
 import { NEVER_RECURSE, WorkTree } from './work-tree.js';
 
@@ -79,9 +80,8 @@ async function create(path: string, identity: CheckoutIdentity, project: Project
     const remote = new ProjectRemote(tree, identity, project, 'origin');
     const tip = await fetchTip(tree, remote);
     if (tip) {
-      await tree.refuseGitlinks(tip);
-      await downloadLfsFiles(tree, remote, tip);
-      await tree.git(['checkout', '-B', branch, '--track', `refs/remotes/origin/${branch}`]);
+      await prepareFiles(tree, remote, tip);
+      await tree.run('checkout', (git) => git.checkout(['-B', branch, '--track', `refs/remotes/origin/${branch}`]));
     }
     renameSync(tree.checkout.root, path);
   } finally {
@@ -103,9 +103,8 @@ async function refresh(tree: WorkTree, identity: CheckoutIdentity, project: Proj
   await connect(tree, identity, project);
   if (!tip || tip === head || base !== head || (await tree.branch()) !== project.defaultBranch) return;
   if ((await tree.changedPaths()).length > 0) return;
-  await tree.refuseGitlinks(tip);
-  await downloadLfsFiles(tree, remote, tip);
-  await tree.changeFiles(['checkout', '--no-overwrite-ignore', '-B', project.defaultBranch, tip]);
+  await prepareFiles(tree, remote, tip);
+  await tree.changeFiles('checkout', (git) => git.checkout(['--no-overwrite-ignore', '-B', project.defaultBranch, tip]));
 }
 
 /** Makes the caller's own clone of a project, or brings it up to date. */

@@ -26,5 +26,5 @@ export async function submitUpstreamRef(
   const { ref, commit, task, title, into, reviewers, decision } = options;
   const project = options.project ?? (await projectMeant(call, folder));
   const round = await call('submit_upstream', { project, ref, commit, task, title, into, reviewers, decision });
-  return { ...round, committed: false, uncommitted: [] };
+  return { ...round, committed: false, added: [], uncommitted: [] };
 }

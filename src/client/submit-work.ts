@@ -5,12 +5,14 @@ import { reviewOperations } from '../protocol/operations/reviews.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { isProtected } from '../protocol/protected-branch.js';
 import { Refusal } from '../protocol/refusal.js';
-import { commitWork, refuseUnfinishedRebase } from './commit-work.js';
+import { type Committed, commitWork, isMerging } from './commit-work.js';
+import { refuseConflictMarkers } from './conflict-markers.js';
 import { refuseForeignCheckout } from './foreign-checkout.js';
 import { uploadLfsFiles } from './lfs-store.js';
-import { ownBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
-import { WorkTree } from './work-tree.js';
+import { continueReplay, isReplaying, refuseUsersRebase, workingBranch } from './replay.js';
+import { pushedAs } from './task-branches.js';
+import { listPaths, WorkTree } from './work-tree.js';
 
 export interface SubmitOptions {
   /** The one that `call` uses: git needs the token too. */
@@ -23,6 +25,10 @@ export interface SubmitOptions {
   task?: string;
   title?: string;
   into?: string;
+  /** Make it a task of its own, on top of the branch's open one. */
+  stack?: boolean;
+  /** Files that are meant to hold lines like conflict markers. */
+  allowMarkers?: string[];
   reviewers?: string[];
   /** For review.request. */
   decision?: string;
@@ -34,9 +40,8 @@ export interface SubmitOptions {
   runHooks?: boolean;
 }
 
-export interface Submitted extends Output<'request_review'> {
+export interface Submitted extends Output<'request_review'>, Committed {
   branch: string;
-  committed: boolean;
   /** Changed paths that the candidate does not hold. */
   uncommitted: string[];
 }
@@ -50,6 +55,12 @@ async function hasHeld(tree: WorkTree, commit: string): Promise<boolean> {
   return (await tree.git(['rev-list', '--max-count=1', commit, '--not', ...heads.split('\n').filter(Boolean)])) === '';
 }
 
+/** The push did not follow from the branch, or the branch went meanwhile: the service deletes one that has landed. */
+function isOutrun(error: unknown): boolean {
+  const reasons = /\((non-fast-forward|fetch first|stale info|failed to update ref|reference does not exist)\)/;
+  return error instanceof GitFailure && reasons.test(error.stderr);
+}
+
 export async function pushBranch(
   tree: WorkTree,
   remote: ProjectRemote,
@@ -61,37 +72,72 @@ export async function pushBranch(
   try {
     return await remote.push(flags, `${commit}:${ref}`);
   } catch (error) {
-    if (!(error instanceof GitFailure && /\((non-fast-forward|fetch first)\)/.test(error.stderr))) throw error;
+    if (!isOutrun(error)) throw error;
   }
   const refs = await remote.refs(ref, 'refs/candidates/*');
-  const old = refs.get(ref) ?? '';
+  const old = refs.get(ref);
+  if (!old) return remote.push(flags, `${commit}:${ref}`);
   const pinned = [...refs].some(([name, at]) => at === old && name.startsWith('refs/candidates/'));
   if (!force && !pinned && !(await hasHeld(tree, old))) {
     throw new Refusal('already-exists', `Branch ${branch} holds commits that this checkout has never had.`, {
       next: 'Merge that branch first, or submit under another name with --branch. To drop those commits: --force',
     });
   }
-  await remote.push([...flags, `--force-with-lease=${ref}:${old}`], `${commit}:${ref}`);
+  await remote.push([...flags, `--force-with-lease=${ref}:${old}`], `${commit}:${ref}`).catch((error: unknown) => {
+    if (!isOutrun(error)) throw error;
+    return remote.push(flags, `${commit}:${ref}`);
+  });
+}
+
+/** Looks at all that the candidate would change: what is committed, and what is about to be. */
+async function refuseMarkedWork(tree: WorkTree, remote: ProjectRemote, options: SubmitOptions): Promise<void> {
+  const { message, allowMarkers: allowed } = options;
+  const commits = message !== undefined || isMerging(tree);
+  const names = remote.project.branches.flatMap(({ branch, tip }) => [tip ?? [], remote.trackingRef(branch)].flat());
+  const tips = await tree.git(['rev-list', '--no-walk', '--ignore-missing', ...names, '--']);
+  const known = tips.split('\n').filter(Boolean);
+  const fork = known.length > 0 && (await tree.git(['merge-base', 'HEAD', ...known], { answers: [1, 128] }));
+  const [committed, edited] = await Promise.all([
+    fork ? tree.fields(['diff', '--name-only', '-z', '--no-renames', fork, 'HEAD', '--']) : [],
+    commits ? tree.changedPaths(message === undefined ? 'no' : 'all') : [],
+  ]);
+  await refuseConflictMarkers(tree, {
+    paths: [...committed, ...edited],
+    commit: commits ? undefined : 'HEAD',
+    known: fork ? [fork, ...known] : known,
+    allowed,
+  });
+}
+
+async function concludeReplay(tree: WorkTree, instance: string, allowed?: string[]): Promise<void> {
+  const paths = await continueReplay(tree, instance, allowed);
+  if (paths.length === 0) return;
+  throw new Refusal('merge-conflict', `The next commit of the restack conflicts in ${listPaths(paths)}.`, {
+    paths,
+    next: 'Edit those files until no marker is left, then submit again.',
+  });
 }
 
 /** Commits if asked to, pushes HEAD and requests a review of exactly that commit. */
 export async function submitWork(call: Call, folder: string, options: SubmitOptions): Promise<Submitted> {
   const tree = WorkTree.around(folder, options.runHooks);
-  refuseUnfinishedRebase(tree);
+  refuseUsersRebase(tree);
   const [{ instance }, remote, current] = await Promise.all([
     call('whoami', {}),
     ProjectRemote.of(call, tree, options.connection, options.project),
-    tree.branch(),
+    workingBranch(tree),
   ]);
   const { project } = remote;
   const onProtected = current !== undefined && isProtected(project, current);
-  const branch = options.branch ?? (current && !onProtected ? current : ownBranch(instance, current));
-  const { task, title, reviewers, decision } = options;
+  const branch = options.branch ?? pushedAs(project, instance, current);
+  const { task, title, stack, reviewers, decision } = options;
   const into = options.into ?? (onProtected && !task ? current : undefined);
-  const request = { project: project.name, branch, task, title, into, reviewers, decision };
+  const request = { project: project.name, branch, task, title, into, stack, reviewers, decision };
   // Bad input is refused before anything is committed or pushed.
   parseInput(reviewOperations.request_review.input, request, 'submit');
   await refuseForeignCheckout(tree, remote);
+  if (isReplaying(tree)) await concludeReplay(tree, instance, options.allowMarkers);
+  await refuseMarkedWork(tree, remote, options);
 
   const committed = await commitWork(tree, instance, options.message);
   const commit = await tree.commitAt('HEAD');
@@ -102,5 +148,5 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
     call('request_review', { ...request, commit }),
     tree.changedPaths(),
   ]);
-  return { ...candidate, branch, committed, uncommitted };
+  return { ...candidate, branch, ...committed, uncommitted };
 }

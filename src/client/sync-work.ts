@@ -1,14 +1,14 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Call, Connection, Output } from '../protocol/client.js';
-import { branchRef, type CommitId } from '../protocol/ids.js';
+import type { Call, Connection } from '../protocol/client.js';
+import type { CommitId } from '../protocol/ids.js';
 import { isProtected } from '../protocol/protected-branch.js';
 import { Refusal } from '../protocol/refusal.js';
-import { authorConfig, commitWork, refuseUnfinishedRebase } from './commit-work.js';
-import { downloadLfsFiles } from './lfs-store.js';
-import { ownBranch } from './own-branch.js';
-import { type Project, ProjectRemote } from './project-remote.js';
-import { listPaths, WorkTree } from './work-tree.js';
+import { authorConfig, commitEdits } from './commit-work.js';
+import { fetchTip, prepareFiles } from './fetch-tip.js';
+import { LandedBranches } from './landed-branches.js';
+import { ProjectRemote } from './project-remote.js';
+import { refuseUnfinishedRebase } from './replay.js';
+import { checkOut, listOpenTasks, taskOn } from './task-branches.js';
+import { WorkTree } from './work-tree.js';
 
 export interface SyncOptions {
   /** The one that `call` uses: git needs the token too. */
@@ -28,6 +28,8 @@ export interface Synced {
   /** With `conflicts` the merge is left under way, and the next submit concludes it. */
   state: 'up-to-date' | 'merged' | 'conflicts';
   conflicts: string[];
+  /** Local branches that were deleted, since their work has landed. */
+  pruned: string[];
   next: string;
 }
 
@@ -37,30 +39,20 @@ const NEXT = {
   conflicts: 'Edit each conflicted file until no marker is left, then submit again, which concludes the merge.',
 };
 
-async function aimOf(call: Call, project: Project, instance: string, current: string | undefined): Promise<string> {
-  if (current && isProtected(project, current)) return current;
-  const branch = current ?? ownBranch(instance, current);
-  let cursor: string | null = null;
-  do {
-    const page: Output<'list_tasks'> = await call('list_tasks', { project: project.name, limit: 500, cursor });
-    const task = page.tasks.find((open) => open.branch === branch);
-    if (task) return task.into;
-    cursor = page.cursor;
-  } while (cursor);
-  return project.defaultBranch;
-}
+const AT_THE_TIP = 'You have everything that has landed.';
 
-/** Git's merge overwrites ignored files without a word, and those are often the ones with no other copy. */
-async function refuseOverwritingIgnored(tree: WorkTree, tip: CommitId): Promise<void> {
-  const [added, ignored] = await Promise.all([
-    tree.fields(['diff', '--name-only', '-z', '--no-renames', '--diff-filter=A', `HEAD...${tip}`, '--']),
-    tree.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
-  ]);
-  const isIgnored = (path: string): boolean =>
-    ignored.some((entry) => (entry.endsWith('/') ? path.startsWith(entry) : path === entry));
-  const paths = added.filter((path) => isIgnored(path) && existsSync(join(tree.checkout.root, path)));
-  if (paths.length === 0) return;
-  throw new Refusal('workspace-dirty', `The tip would overwrite ${listPaths(paths)}.`, { paths });
+/** Returns the conflicted paths. */
+async function merge(tree: WorkTree, instance: string, into: string, tip: CommitId): Promise<string[]> {
+  const flags = ['--ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-verify-signatures'];
+  const config = await authorConfig(tree, instance);
+  try {
+    await tree.changeFiles('merge', (git) => git.merge([...flags, `--message=Merge the tip of ${into}`, tip]), { config });
+    return [];
+  } catch (error) {
+    const conflicts = await tree.conflictedPaths();
+    if (conflicts.length === 0) throw error;
+    return conflicts;
+  }
 }
 
 /** Merges the tip of the protected branch into the checkout, and leaves conflict markers in the files. */
@@ -73,14 +65,11 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
     tree.branch(),
   ]);
   const { project } = remote;
-  const into = options.into ?? (await aimOf(call, project, instance, current));
-  const tip = project.branches.find(({ branch }) => branch === into)?.tip;
-  if (!tip) throw new Refusal('not-protected', `${project.name} has no protected branch ${into}.`);
-  await remote.fetch(`+${branchRef(into)}:${remote.trackingRef(into)}`);
-  // The recorded tip is merged, never a commit that the ref has drifted to.
-  if (!(await tree.commitAt(tip))) throw new Refusal('branch-drifted', `${into} no longer holds its tip, ${tip}.`);
-  await tree.refuseGitlinks(tip);
-  await downloadLfsFiles(tree, remote, tip);
+  const desk = { tree, remote, instance, open: await listOpenTasks(call, project) };
+  const aim = current && isProtected(project, current) ? current : taskOn(desk, current)?.into;
+  const into = options.into ?? aim ?? project.defaultBranch;
+  const tip = await fetchTip(tree, remote, into);
+  await prepareFiles(tree, remote, tip);
 
   const head = await tree.commitAt('HEAD');
   if (head && !(await tree.git(['merge-base', head, tip], { answers: [1] }))) {
@@ -89,20 +78,20 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
     });
   }
 
-  await commitWork(tree, instance, options.message);
-  await tree.refuseChanges('no', 'Commit them first, or sync with a message, which commits them.');
+  await commitEdits(tree, instance, options.message, tip);
   const before = await tree.commitAt('HEAD');
-  if (before) await refuseOverwritingIgnored(tree, tip);
-  const flags = ['--ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-verify-signatures'];
-  try {
-    await tree.changeFiles(['merge', ...flags, `--message=Merge the tip of ${into}`, tip], {
-      config: await authorConfig(tree, instance),
-    });
-  } catch (error) {
-    const conflicts = await tree.conflictedPaths();
-    if (conflicts.length === 0) throw error;
-    return { project: project.name, into, tip, state: 'conflicts', conflicts, next: NEXT.conflicts };
+  const landed = await LandedBranches.of(call, desk);
+  let conflicts: string[] = [];
+  // With no work of its own a branch goes straight to the tip. Merging a squash of its commits would keep it apart for good.
+  if (current && before && ((await tree.holds(tip, before)) || (await landed.has(current, tip)))) {
+    await checkOut(desk, current, tip);
+  } else {
+    await tree.refuseChanges('no', 'Commit them first, or sync with a message, which commits them.');
+    if (before) await tree.refuseOverwritingIgnored(tip);
+    conflicts = await merge(tree, instance, into, tip);
   }
-  const state = (await tree.commitAt('HEAD')) === before ? 'up-to-date' : 'merged';
-  return { project: project.name, into, tip, state, conflicts: [], next: NEXT[state] };
+  const after = await tree.commitAt('HEAD');
+  const state = conflicts.length > 0 ? 'conflicts' : after === before ? 'up-to-date' : 'merged';
+  const next = state === 'merged' && after === tip ? AT_THE_TIP : NEXT[state];
+  return { project: project.name, into, tip, state, conflicts, pruned: await landed.prune(tip), next };
 }

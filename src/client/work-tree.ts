@@ -1,7 +1,9 @@
-import { simpleGit } from 'simple-git';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BranchSummary, type SimpleGit, simpleGit } from 'simple-git';
 import { gitlinkInTree, submoduleRefusal } from '../git/gitlinks.js';
 import { GitFailure } from '../git/git-failure.js';
-import type { CommitId } from '../protocol/ids.js';
+import { type CommitId, shortCommit } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { type Checkout, checkoutsAround } from './checkout-identity.js';
 
@@ -49,15 +51,18 @@ export class WorkTree {
     });
   }
 
-  /** Git's output without its final newline. */
-  async git(args: string[], { config, secretConfig = {}, answers = [] }: ClientGitOptions = {}): Promise<string> {
-    const secrets = Object.entries(secretConfig).map(([key, value], n) => ({ key, value, name: `LANDGATE_GIT_${n}` }));
+  /** Has simple-git run one command, which a failure calls `command`. */
+  async run<Result>(
+    command: string,
+    use: (git: SimpleGit) => Promise<Result>,
+    { config, env: more, answers = [] }: Omit<ClientGitOptions, 'secretConfig'> & { env?: Record<string, string> } = {},
+  ): Promise<Result> {
     const inherited = Object.entries(process.env).filter(
       ([name]) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLES.test(name),
     );
     const env = {
       ...Object.fromEntries(inherited),
-      ...Object.fromEntries(secrets.map(({ name, value }) => [name, value])),
+      ...more,
       GIT_TERMINAL_PROMPT: '0',
       // Submit uploads by itself. The pre-push hook of git-lfs would aim at the service, which has no store.
       GIT_LFS_SKIP_PUSH: '1',
@@ -65,7 +70,7 @@ export class WorkTree {
     };
     const settings = { ...NEVER_RECURSE, ...(!this.runHooks && { 'core.hooksPath': '/dev/null' }), ...config };
     let failure: GitFailure | undefined;
-    const output = await simpleGit({
+    const git = simpleGit({
       baseDir: this.checkout.root,
       config: Object.entries(settings).map(([key, value]) => `${key}=${value}`),
       allowConfig: ['*'],
@@ -77,14 +82,23 @@ export class WorkTree {
       errors: (error, { exitCode, stdErr, stdOut }) => {
         if (exitCode === 0) return error;
         const said = Buffer.concat([...stdErr, ...stdOut]).toString();
-        if (!answers.includes(exitCode)) failure = new GitFailure(args[0], said.trim(), exitCode);
+        if (!answers.includes(exitCode)) failure = new GitFailure(command, said.trim(), exitCode);
         return undefined;
       },
-    })
-      .env(env)
-      .raw([...secrets.map(({ key, name }) => `--config-env=${key}=${name}`), ...args]);
+    });
+    const result = await use(git.env(env)).catch((error: unknown) => {
+      throw failure ?? error;
+    });
     if (failure) throw failure;
-    return output.replace(/\n$/, '');
+    return result;
+  }
+
+  /** Git's output without its final newline, for plumbing and for output that names paths. */
+  async git(args: string[], { secretConfig = {}, ...options }: ClientGitOptions = {}): Promise<string> {
+    const secrets = Object.entries(secretConfig).map(([key, value], n) => ({ key, value, name: `LANDGATE_GIT_${n}` }));
+    const env = Object.fromEntries(secrets.map(({ name, value }) => [name, value]));
+    const all = [...secrets.map(({ key, name }) => `--config-env=${key}=${name}`), ...args];
+    return (await this.run(args[0] ?? '', (git) => git.raw(all), { ...options, env })).replace(/\n$/, '');
   }
 
   /** The fields of a command that was given `-z`. */
@@ -103,8 +117,18 @@ export class WorkTree {
     return ref ? ref.replace(/^refs\/heads\//, '') : undefined;
   }
 
-  /** Paths that differ from HEAD. Ignored files do not count. */
-  async changedPaths(untracked: 'normal' | 'no' = 'normal'): Promise<string[]> {
+  localBranches(): Promise<BranchSummary> {
+    return this.run('branch', (git) => git.branch(['--no-color']));
+  }
+
+  /** Whether a commit is in a revision's history. One that this checkout lacks is not. */
+  async holds(revision: string, commit: string): Promise<boolean> {
+    const wanted = await this.commitAt(commit);
+    return !!wanted && (await this.git(['merge-base', revision, wanted], { answers: [1] })) === wanted;
+  }
+
+  /** Paths that differ from HEAD. Ignored files do not count. The status parser of simple-git would trim their names. */
+  async changedPaths(untracked: 'all' | 'normal' | 'no' = 'normal'): Promise<string[]> {
     const flags = ['--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty', `--untracked-files=${untracked}`];
     return (await this.fields(['status', ...flags])).map((entry) => entry.slice(3));
   }
@@ -125,10 +149,36 @@ export class WorkTree {
     if (gitlink) throw submoduleRefusal(gitlink, 'Landgate checks out no tree that holds one. Remove it there first.');
   }
 
-  /** Runs a checkout or a merge, which git stops before it overwrites a file that it does not track. */
-  async changeFiles(args: string[], options?: ClientGitOptions): Promise<void> {
+  /** Comes before HEAD is moved. */
+  async refuseLosingCommits(): Promise<void> {
+    const head = await this.commitAt('HEAD');
+    if (!head || (await this.git(['for-each-ref', '--count=1', `--contains=${head}`]))) return;
+    throw new Refusal('workspace-dirty', `Commit ${shortCommit(head)} in ${this.checkout.root} is on no branch.`, {
+      next: 'Keep it first, with: git branch NAME',
+    });
+  }
+
+  /** A merge or a rebase overwrites ignored files without a word, and those are often the ones with no other copy. */
+  async refuseOverwritingIgnored(commit: CommitId): Promise<void> {
+    const [added, ignored] = await Promise.all([
+      this.fields(['diff', '--name-only', '-z', '--no-renames', '--diff-filter=A', `HEAD...${commit}`, '--']),
+      this.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+    ]);
+    const isIgnored = (path: string): boolean =>
+      ignored.some((entry) => (entry.endsWith('/') ? path.startsWith(entry) : path === entry));
+    const paths = added.filter((path) => isIgnored(path) && existsSync(join(this.checkout.root, path)));
+    if (paths.length === 0) return;
+    throw new Refusal('workspace-dirty', `${shortCommit(commit)} would overwrite ${listPaths(paths)}.`, { paths });
+  }
+
+  /** Runs a checkout, a merge or a rebase, which git stops before it overwrites what is not committed. */
+  async changeFiles(
+    command: string,
+    use: (git: SimpleGit) => Promise<unknown>,
+    options?: Pick<ClientGitOptions, 'config'>,
+  ): Promise<void> {
     try {
-      await this.git(args, options);
+      await this.run(command, use, options);
     } catch (error) {
       if (!(error instanceof GitFailure && /would be (overwritten|removed)|would lose/.test(error.stderr))) throw error;
       const paths = error.stderr.split('\n').flatMap((line) => (line.startsWith('\t') ? [line.slice(1)] : []));

@@ -4,10 +4,12 @@ import { checkoutsAround } from '../client/checkout-identity.js';
 import { fetchReview } from '../client/fetch-review.js';
 import { openWorkspace } from '../client/open-workspace.js';
 import { onlyProject, projectAround } from '../client/packet/project-checkout.js';
+import { restack } from '../client/restack.js';
+import { startTask } from '../client/start-task.js';
 import { submitWork } from '../client/submit-work.js';
 import { syncWork } from '../client/sync-work.js';
 import type { Call, Connection } from '../protocol/client.js';
-import { branchName, commitId, decisionId, name, taskOrCandidate, text } from '../protocol/fields.js';
+import { branchName, candidateId, commitId, decisionId, name, taskId, taskOrCandidate, text } from '../protocol/fields.js';
 import { operations } from '../protocol/operations/operations.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { candidateView } from '../protocol/views.js';
@@ -25,12 +27,27 @@ const submitInput = operations.request_review.input.omit({ commit: true }).exten
   branch: branchName.optional().describe('The branch to push to; default: the checked-out one, or one of your own'),
   pushDecision: decisionId.optional().describe('An approved decision of yours, when pushing is outside your grants'),
   force: z.boolean().default(false).describe('Replace the branch even if it holds commits that you never had'),
+  allowMarkers: z.array(z.string()).optional().describe('Files meant to hold conflict markers'),
 });
 
 const syncInput = z.strictObject({
   ...inCheckout,
   into: branchName.optional().describe('The protected branch to merge; default: the one that your task is aimed at'),
 });
+
+const startInput = z.strictObject({
+  task: taskId.optional().describe('Default: your next assigned one, if any'),
+  message: text.optional().describe('First commit your edits on the branch that you leave'),
+  into: z.string().optional(),
+  project: z.string().optional(),
+});
+
+const restackInput = z.strictObject({
+  task: taskId.optional().describe("Default: the branch's"),
+  message: text.optional().describe('First commit your edits'),
+});
+
+const pruned = z.array(z.string()).describe('Local branches that were deleted, since their work has landed');
 
 const fetchInput = z.strictObject({
   candidate: taskOrCandidate.describe('A candidate, or a task for its latest round'),
@@ -66,25 +83,71 @@ export class CheckoutTools {
     if (isReadOnly(this.#folder)) return [];
     const writes = isGranted(grants, 'review.request') || roleTools.includes('write');
     const reviews = isGranted(grants, 'review.verdict') || roleTools.includes('bash');
-    return [...(writes ? [this.#submitWork, this.#syncWork] : []), ...(reviews ? [this.#fetchReview] : [])];
+    return [...(writes ? [this.#startTask, this.#submitWork, this.#syncWork, this.#restack] : []), ...(reviews ? [this.#fetchReview] : [])];
   }
+
+  readonly #startTask = this.#tool(
+    {
+      name: 'start_task',
+      description:
+        "Call before each job: puts your checkout on a fresh branch from the tip, or back on the task's branch. Uncommitted edits come along.",
+      input: startInput,
+      output: z.object({
+        path,
+        project: z.string(),
+        into: z.string(),
+        task: taskId.nullable(),
+        title: z.string().nullable(),
+        branch: z.string(),
+        commit: commitId,
+        carried: z.array(z.string()).describe('Uncommitted changes that came along'),
+        pruned,
+        next: z.string(),
+      }),
+    },
+    async (input) => {
+      const { path, project } = await this.#checkoutFor(input);
+      return { path, ...(await startTask(this.#call, path, { ...input, project, connection: this.#connection })) };
+    },
+  );
+
+  readonly #restack = this.#tool(
+    {
+      name: 'restack',
+      description:
+        'Replay and submit your stacked tasks after their base was amended, landed or closed. On conflicts, edit the markers away and call it again.',
+      input: restackInput,
+      output: z.object({
+        path,
+        state: z.enum(['up-to-date', 'restacked', 'conflicts']),
+        submitted: z.array(candidateId),
+        branch: z.string().nullable(),
+        conflicts: z.array(z.string()),
+        next: z.string(),
+      }),
+    },
+    async (input) => {
+      const { path, project } = await this.#checkoutFor(input);
+      return { path, ...(await restack(this.#call, path, { ...input, project, connection: this.#connection })) };
+    },
+  );
 
   readonly #submitWork = this.#tool(
     {
       name: 'submit_work',
       description:
-        "Push your checkout's HEAD and request a review of it. Give `message` to commit your edits first; without one, edits stay out of the candidate and are listed in `uncommitted`. Submitting again makes the next round of the same task, and concludes a merge that sync_work left under way.",
+        "Push HEAD and request a review. Without `message`, uncommitted edits stay out. On the same branch it makes the task's next round, and concludes a merge left by sync_work.",
       input: submitInput,
       output: operations.request_review.output.extend({
         path,
         branch: z.string(),
         committed: z.boolean(),
+        added: z.array(z.string()).describe('The new files that it committed'),
         uncommitted: z.array(z.string()).describe('Changed paths that the candidate does not hold'),
       }),
     },
     async (input) => {
-      const project = input.project ?? (input.task && (await this.#call('show_task', { task: input.task })).project);
-      const path = await this.#checkout(project);
+      const { path, project } = await this.#checkoutFor(input);
       return { path, ...(await submitWork(this.#call, path, { ...input, project, connection: this.#connection })) };
     },
   );
@@ -93,7 +156,7 @@ export class CheckoutTools {
     {
       name: 'sync_work',
       description:
-        'Merge the tip of the protected branch into your checkout. Conflicts are left as markers in the files: edit them away, then call submit_work. Nothing is pushed. To work on another project, name it, and edit the files at the `path` that you get.',
+        'Merge the tip into your checkout. On conflicts, edit the markers away and call submit_work. For another project, name it and work at the `path` that you get.',
       input: syncInput,
       output: z.object({
         path,
@@ -102,6 +165,7 @@ export class CheckoutTools {
         tip: commitId,
         state: z.enum(['up-to-date', 'merged', 'conflicts']),
         conflicts: z.array(z.string()),
+        pruned,
         next: z.string(),
       }),
     },
@@ -138,6 +202,11 @@ export class CheckoutTools {
       return result;
     };
     return { ...declared, readOnly: false, run };
+  }
+
+  async #checkoutFor({ project: named, task }: { project?: string; task?: string }): Promise<{ path: string; project?: string }> {
+    const project = named ?? (task && (await this.#call('show_task', { task })).project);
+    return { path: await this.#checkout(project), project };
   }
 
   async #checkout(named: string | undefined): Promise<string> {

@@ -1,5 +1,4 @@
 import type { CandidateId, CommitId } from '../../protocol/ids.js';
-import type { Input } from '../../protocol/operations/operations.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
@@ -16,15 +15,13 @@ import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { advanceTask } from './advance-task.js';
-import { addPaths, type Candidate } from './candidates.js';
-import { authorsOf, insertTask, openTaskById, type Task, updateTask } from './tasks.js';
-
-type Submission = Input<'request_review'>;
+import { addPaths, type Candidate, pathsOf } from './candidates.js';
+import { type ChosenTask, chooseTask, type Submission, unstartedTasks } from './choose-task.js';
+import { authorsOf, insertTask, type Task, taskById, updateTask } from './tasks.js';
 
 /** Where a submission goes: the branch that it is aimed at, and its task unless it opens one. */
-export interface Destination {
+export interface Destination extends ChosenTask {
   into: Branch;
-  task: Task | undefined;
 }
 
 /** What git says of the submitted commit. */
@@ -41,19 +38,6 @@ export interface RoundFacts {
 
 function useOf({ project, branch, decision }: Submission): Use {
   return { action: 'review.request', target: `${project}:${branch}`, decision };
-}
-
-function namedTask(broker: Broker, { task: id, project, into, branch }: Submission): Task | undefined {
-  if (!id) {
-    const sql = `SELECT * FROM tasks WHERE state = 'open' AND project = ? AND branch = ?
-      AND "into" = coalesce(?, "into") ORDER BY "into" = ? DESC, seq DESC`;
-    return broker.one(sql, project, branch, into, projectNamed(broker, project).defaultBranch);
-  }
-  const task = openTaskById(broker, id);
-  if (task.project === project && task.into === (into ?? task.into)) return task;
-  throw new Refusal('invalid-request', `${id} is aimed at ${task.into} of ${task.project}.`, {
-    next: 'Submit without --task to open a task for another branch.',
-  });
 }
 
 /** A round voids decisions and approvals, so a stranger to the task cannot add one. Those who judge it can. */
@@ -80,14 +64,21 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
     }
     requireMessaging(reviewer, caller, broker.business.arbiters);
   }
-  const task = namedTask(broker, input);
-  if (!task && project.requireTask) throw new Refusal('task-required', `${project.name} sets requireTask.`);
-  if (task && !mayAddRound(broker, caller, task)) {
-    throw new Refusal('not-owner', `${task.id} is assigned to ${task.assignee}.`, {
-      next: `Submit a branch of your own, or ask a pm for: landgate task reassign ${task.id} ${caller.name}`,
+  const chosen = chooseTask(broker, caller.name, input);
+  const { task, below } = chosen;
+  if (!task && project.requireTask) {
+    const assigned = unstartedTasks(broker, project.name, caller.name).map(({ id }) => id);
+    const yours = assigned.length > 0 ? ` Assigned to you: ${assigned.join(', ')}.` : '';
+    throw new Refusal('task-required', `${project.name} sets requireTask.${yours}`);
+  }
+  for (const changed of [task, below]) {
+    if (!changed || mayAddRound(broker, caller, changed)) continue;
+    throw new Refusal('not-owner', `${changed.id} is assigned to ${changed.assignee}.`, {
+      next: `Submit a branch of your own, or ask a pm for: landgate task reassign ${changed.id} ${caller.name}`,
     });
   }
-  return { task, into: protectedBranch(broker, project, task?.into ?? input.into ?? project.defaultBranch) };
+  const into = (task ?? below)?.into ?? input.into ?? project.defaultBranch;
+  return { ...chosen, into: protectedBranch(broker, project, into) };
 }
 
 export function askNamedReviewers(broker: Broker, task: Task, candidate: Candidate, names: string[] = []): void {
@@ -96,17 +87,50 @@ export function askNamedReviewers(broker: Broker, task: Task, candidate: Candida
   askReviewers(broker, task, candidate, others);
 }
 
-function supersede(broker: Broker, task: Task, round: Candidate, sameChange: boolean): void {
+/** `sameAs` is an earlier round that made exactly this change. Its approvals go on counting. */
+function supersede(broker: Broker, task: Task, round: Candidate, sameAs: CandidateId | null): void {
   for (const decision of decisionsOn(broker, task.id).filter(isLive)) {
     if (decision.candidate !== task.candidate && decision.target !== task.candidate) continue;
     voidDecision(broker, decision, 'candidate-changed', `${task.id} is now at ${round.id}.`);
   }
-  if (!sameChange) return;
   for (const given of latestVerdicts(broker, task.id)) {
-    if (given.verdict !== 'approve' || given.candidate !== task.candidate) continue;
+    if (given.verdict !== 'approve' || given.candidate !== sameAs) continue;
     const carriedFrom = given.carriedFrom ?? given.candidate;
     insertVerdict(broker, task, { ...given, candidate: round.id, comments: [], carriedFrom });
   }
+}
+
+interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'epoch'> {
+  branch: string;
+  paths: string[];
+  sameAs: CandidateId | null;
+}
+
+function addRound(lock: Lock, caller: Instance, before: Task, added: NewRound): Candidate {
+  const { broker, project } = lock;
+  const { base, commit, stackedOn, epoch, branch } = added;
+  const round = broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
+  const id: CandidateId = `${before.id}/${round}`;
+  const pinned = { id, task: before.id, round, base, commit, stackedOn, epoch };
+  const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });
+  addPaths(lock, id, added.paths);
+  updateTask(broker, before, { candidate: id, branch, assignee: before.assignee ?? caller.name });
+  appendEvent(broker, 'candidate.submitted', caller.name, id, { project, branch, base, commit, stackedOn });
+  if (before.candidate) supersede(broker, before, candidate, added.sameAs);
+  return candidate;
+}
+
+/** Takes the branch from the task under a stacked one. Returns the round that it was put back at, if it was. */
+function leaveBelow(lock: Lock, caller: Instance, { branch }: Submission, to: Destination): Candidate | undefined {
+  const { broker } = lock;
+  const { below, restored } = to;
+  if (!below) return undefined;
+  const again =
+    restored &&
+    addRound(lock, caller, below, { ...restored, branch, paths: pathsOf(broker, restored.id), sameAs: restored.id });
+  if (taskById(broker, below.id).branch === branch) updateTask(broker, below, { branch: null });
+  advanceTask(broker, below.id);
+  return again;
 }
 
 export function submitRound(
@@ -117,7 +141,6 @@ export function submitRound(
   facts: RoundFacts,
 ): Candidate {
   const { broker, project } = lock;
-  const { base, commit, stackedOn } = facts;
   return broker.atomically(() => {
     const title = input.title ?? (facts.subject || input.branch);
     const fresh = {
@@ -131,29 +154,17 @@ export function submitRound(
     const before = to.task ?? insertTask(broker, caller.name, fresh);
     exercise(broker, caller, useOf(input), { project, task: before.id });
 
-    const round =
-      broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
-    const id: CandidateId = `${before.id}/${round}`;
-    const pinned = { id, task: before.id, round, base, commit, stackedOn, epoch: to.into.epoch };
-    const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });
-    addPaths(lock, id, facts.paths);
+    const again = leaveBelow(lock, caller, input, to);
     broker.run('INSERT OR IGNORE INTO task_commits SELECT ?, value FROM json_each(?)', before.id, facts.commits);
-    const task = updateTask(broker, before, {
-      candidate: id,
+    const candidate = addRound(lock, caller, before, {
+      ...facts,
+      stackedOn: again && facts.stackedOn === to.restored?.id ? again.id : facts.stackedOn,
+      epoch: to.into.epoch,
       branch: input.branch,
-      assignee: before.assignee ?? caller.name,
+      sameAs: facts.sameChange ? before.candidate : null,
     });
-    appendEvent(broker, 'candidate.submitted', caller.name, id, {
-      project,
-      branch: input.branch,
-      base,
-      commit,
-      stackedOn,
-    });
-
-    if (before.candidate) supersede(broker, before, candidate, facts.sameChange);
-    askNamedReviewers(broker, task, candidate, input.reviewers);
-    advanceTask(broker, task.id);
+    askNamedReviewers(broker, taskById(broker, before.id), candidate, input.reviewers);
+    advanceTask(broker, before.id);
     return candidate;
   });
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { shortCommit } from '../../protocol/ids.js';
-import { oneLine } from '../../protocol/plain-text.js';
 import { command, decisionOption, repeated, type UsingDecision } from '../command.js';
 import { commentOption, type VerdictOptions } from '../comment-option.js';
 import { note, show } from '../output.js';
@@ -8,6 +7,7 @@ import { withProgress } from '../progress.js';
 import { call, caller, perform } from '../service.js';
 import { taskLines } from '../views/task.js';
 import { verdictLines } from '../views/verdict.js';
+import { warningLines } from '../views/warnings.js';
 import { registerExport } from './review-export.js';
 import { registerReading } from './review-reading.js';
 
@@ -44,6 +44,7 @@ export function register(program: Command): void {
     'review request app fix-login',
   )
     .option('--task <task>', 'the task that it is for')
+    .option('--stack', "make it a task of its own, on top of the branch's open task")
     .option('--title <text>', 'for a new task')
     .option('--into <branch>', 'the protected branch to land on')
     .option('--reviewer <instance>', 'whom to ask; may be repeated', repeated)
@@ -52,7 +53,7 @@ export function register(program: Command): void {
       async (project: string, branch: string, { reviewer, ...options }: UsingDecision & { reviewer?: string[] }) => {
         const submitted = await call('request_review', { project, branch, reviewers: reviewer, ...options });
         show(submitted, ({ candidate }) => candidate);
-        note(submitted.warnings.map(({ message }) => `Warning: ${oneLine(message)}`));
+        note(warningLines(submitted.warnings));
       },
     );
 

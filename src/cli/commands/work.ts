@@ -8,6 +8,7 @@ import { EXIT } from '../failure.js';
 import { indent, note, show } from '../output.js';
 import { withProgress } from '../progress.js';
 import { call, caller } from '../service.js';
+import { warningLines } from '../views/warnings.js';
 
 type SubmitFlags = Omit<SubmitOptions, 'connection' | 'reviewers' | 'runHooks'> & {
   reviewer?: string[];
@@ -43,13 +44,14 @@ async function submit({ reviewer, verify, packet, fromUpstream, ...flags }: Subm
   if (flags.commit && !fromUpstream) self.error('error: --commit goes with --from-upstream');
   const options = { ...flags, connection: caller(), reviewers: reviewer, runHooks: verify };
   const submitted = await withProgress(submitFrom({ packet, fromUpstream }, options), () => 'Submitting');
-  const { commit, branch, into, reviewers, stackedOn, uncommitted } = submitted;
+  const { commit, branch, into, reviewers, stackedOn, added, uncommitted } = submitted;
   show(submitted, ({ candidate }) => candidate);
   note([
     `Submitted ${shortCommit(commit)} on ${branch}, for ${into}.`,
     reviewers.length > 0 && `Asked to review it: ${reviewers.join(', ')}.`,
     stackedOn && `It is stacked on ${stackedOn}, which must land first.`,
-    submitted.warnings.map(({ message }) => `Warning: ${oneLine(message)}`),
+    added.length > 0 && ['New files in the commit:', indent(added.map(oneLine))],
+    warningLines(submitted.warnings),
     uncommitted.length > 0 && [
       'Warning: these are not committed, and so not submitted:',
       indent(uncommitted.map(oneLine)),
@@ -63,6 +65,7 @@ async function sync(flags: Omit<SyncOptions, 'connection'>): Promise<void> {
   const tip = `${synced.into} at ${shortCommit(synced.tip)}`;
   const outcome = { 'up-to-date': `You have ${tip}.`, merged: `Merged ${tip}.`, conflicts: `Conflicts with ${tip}:` };
   show(synced, ({ state, conflicts, next }) => [outcome[state], indent(conflicts.map(oneLine)), next]);
+  note(synced.pruned.map((branch) => `Deleted ${oneLine(branch)}, whose work has landed.`));
   if (synced.state === 'conflicts') process.exitCode = EXIT.refused;
 }
 
@@ -85,16 +88,18 @@ export function register(program: Command): void {
       new Option(
         '--from-upstream <ref>',
         'submit a pull request (refs/pull/N/head) or a branch of the mirror instead of HEAD',
-      ).conflicts(['message', 'packet', 'branch', 'force', 'pushDecision']),
+      ).conflicts(['message', 'packet', 'branch', 'force', 'pushDecision', 'stack']),
     )
     .option('--commit <id>', 'with --from-upstream: refuse unless the ref is at this commit')
-    .option('--task <task>', "the task that it is for (default: the branch's open task, or a new one)")
+    .option('--task <task>', "the task that it is for (default: the branch's, else your one assigned task, else a new one)")
+    .option('--stack', "make it a task of its own, on top of the branch's open task")
     .option('--title <text>', "for a new task (default: the commit's subject)")
     .option('--into <branch>', 'the protected branch to land on')
     .option('--reviewer <instance>', 'whom to ask; may be repeated', repeated)
     .option('--branch <name>', 'the branch to push to (default: this one; if it is protected, one of your own)')
     .option('--project <name>', 'the project, if the checkout does not say')
     .option('--force', 'replace the branch even if it has commits that this checkout never had')
+    .option('--allow-markers <path>', 'a file that is meant to hold conflict markers; may be repeated', repeated)
     .option('--no-verify', "skip the checkout's own git hooks")
     .addOption(decisionOption())
     .option('--push-decision <id>', 'an approved decision of yours, if the push is outside your grants')

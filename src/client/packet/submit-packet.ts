@@ -57,8 +57,8 @@ export async function submitPacket(call: Call, folder: string, options: PacketOp
   const applied = await applyPacket(gitDir, packet);
 
   const branch = options.branch ?? task?.branch ?? `${instance}/packet-${shortCommit(applied.tree)}`;
-  const { title, reviewers, decision } = options;
-  const request = { project: remote.project.name, branch, task: task?.task, title, into, reviewers, decision };
+  const { title, stack, reviewers, decision } = options;
+  const request = { project: remote.project.name, branch, task: task?.task, title, into, stack, reviewers, decision };
   parseInput(reviewOperations.request_review.input, request, 'submit');
   const commit =
     (await sameChange(tree, remote.trackingRef(branch), packet.base, applied.tree)) ??
@@ -69,5 +69,5 @@ export async function submitPacket(call: Call, folder: string, options: PacketOp
       author: { name: instance, email: `${instance}@landgate.invalid` },
     }));
   await pushBranch(tree, remote, { branch, commit }, options);
-  return { ...(await call('request_review', { ...request, commit })), branch, committed: true, uncommitted: [] };
+  return { ...(await call('request_review', { ...request, commit })), branch, committed: true, added: [], uncommitted: [] };
 }

@@ -1,5 +1,5 @@
 import type { Broker } from '../../broker/store/broker.js';
-import { candidateById } from '../../broker/tasks/candidates.js';
+import { type Candidate, candidateById } from '../../broker/tasks/candidates.js';
 import { type LatestRound, latestRoundsAt, mayLandInPart } from '../../broker/tasks/shared-commits.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
 import { landedPart, squashHolding } from '../../git/landed-part.js';
@@ -14,6 +14,8 @@ export interface Submitted {
   into: string;
   tip: CommitId;
   task: Task | undefined;
+  /** An earlier round that this submit makes the latest of its task again. */
+  restored?: Candidate;
 }
 
 export interface Base {
@@ -38,8 +40,11 @@ async function roundsUnder(
   submitted: Submitted,
   unlanded: CommitId[],
 ): Promise<LatestRound[]> {
-  const { commit, into, tip, task } = submitted;
-  const rounds = latestRoundsAt(broker, project, into, unlanded).filter((round) => round.task !== task?.id);
+  const { commit, into, tip, task, restored } = submitted;
+  const rounds = latestRoundsAt(broker, project, into, unlanded).filter(
+    (round) => round.task !== task?.id && round.task !== restored?.task,
+  );
+  if (restored && unlanded.includes(restored.commit)) rounds.push({ ...restored, landedAs: null });
   const same = rounds.find((round) => round.commit === commit && !round.landedAs);
   if (same)
     throw new Refusal('already-submitted', `${shortCommit(commit)} is already ${same.id}.`, { candidate: same.id });

@@ -2,6 +2,8 @@ import { tipOf } from '../../broker/landing/branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { type Candidate, candidateById } from '../../broker/tasks/candidates.js';
+import type { Submission } from '../../broker/tasks/choose-task.js';
+import { prunedAt } from '../../broker/tasks/landed-branches.js';
 import { mayLandInPart } from '../../broker/tasks/shared-commits.js';
 import { askNamedReviewers, checkSubmission, type RoundFacts, submitRound } from '../../broker/tasks/submit-round.js';
 import { taskById } from '../../broker/tasks/tasks.js';
@@ -12,8 +14,9 @@ import { mergeChange } from '../../git/merge.js';
 import { readRef, treeOf } from '../../git/refs.js';
 import { branchRef, type CommitId, shortCommit, taskOf } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
-import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import { foreseeObstacles } from '../foresee-obstacles.js';
 import { baseState } from '../landing/base-state.js';
 import { isOvertaken } from '../landing/merge-candidate.js';
 import { refusalFor } from '../landing/obstacle.js';
@@ -22,12 +25,11 @@ import type { Repository } from '../repository/repository.js';
 import { type Base, findBase } from './find-base.js';
 import { pinCandidates } from './pin-candidates.js';
 import { forecast } from './submit-warnings.js';
+import { taskWarnings } from './task-warnings.js';
 
-type Submission = Input<'request_review'>;
-
-async function submittedCommit({ gitDir }: Repository, { project, branch, commit }: Submission): Promise<CommitId> {
+async function submittedCommit({ broker, gitDir }: Repository, { project, branch, commit }: Submission): Promise<CommitId> {
   const found =
-    (await readRef(gitDir, branchRef(branch))) ?? notFound(`branch in ${project} named`, branch, 'Push it first.');
+    (await readRef(gitDir, branchRef(branch))) ?? prunedAt(broker, project, branch) ?? notFound(`branch in ${project} named`, branch, 'Push it first.');
   if (!commit || commit === found) return found;
   throw new Refusal('candidate-changed', `${branch} is at ${shortCommit(found)}, not at ${shortCommit(commit)}.`, {
     next: 'Push, and submit again.',
@@ -69,12 +71,16 @@ export function requestReview(
 ): Promise<Output<'request_review'>> {
   const { broker, gitDir } = repository;
   return repository.withLock(async (lock) => {
-    const to = checkSubmission(broker, caller(), input);
-    const [tip, commit] = [tipOf(to.into), fetched ?? (await submittedCommit(repository, input))];
+    const asked = { ...input, fetched: fetched !== undefined };
+    // Who may submit is settled before git is asked, and what `stack` means depends on the commit.
+    checkSubmission(broker, caller(), asked);
+    const commit = fetched ?? (await submittedCommit(repository, input));
+    const to = checkSubmission(broker, caller(), { ...asked, commit });
+    const tip = tipOf(to.into);
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
     const repeated =
       previous?.commit === commit && !(await needsAnotherBase(repository, previous, tip)) ? previous : undefined;
-    const submitted = { commit, into: to.into.branch, tip, task: to.task };
+    const submitted = { commit, into: to.into.branch, tip, task: to.task, restored: to.restored };
     const base = repeated ? { ...repeated, commits: [] } : await findBase(repository, submitted);
     const [facts, { paths, warnings }] = await Promise.all([
       describeRound(gitDir, base, commit, repeated ? null : previous),
@@ -84,8 +90,10 @@ export function requestReview(
     const candidate =
       repeated ?? submitRound(lock, caller(), input, to, { ...facts, paths: [...facts.paths, ...paths] });
     await pinCandidates(lock, repository);
+    await foreseeObstacles(repository, candidate, warnings);
     const task = taskById(broker, candidate.task);
     if (repeated) askNamedReviewers(broker, task, repeated, input.reviewers);
+    else warnings.unshift(...taskWarnings(broker, asked, to, candidate, base.commits));
     return { ...candidateView(task, candidate), reviewers: askedReviewers(broker, candidate.id), warnings };
   });
 }

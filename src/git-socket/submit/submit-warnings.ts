@@ -10,8 +10,12 @@ import { type MergedCandidate, mergeCandidate } from '../landing/merge-candidate
 import { type Obstacle, refusalFor, tell } from '../landing/obstacle.js';
 import type { Repository } from '../repository/repository.js';
 import type { Base, Submitted } from './find-base.js';
+import { openConflicts } from './open-conflicts.js';
 
 export type Warning = Output<'request_review'>['warnings'][number];
+
+/** Merging the tip mends nothing while the other change is not in it. */
+const ONCE_IT_LANDS = 'There is nothing to mend yet. Whichever lands second must first run: landgate sync';
 
 /** Each comparison is two merges, and the author is waiting. */
 const COMPARED_LANDINGS = 10;
@@ -23,7 +27,7 @@ export interface Forecast {
 }
 
 function warningOf(other: string, obstacle: Obstacle): Warning {
-  return { code: obstacle.code, with: other, ...tell('It', obstacle) };
+  return { code: obstacle.code, with: other, ...tell('It', obstacle), next: obstacle.next };
 }
 
 /** The path, and the folders above it. */
@@ -53,12 +57,12 @@ async function queueWarnings(
     const { obstacle } = await mergeCandidate(gitDir, candidateById(broker, candidate), target);
     if (obstacle?.code !== 'merge-conflict') continue;
     const shared = obstacle.paths.filter((path) => spellings.has(foldName(path)));
-    if (shared.length > 0) warnings.push(warningOf(candidate, { ...obstacle, paths: shared }));
+    if (shared.length > 0) warnings.push(warningOf(candidate, { ...obstacle, paths: shared, next: ONCE_IT_LANDS }));
   }
   return warnings;
 }
 
-/** Merges the change onto the tip, and warns of what would stop it there or in the queue. Refuses a path that is too long. */
+/** Merges the change onto the tip, and warns of what would stop it there or after other tasks. Refuses a path that is too long. */
 export async function forecast(
   repository: Repository,
   submitted: Submitted,
@@ -77,5 +81,17 @@ export async function forecast(
   const does = 'cannot land with the submodule at';
   const submodule =
     gitlink === undefined ? [] : [warningOf(into, { code: 'submodule-refused', does, paths: [gitlink] })];
-  return { paths, warnings: [...submodule, ...(await queueWarnings(repository, submitted, merged))] };
+  const [queued, open] = await Promise.all([
+    queueWarnings(repository, submitted, merged),
+    openConflicts(repository, submitted, merged),
+  ]);
+  const others = open.map(({ candidate, paths: shared }) =>
+    warningOf(candidate, {
+      code: 'merge-conflict',
+      does: `conflicts with ${candidate}, which has not landed, in`,
+      paths: shared,
+      next: ONCE_IT_LANDS,
+    }),
+  );
+  return { paths, warnings: [...submodule, ...queued, ...others] };
 }

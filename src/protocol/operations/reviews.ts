@@ -10,7 +10,7 @@ const comments = z.array(lineComment).max(LIMITS.commentsPerVerdict).default([])
 export const reviewOperations = {
   request_review: {
     description:
-      "Submit a pushed branch. It becomes the next round of the branch's open task, or of a new task. The latest round's commit again returns the same candidate. A new round voids the task's merge decision.",
+      "Submit a pushed branch. It becomes the next round of the branch's open task, else of your one assigned task, else of a new one. The latest round's commit again returns the same candidate. A new round voids the task's merge decision.",
     access: 'review.request',
     input: z.strictObject({
       project: name,
@@ -18,6 +18,7 @@ export const reviewOperations = {
       task: taskId.optional(),
       title: title.optional().describe("For a new task; default: the commit's subject"),
       into: branchName.optional().describe("The protected branch to land on; default: the project's first"),
+      stack: z.boolean().optional().describe("A further job: a task of its own, on top of the branch's open one"),
       reviewers: z.array(name).max(50).optional().describe('Whom to ask; default: the least busy eligible instances'),
       commit: commitId.optional().describe('Refuse unless the branch is at this commit'),
       ...usingDecision,
@@ -28,7 +29,8 @@ export const reviewOperations = {
         z.object({
           code: z.string(),
           message: z.string(),
-          with: z.string().describe('The branch or queued candidate that it concerns'),
+          with: z.string().describe('The branch, task or candidate that it concerns'),
+          next: z.string().optional(),
           paths: z.array(z.string()),
           pathCount: z.int().optional().describe('How many paths there are. Only the first are listed'),
         }),
