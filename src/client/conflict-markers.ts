@@ -51,14 +51,19 @@ async function fullLength(tree: WorkTree, markers: Marker[]): Promise<Marker[]> 
   return markers.filter(({ path, line }) => line.search(/[^<>]|$/) >= (sizes.get(path) ?? 0));
 }
 
-/** Whether the marker is more common than in each of the versions, counting those with one key as alike. */
-function outnumbers(now: Marker[], versions: Marker[][], key: (marker: Marker) => string): (marker: Marker) => boolean {
-  const [counts, ...before] = [now, ...versions].map((markers) => {
-    const tally = new Map<string, number>();
-    for (const marker of markers) tally.set(key(marker), (tally.get(key(marker)) ?? 0) + 1);
-    return (marker: Marker): number => tally.get(key(marker)) ?? 0;
-  });
-  return (marker) => before.every((count) => count(marker) < (counts?.(marker) ?? 0));
+/** Whether the file has only lines that a version had in it, or just those of a file that has lost them since. */
+function isKnown(path: string, now: Map<string, string[]>, before: Map<string, string[]>): boolean {
+  const lines = now.get(path) ?? [];
+  const had = before.get(path) ?? [];
+  const kept = new Set(had);
+  if (lines.length <= had.length && lines.every((line) => kept.has(line))) return true;
+  return [...before].some(([from, moved]) => !now.has(from) && moved.join('\n') === lines.join('\n'));
+}
+
+function byPath(markers: Marker[]): Map<string, string[]> {
+  const files = new Map(markers.map(({ path }) => [path, [] as string[]]));
+  for (const { path, line } of markers) files.get(path)?.push(line);
+  return files;
 }
 
 /** An agent that cannot write .git cannot mark a conflict as mended, and `git add` marks any, so the files must tell. */
@@ -67,11 +72,11 @@ export async function refuseConflictMarkers(tree: WorkTree, check: MarkerCheck):
   const found = await markersIn(tree, changed, check.commit);
   if (found.length === 0) return;
   const versions = await Promise.all(check.known.map((commit) => markersIn(tree, changed, commit)));
-  const added = found
-    .filter(({ path }) => !check.allowed?.includes(path))
-    .filter(outnumbers(found, versions, ({ path, line }) => `${path}\0${line}`))
-    // A line that has only moved to another file is not new.
-    .filter(outnumbers(found, versions, ({ line }) => line));
+  const [now, before] = [byPath(found), versions.map(byPath)];
+  const suspects = new Set(
+    [...now.keys()].filter((path) => !check.allowed?.includes(path) && !before.some((old) => isKnown(path, now, old))),
+  );
+  const added = found.filter(({ path }) => suspects.has(path));
   const paths = [...new Set((await fullLength(tree, added)).map(({ path }) => path))];
   if (paths.length === 0) return;
   const mend = check.commit ? 'Edit them away, and commit that' : 'Edit those files until no marker is left';

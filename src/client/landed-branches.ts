@@ -32,7 +32,9 @@ export class LandedBranches {
     const ref = branchRef(branch);
     const pushed = pushedAs(remote.project, instance, branch);
     const own = this.landed.filter((task) => task.branch === pushed || task.task === taskNamedBy(instance, pushed));
-    const tasks = await Promise.all(own.slice(0, LANDINGS_PER_BRANCH).map(({ task }) => this.call('show_task', { task })));
+    const tasks = await Promise.all(
+      own.slice(0, LANDINGS_PER_BRANCH).map(({ task }) => this.call('show_task', { task })),
+    );
     const rounds: string[] = [];
     for (const { commit, rounds: all } of tasks) {
       const last = all.at(-1)?.commit;

@@ -104,7 +104,9 @@ async function refresh(tree: WorkTree, identity: CheckoutIdentity, project: Proj
   if (!tip || tip === head || base !== head || (await tree.branch()) !== project.defaultBranch) return;
   if ((await tree.changedPaths()).length > 0) return;
   await prepareFiles(tree, remote, tip);
-  await tree.changeFiles('checkout', (git) => git.checkout(['--no-overwrite-ignore', '-B', project.defaultBranch, tip]));
+  await tree.changeFiles('checkout', (git) =>
+    git.checkout(['--no-overwrite-ignore', '-B', project.defaultBranch, tip]),
+  );
 }
 
 /** Makes the caller's own clone of a project, or brings it up to date. */

@@ -74,7 +74,11 @@ export interface Replay {
 }
 
 /** Moves what the checked-out branch has beyond `base` onto another commit. Returns the paths left to mend. */
-export async function replay(tree: WorkTree, instance: string, { branch, base, onto, title }: Replay): Promise<string[]> {
+export async function replay(
+  tree: WorkTree,
+  instance: string,
+  { branch, base, onto, title }: Replay,
+): Promise<string[]> {
   await tree.refuseOverwritingIgnored(onto);
   await flattenMerges(tree, instance, base, title);
   return rebase(tree, instance, branch, [...PLAIN_REBASE, '--onto', onto, base]);

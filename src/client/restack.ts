@@ -129,7 +129,9 @@ export async function restack(call: Call, folder: string, options: RestackOption
     return { state, submitted, branch: (await workingBranch(tree)) ?? null, conflicts, next: NEXT[state] };
   };
   const submit = async (task: TaskId): Promise<void> => {
-    submitted.push((await submitWork(call, folder, { connection, runHooks, project: remote.project.name, task })).candidate);
+    submitted.push(
+      (await submitWork(call, folder, { connection, runHooks, project: remote.project.name, task })).candidate,
+    );
   };
 
   const left = isReplaying(tree) ? await continueReplay(tree, instance) : [];

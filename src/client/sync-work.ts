@@ -46,7 +46,9 @@ async function merge(tree: WorkTree, instance: string, into: string, tip: Commit
   const flags = ['--ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-verify-signatures'];
   const config = await authorConfig(tree, instance);
   try {
-    await tree.changeFiles('merge', (git) => git.merge([...flags, `--message=Merge the tip of ${into}`, tip]), { config });
+    await tree.changeFiles('merge', (git) => git.merge([...flags, `--message=Merge the tip of ${into}`, tip]), {
+      config,
+    });
     return [];
   } catch (error) {
     const conflicts = await tree.conflictedPaths();

@@ -60,7 +60,7 @@ export async function submitUpstream(
   const diverged = theirBranch && isProtected(projectNamed(broker, project), theirBranch) ? theirBranch : undefined;
   const branch = `from-upstream/${theirBranch ?? ref.replace(/^refs\/|\/head$/g, '')}`;
   const submission = { ...input, branch, into: input.into ?? diverged };
-  const { into } = checkSubmission(broker, caller(), submission);
+  const { into } = checkSubmission(broker, caller(), { ...submission, fetched: true });
   const joins = diverged === into.branch;
 
   const commit = await fetchRef(repository, ref, input.commit, signal);

@@ -9,7 +9,16 @@ import { startTask } from '../client/start-task.js';
 import { submitWork } from '../client/submit-work.js';
 import { syncWork } from '../client/sync-work.js';
 import type { Call, Connection } from '../protocol/client.js';
-import { branchName, candidateId, commitId, decisionId, name, taskId, taskOrCandidate, text } from '../protocol/fields.js';
+import {
+  branchName,
+  candidateId,
+  commitId,
+  decisionId,
+  name,
+  taskId,
+  taskOrCandidate,
+  text,
+} from '../protocol/fields.js';
 import { operations } from '../protocol/operations/operations.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { candidateView } from '../protocol/views.js';
@@ -83,7 +92,10 @@ export class CheckoutTools {
     if (isReadOnly(this.#folder)) return [];
     const writes = isGranted(grants, 'review.request') || roleTools.includes('write');
     const reviews = isGranted(grants, 'review.verdict') || roleTools.includes('bash');
-    return [...(writes ? [this.#startTask, this.#submitWork, this.#syncWork, this.#restack] : []), ...(reviews ? [this.#fetchReview] : [])];
+    return [
+      ...(writes ? [this.#startTask, this.#submitWork, this.#syncWork, this.#restack] : []),
+      ...(reviews ? [this.#fetchReview] : []),
+    ];
   }
 
   readonly #startTask = this.#tool(
@@ -204,7 +216,13 @@ export class CheckoutTools {
     return { ...declared, readOnly: false, run };
   }
 
-  async #checkoutFor({ project: named, task }: { project?: string; task?: string }): Promise<{ path: string; project?: string }> {
+  async #checkoutFor({
+    project: named,
+    task,
+  }: {
+    project?: string;
+    task?: string;
+  }): Promise<{ path: string; project?: string }> {
     const project = named ?? (task && (await this.#call('show_task', { task })).project);
     return { path: await this.#checkout(project), project };
   }

@@ -33,7 +33,13 @@ async function restackTasks(task: string | undefined, flags: Omit<RestackOptions
 }
 
 export function register(program: Command): void {
-  command(program, 'start [task]', "Go to a fresh branch from the tip, or back to a task's branch", 'start', 'start T-1')
+  command(
+    program,
+    'start [task]',
+    "Go to a fresh branch from the tip, or back to a task's branch",
+    'start',
+    'start T-1',
+  )
     .option('-m, --message <text>', 'first commit every change on the branch that you leave, with this message')
     .option('--into <branch>', "the protected branch to start from (default: the task's, or the project's first)")
     .option('--project <name>', 'the project, if the checkout does not say')

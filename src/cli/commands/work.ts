@@ -91,7 +91,10 @@ export function register(program: Command): void {
       ).conflicts(['message', 'packet', 'branch', 'force', 'pushDecision', 'stack']),
     )
     .option('--commit <id>', 'with --from-upstream: refuse unless the ref is at this commit')
-    .option('--task <task>', "the task that it is for (default: the branch's, else your one assigned task, else a new one)")
+    .option(
+      '--task <task>',
+      "the task that it is for (default: the branch's, else your one assigned task, else a new one)",
+    )
     .option('--stack', "make it a task of its own, on top of the branch's open task")
     .option('--title <text>', "for a new task (default: the commit's subject)")
     .option('--into <branch>', 'the protected branch to land on')

@@ -69,5 +69,11 @@ export async function submitPacket(call: Call, folder: string, options: PacketOp
       author: { name: instance, email: `${instance}@landgate.invalid` },
     }));
   await pushBranch(tree, remote, { branch, commit }, options);
-  return { ...(await call('request_review', { ...request, commit })), branch, committed: true, added: [], uncommitted: [] };
+  return {
+    ...(await call('request_review', { ...request, commit })),
+    branch,
+    committed: true,
+    added: [],
+    uncommitted: [],
+  };
 }

@@ -21,6 +21,6 @@ export async function afterPush(
   const { candidate, warnings } = await requestReview(repository, caller, submission);
   return [
     `landgate: submitted ${candidate}`,
-    ...warnings.map(({ code, message }) => `landgate: warning: ${code}: ${message}`),
+    ...warnings.flatMap(({ code, message, next }) => [`landgate: warning: ${code}: ${message}`, next ?? []].flat()),
   ].join('\n');
 }

@@ -10,6 +10,10 @@ import { nameOf } from './push-rules.js';
 const pushOptions = z.strictObject({
   decision: decisionId.optional(),
   submit: z.literal('').optional(),
+  stack: z
+    .literal('')
+    .transform(() => true)
+    .optional(),
   task: taskId.optional(),
   title: title.optional(),
   into: branchName.optional(),
@@ -23,7 +27,11 @@ export function parsePushOptions(options: string[]): PushOptions {
     const [key, ...value] = option.split('=');
     return [key, value.join('=')];
   });
-  return parseInput(pushOptions, Object.fromEntries(pairs), 'Push options (decision=, submit, task=, title=, into=)');
+  return parseInput(
+    pushOptions,
+    Object.fromEntries(pairs),
+    'Push options (decision=, submit, stack, task=, title=, into=)',
+  );
 }
 
 /** The branches that a push makes or moves, each with its new commit. */

@@ -18,7 +18,11 @@ export interface OpenConflict {
 }
 
 /** The latest rounds of other open tasks that change one of the paths, and are not queued or stacked on this task. */
-function overlapping({ broker, project }: Repository, { into, task, restored }: Submitted, paths: string[]): Candidate[] {
+function overlapping(
+  { broker, project }: Repository,
+  { into, task, restored }: Submitted,
+  paths: string[],
+): Candidate[] {
   const sql = `SELECT candidates.* FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate
     WHERE state = 'open' AND project = ? AND "into" = ? AND tasks.id NOT IN (SELECT value FROM json_each(?))
       AND NOT coalesce(stackedOn GLOB ? || '/*', 0)

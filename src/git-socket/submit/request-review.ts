@@ -27,9 +27,14 @@ import { pinCandidates } from './pin-candidates.js';
 import { forecast } from './submit-warnings.js';
 import { taskWarnings } from './task-warnings.js';
 
-async function submittedCommit({ broker, gitDir }: Repository, { project, branch, commit }: Submission): Promise<CommitId> {
+async function submittedCommit(
+  { broker, gitDir }: Repository,
+  { project, branch, commit }: Submission,
+): Promise<CommitId> {
   const found =
-    (await readRef(gitDir, branchRef(branch))) ?? prunedAt(broker, project, branch) ?? notFound(`branch in ${project} named`, branch, 'Push it first.');
+    (await readRef(gitDir, branchRef(branch))) ??
+    prunedAt(broker, project, branch) ??
+    notFound(`branch in ${project} named`, branch, 'Push it first.');
   if (!commit || commit === found) return found;
   throw new Refusal('candidate-changed', `${branch} is at ${shortCommit(found)}, not at ${shortCommit(commit)}.`, {
     next: 'Push, and submit again.',
