@@ -19,7 +19,7 @@ test('start gives each job a branch from the tip, loses no edit, returns to a ta
   await team.land(await team.approve(second));
   await work.commit({ later: 'never submitted' });
   await work.git('switch', second.branch);
-  await sync();
+  expect((await sync()).pruned).toEqual([]);
   expect(await work.git('rev-parse', 'HEAD')).toBe(await team.tip());
   expect((await start()).pruned).toEqual([second.branch]);
   await expect(start('T-1')).rejects.toMatchObject({ code: 'task-closed' });
