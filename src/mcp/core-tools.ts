@@ -63,7 +63,7 @@ function everyday(tool: Tool): Tool {
     name === 'force' || (['decision', 'pushDecision'].includes(name) && field.safeParse(undefined).success);
   const next = `Call ${tool.name} through ${MORE_TOOLS}.`;
   const fields = Object.entries<z.ZodType>(tool.input.shape);
-  // Its description may tell the caller to pass a decision.
+  // A tool whose description tells the caller to pass a decision keeps that field.
   const kept = fields.filter(
     (field) => !isRare(field) || (field[0] === 'decision' && /decision/.test(tool.description)),
   );

@@ -8,6 +8,8 @@ type CheckoutTool = 'submit_work' | 'sync_work' | 'fetch_review' | 'start_task' 
 export const TOOL_COMMANDS: Record<string, [tool: OperationName | CheckoutTool, ...fields: string[]]> = {
   submit: ['submit_work'],
   sync: ['sync_work'],
+  start: ['start_task'],
+  restack: ['restack'],
   'workspace open': ['sync_work', 'project'],
   inbox: ['show_inbox'],
   'message ack': ['receive_messages', 'ack'],
@@ -79,7 +81,7 @@ export class Hints {
   }
 
   reword(hint: string): string {
-    const parts = hint.split(QUOTED).map((part, index) => (index % 2 ? part : this.#commands(this.#flags(part))));
+    const parts = hint.split(QUOTED).map((part, index) => (index % 2 ? part : this.#commands(part)));
     return parts.join('');
   }
 
@@ -92,9 +94,9 @@ export class Hints {
 
   #commands(text: string): string {
     const start = text.search(/\blandgate [a-z]/);
-    if (start < 0) return text;
+    if (start < 0) return this.#flags(text);
     const [call, rest] = this.#call(text.slice(start)) ?? ['landgate ', text.slice(start + 'landgate '.length)];
-    return text.slice(0, start) + call + this.#commands(rest);
+    return this.#flags(text.slice(0, start)) + call + this.#commands(rest);
   }
 
   /** The call for the command that `text` starts with, and the text after that command. */

@@ -5,8 +5,8 @@ import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } fr
 import { type Call, type Connection, connect, Unreachable } from '../protocol/client.js';
 import { shipped } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
-import { MORE_TOOLS } from './more-tools.js';
-import { type Agent, askAgent } from './profile.js';
+import { instructions } from './instructions.js';
+import { askAgent } from './profile.js';
 import { Toolbox, type ToolSet } from './toolbox.js';
 
 /** What the system says when nothing listens at a port or a socket. */
@@ -29,17 +29,6 @@ function unlessDown(error: unknown): undefined {
   if (!(error instanceof Unreachable)) throw error;
 }
 
-/** Claude Code keeps only the first 2,048 characters, so the way to the whole contract comes first. */
-function instructions(agent: Agent | undefined, set: ToolSet): string {
-  const landgate = "Landgate, which guards this repository's protected branches.";
-  const reach = set === 'core' ? ` Call any tool that is not in your list through ${MORE_TOOLS}.` : '';
-  if (!agent) {
-    return `You work in ${landgate}${reach} Its service was down when this server started. Once it answers, call whoami, then list_roles with your role, and read that contract before you act.`;
-  }
-  const whole = `If it is cut short, call list_roles with role "${agent.role}" and read all of it before you act.`;
-  return `You are ${agent.instance} in ${landgate}${reach} Your contract follows. ${whole}\n\n${agent.contract}`;
-}
-
 /**
  * An MCP server that acts as one agent, in the checkout that holds `folder`. It asks `locate` at each call, because a
  * service that starts again may have another address.
@@ -54,7 +43,7 @@ export async function createMcpServer(locate: () => Connection, folder: string, 
   const { version } = JSON.parse(readFileSync(shipped('package.json'), 'utf8'));
   const mcp = new McpServer(
     { name: 'landgate', version },
-    { capabilities: { tools: { listChanged: true } }, instructions: instructions(agent, set) },
+    { capabilities: { tools: { listChanged: true } }, instructions: instructions(agent, set, folder) },
   );
 
   const learn = async (): Promise<void> => {

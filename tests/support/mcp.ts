@@ -1,13 +1,19 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { expect } from 'vitest';
 import { BIN } from './cli.js';
 
-/** The SDK's client on a real `landgate mcp`. Once it has listed the tools, it checks answers against their schemas. */
-export async function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv }, ...flags: string[]) {
-  const client = new Client({ name: 'scripted-agent', version: '1' });
+/** The SDK's client on a real `landgate mcp`. */
+export function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv }, ...flags: string[]) {
   const server = { command: process.execPath, args: [BIN, 'mcp', ...flags], cwd, env: env as Record<string, string> };
-  await client.connect(new StdioClientTransport(server));
+  return agentOn(new StdioClientTransport(server));
+}
+
+/** Once the client has listed the tools, it checks answers against their schemas. */
+export async function agentOn(transport: Transport) {
+  const client = new Client({ name: 'scripted-agent', version: '1' });
+  await client.connect(transport);
   const { tools } = await client.listTools();
 
   async function answer(name: string, input: Record<string, unknown>, isError: boolean) {

@@ -5,7 +5,7 @@ import { shipped } from '../../../src/protocol/home.js';
 import { operations } from '../../../src/protocol/operations/operations.js';
 import { REFUSAL_CODES } from '../../../src/protocol/refusal-codes.js';
 
-const CALLER_SIDE = ['submit_work', 'sync_work', 'fetch_review'];
+const CALLER_SIDE = ['submit_work', 'sync_work', 'fetch_review', 'start_task', 'more_tools'];
 const OF_RUNS_AND_RUNNERS = ['end_run', 'report_gate'];
 const FIELDS = ['spec_path', 'spec_commit'];
 
