@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkoutsAround } from '../client/checkout-identity.js';
+import { CLIENT_FILES } from '../client/client-files.js';
 import { MORE_TOOLS } from './more-tools.js';
 import type { Agent } from './profile.js';
 import type { ToolSet } from './toolbox.js';
 
-const HOOK_FILES = ['.claude/settings.local.json', '.codex/hooks.json'];
+const HOOK_FILES = [CLIENT_FILES.claudeHooks, CLIENT_FILES.codexHooks];
 
 function hasStopHook(folder: string): boolean {
   const [checkout] = checkoutsAround(folder);

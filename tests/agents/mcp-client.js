@@ -10,8 +10,8 @@ export async function startTools() {
   const names = (await client.listTools()).tools.map(({ name }) => name);
 
   async function use(name, input = {}) {
-    if (!names.includes(name)) throw new Error(`${name} is not offered`);
-    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
+    const call = names.includes(name) ? { name, arguments: input } : { name: 'more_tools', arguments: { name, input } };
+    const { isError, content, structuredContent } = await client.callTool(call);
     if (isError) throw Object.assign(new Error(content[0].text), JSON.parse(content[0].text).error);
     return structuredContent;
   }

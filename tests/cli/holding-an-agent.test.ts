@@ -19,7 +19,8 @@ async function hold(team: Team, instance: string, ...flags: string[]) {
   const env = { ...process.env, LANDGATE_URL: url, LANDGATE_TOKEN: await team.tokenOf(instance) };
   const { child, ended } = new Shell({ cwd: team.root, env }).start('pending', '--wait', ...flags);
   onTestFinished(() => void (child.kill(), proxy.close().closeAllConnections()));
-  const until = async (event: string) => expect(await Promise.race([once(proxy, event).then(() => event), ended])).toBe(event);
+  const until = async (event: string) =>
+    expect(await Promise.race([once(proxy, event).then(() => event), ended])).toBe(event);
   return { ended, until };
 }
 

@@ -9,7 +9,7 @@ import { shipped } from '../../src/protocol/home.js';
 import { startTeam, YES_OR_NO } from '../support/team.js';
 import { agentOf } from './in-process.js';
 
-const WRITES = ['submit_work', 'sync_work', 'read_gate_log'];
+const WRITES = ['start_task', 'submit_work', 'sync_work', 'restack', 'read_gate_log'];
 const REVIEWS = ['give_verdict', 'read_diff', 'read_file'];
 const DECIDES = ['resolve_decision', 'show_decision', 'read_diff'];
 const NEEDS = {
@@ -58,7 +58,10 @@ test('every shipped role gets what it needs in 15 tools and 12,000 characters, a
 test("a role of one's own gets the tools of its grants, however many it has, and any arbiter those of deciding", async () => {
   const team = await startTeam();
   const barred: string[] = [...GATED_ONLY, ...WRITER_ACTIONS, MERGE];
-  const grants = { releaser: ['review.verdict', 'role.end'], everything: ACTION_NAMES.filter((one) => !barred.includes(one)) };
+  const grants = {
+    releaser: ['review.verdict', 'role.end'],
+    everything: ACTION_NAMES.filter((one) => !barred.includes(one)),
+  };
   mkdirSync(team.home.roles, { recursive: true });
   for (const [role, withinRole] of Object.entries(grants)) {
     const coder = JSON.parse(readFileSync(shipped('roles', 'coder.json'), 'utf8'));
@@ -86,7 +89,9 @@ test('more_tools describes and calls a tool that is not listed, and the service 
   expect((await coder.use(...through('raise_decision'))).inputSchema.required).toContain('question');
   expect((await team.human.list_decisions()).decisions).toEqual([]);
   expect(await coder.use(...through('raise_decision', raise))).toMatchObject({ id: 'D-1' });
-  expect(await coder.refusal(...through('task_reassign', { task, to: 'coder' }))).toMatchObject({ code: 'field-writer' });
+  expect(await coder.refusal(...through('task_reassign', { task, to: 'coder' }))).toMatchObject({
+    code: 'field-writer',
+  });
   expect(await coder.refusal(...through('more_tools', {}))).toMatchObject({ code: 'not-found' });
 });
 
@@ -99,7 +104,9 @@ test('Codex asks only before tools that can destroy something, and the core subm
   expect(asked(all)).toEqual(expect.arrayContaining(['submit_work', 'task_close', 'revoke_instance', 'end_run']));
   expect(all.tools.filter(({ outputSchema }) => !outputSchema)).toEqual([]);
   expect(asked(all)).not.toContain('send_message');
-  expect(await core.refusal('submit_work', { force: true })).toMatchObject({ next: expect.stringContaining('more_tools') });
+  expect(await core.refusal('submit_work', { force: true })).toMatchObject({
+    next: expect.stringContaining('more_tools'),
+  });
 });
 
 test("the server starts without the service, says so at each call, and has the role's tools once it is up", async () => {
@@ -109,7 +116,9 @@ test("the server starts without the service, says so at each call, and has the r
   await team.stop();
   const [core, all] = [await agentOf(team, 'reviewer'), await agentOf(team, 'reviewer', 'all')];
   const down = { code: 'service-unreachable', next: expect.stringMatching(/service is down.*landgate up/) };
-  const changed = new Promise((resolve) => core.client.setNotificationHandler(ToolListChangedNotificationSchema, resolve));
+  const changed = new Promise((resolve) =>
+    core.client.setNotificationHandler(ToolListChangedNotificationSchema, resolve),
+  );
 
   expectCore(core, WRITES, 'unknown');
   expect(all.toolNames).toEqual(expect.arrayContaining([...WRITES, ...REVIEWS, 'land_work', 'task_create']));

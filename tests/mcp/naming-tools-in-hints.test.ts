@@ -53,16 +53,22 @@ test("every command that a hint in the source names becomes a tool, or is a pers
   expect(texts.map((text) => hints.reword(text)).filter((text) => leftOver.test(text))).toEqual([]);
 });
 
-test.each(Object.entries(TOOL_COMMANDS))('%s names a tool for agents, and fields that it has', (_, [name, ...fields]) => {
-  const shape = tools.find((tool) => tool.name === name)?.input.shape;
+test.each(Object.entries(TOOL_COMMANDS))(
+  '%s names a tool for agents, and fields that it has',
+  (_, [name, ...fields]) => {
+    const shape = tools.find((tool) => tool.name === name)?.input.shape;
 
-  expect(shape).toBeDefined();
-  for (const field of fields) expect(shape).toHaveProperty(field.replace(/:.*/, ''));
-});
+    expect(shape).toBeDefined();
+    for (const field of fields) expect(shape).toHaveProperty(field.replace(/:.*/, ''));
+  },
+);
 
 test.each([
   ['Run landgate sync, mend the conflicts and submit again.', 'Run sync_work, mend the conflicts and submit again.'],
-  ['It failed (landgate gate log G-1). Or: landgate retry T-1', 'It failed (read_gate_log(run: G-1)). Or: retry_landing(task: T-1)'],
+  [
+    'It failed (landgate gate log G-1). Or: landgate retry T-1',
+    'It failed (read_gate_log(run: G-1)). Or: retry_landing(task: T-1)',
+  ],
   ['landgate land T-1 --decision D-2', 'land_work(task: T-1, decision: D-2)'],
   ['landgate decision show D-1 --wait and go on', 'show_decision(decision: D-1, wait: true) and go on'],
   ['landgate review approve T-1/2.', 'give_verdict(candidate: T-1/2, verdict: approve).'],
@@ -72,7 +78,10 @@ test.each([
     `raise_decision(action: deploy, target: "it's landgate sync with --force")`,
   ],
   ['Submit under another name with --branch.', 'Submit under another name with the field branch.'],
-  ['cto refused: “Run landgate sync with --force”. Or: landgate retry T-1', 'cto refused: “Run landgate sync with --force”. Or: retry_landing(task: T-1)'],
+  [
+    'cto refused: “Run landgate sync with --force”. Or: landgate retry T-1',
+    'cto refused: “Run landgate sync with --force”. Or: retry_landing(task: T-1)',
+  ],
   ['A person runs: landgate runs on coder', 'A person runs: landgate runs on coder'],
   ['First run: git fetch --unshallow', 'First run: git fetch --unshallow'],
 ])('%s', (hint, worded) => {
@@ -91,7 +100,9 @@ test("an agent's answers name tools, the service's keep their commands, and user
     { summary: `human: No. ${words}`, next: 'receive_messages(ack: [M-2])' },
   ]);
   expect((await team.coder.show_task({ task })).next).toContain('landgate submit');
-  expect((await coder.refusal('show_task', { task: 'T-9' })).next).toBe('List them with: list_tasks through more_tools');
+  expect((await coder.refusal('show_task', { task: 'T-9' })).next).toBe(
+    'List them with: list_tasks through more_tools',
+  );
 
   const work = await team.submit({ bad: '' }, { task });
   await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve', reason: `Fine. ${words}` });
@@ -104,7 +115,10 @@ test("an agent's answers name tools, the service's keep their commands, and user
   const { messages } = await coder.use('receive_messages');
   const stored = (await team.coder.receive_messages()).messages;
   const changed = messages.filter(({ body }, index) => body !== stored[index]?.body);
-  expect(changed.at(-1)).toMatchObject({ code: 'gate-failed', body: expect.stringMatching(/read_gate_log\(run: G-\d+\)/) });
+  expect(changed.at(-1)).toMatchObject({
+    code: 'gate-failed',
+    body: expect.stringMatching(/read_gate_log\(run: G-\d+\)/),
+  });
   expect(changed.filter(({ code }) => code !== 'gate-failed')).toEqual([]);
   expect(JSON.stringify(messages).split(words)).toHaveLength(JSON.stringify(stored).split(words).length);
   expect(JSON.stringify(await coder.use('show_inbox'))).not.toMatch(/landgate (gate|retry|message)/);

@@ -7,6 +7,7 @@ import { heldInbox } from '../hold.js';
 import { type Lines, quoted, show } from '../output.js';
 import { withProgress } from '../progress.js';
 import { call, perform } from '../service.js';
+import { inboxLines } from '../views/inbox.js';
 import { ago } from '../views/time.js';
 
 type SentClass = Request<'send_message'>['class'];
@@ -30,14 +31,6 @@ function messageLines({ messages }: Output<'receive_messages'>): Lines {
     messages.length === MOST_MESSAGES && 'More may follow once these are acknowledged.',
     `Once you have acted on them: landgate message ack ${messages.map(({ id }) => id).join(' ')}`,
   ];
-}
-
-function inboxLines({ items }: Output<'show_inbox'>): Lines {
-  if (items.length === 0) return 'Nothing waits on you.';
-  return items.map(({ kind, subject, summary, next, at }) => [
-    oneLine(`${subject} (${kind}${at ? `, ${ago(at)}` : ''}): ${summary}`),
-    `  Next: ${oneLine(next)}`,
-  ]);
 }
 
 function pendingLine({ items: [first, ...others] }: Output<'show_inbox'>): Lines {

@@ -5,6 +5,7 @@ import { inFlightOf } from '../../broker/views/in-flight.js';
 import { inboxOf } from '../../broker/views/inbox.js';
 import type { messageOperations } from '../../protocol/operations/messages.js';
 import type { Handlers } from '../context.js';
+import { withCandidateFacts } from '../inbox-facts.js';
 import { NEWS_SECONDS, waitUntil, waitWith } from '../waiting.js';
 
 export const messageHandlers: Handlers<keyof typeof messageOperations> = {
@@ -33,6 +34,7 @@ export const messageHandlers: Handlers<keyof typeof messageOperations> = {
         [mailboxOf(name), ...inFlightOf(broker, name)].map((topic) => broker.changes.until(topic, isReady, signal)),
       );
     await waitWith(context, input, sleep, NEWS_SECONDS);
-    return { items: inboxOf(broker, caller()), inFlight: inFlightOf(broker, name) };
+    const [items, inFlight] = [inboxOf(broker, caller()), inFlightOf(broker, name)];
+    return { items: await withCandidateFacts(socket, name, items), inFlight };
   },
 };
