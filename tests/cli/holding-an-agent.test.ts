@@ -18,7 +18,10 @@ async function hold(team: Team, instance: string, ...flags: string[]) {
   const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   const env = { ...process.env, LANDGATE_URL: url, LANDGATE_TOKEN: await team.tokenOf(instance) };
   const { child, ended } = new Shell({ cwd: team.root, env }).start('pending', '--wait', ...flags);
-  onTestFinished(() => void (child.kill(), proxy.close().closeAllConnections()));
+  onTestFinished(() => {
+    child.kill();
+    proxy.close().closeAllConnections();
+  });
   const until = async (event: string) =>
     expect(await Promise.race([once(proxy, event).then(() => event), ended])).toBe(event);
   return { ended, until };

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -35,16 +35,17 @@ function streamOf(turn: Turn, number: number): string {
 /** A mock of the Messages API that gives these turns in order. As the only proxy, it also lets no other request out. */
 export async function startModel(turns: Turn[]) {
   const requests: any[] = [];
-  const server = createServer(async (request, response) => {
+  const answer = async (request: IncomingMessage, response: ServerResponse) => {
     const body = await text(request);
     if (!/^\/v1\/messages(\?|$)/.test(request.url ?? '')) return void response.writeHead(404).end();
     const number = requests.push(JSON.parse(body));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(streamOf(turns[number - 1] ?? 'The script has ended.', number));
-  });
+  };
+  const server = createServer((request, response) => void answer(request, response));
   server.on('connect', (_, socket) => socket.destroy());
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { requests, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 

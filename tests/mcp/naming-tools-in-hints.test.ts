@@ -15,7 +15,11 @@ import { agentOf } from './in-process.js';
 const PEOPLES_COMMANDS = [
   ...'up down init serve validate login console doctor attach detach mcp pending approve reconcile'.split(' '),
   ...'backup restore verify signing token branch mirror'.split(' '),
-  ...['project (add|set|remove|forge)', 'review dismiss', 'runs (on|log)', 'worker --pool', 'submit .*--from-upstream'],
+  'project (add|set|remove|forge)',
+  'review dismiss',
+  'runs (on|log)',
+  'worker --pool',
+  'submit .*--from-upstream',
 ];
 
 const connection = { url: 'unix:', token: '' };
