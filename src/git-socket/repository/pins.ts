@@ -10,23 +10,28 @@ import type { CommitId } from '../../protocol/ids.js';
 import type { BareRepository } from './bare-repository.js';
 import { QUEUE_REFS } from './gate-refs.js';
 
-/** The next start writes these refs again, so they need no sync. One that cannot be deleted at once is deleted later. */
-const UNHURRIED = { 'core.fsync': 'none', 'core.packedRefsTimeout': '0' };
+/** The next start writes these refs again, so they need no sync. */
+const UNSYNCED = { 'core.fsync': 'none' };
+/** A deletion may rewrite packed-refs, which holds other refs, so it is synced. One that would have to wait is made later. */
+const UNHURRIED = { 'core.packedRefsTimeout': '0' };
 
 /** The refs that keep the queue's commits and the recorded tips from `git gc`. Each is named for its commit. */
 export class Pins {
   readonly #repository: BareRepository;
   readonly #updates: KeptProcess;
+  readonly #deletions: KeptProcess;
   readonly #pinned = new Set<CommitId>();
   #hasListed = false;
   #pauses = 0;
 
   constructor(repository: BareRepository) {
     this.#repository = repository;
-    this.#updates = keepGit(repository.gitDir, ['update-ref', '--stdin', '--no-deref'], {
-      config: UNHURRIED,
-      descriptors: [repository.writers.descriptor],
-    });
+    const keep = (config: Record<string, string>): KeptProcess =>
+      keepGit(repository.gitDir, ['update-ref', '--stdin', '--no-deref'], {
+        config,
+        descriptors: [repository.writers.descriptor],
+      });
+    [this.#updates, this.#deletions] = [keep(UNSYNCED), keep(UNHURRIED)];
   }
 
   /**
@@ -68,26 +73,29 @@ export class Pins {
     await this.#unpin([...this.#pinned].filter((commit) => !wanted.has(commit)));
   }
 
-  close(): Promise<void> {
-    return this.#updates.end();
+  async close(): Promise<void> {
+    await Promise.all([this.#updates.end(), this.#deletions.end()]);
   }
 
   async #pin(commit: CommitId): Promise<void> {
     this.#pinned.add(commit);
-    await this.#write([`update ${QUEUE_REFS}/${commit} ${commit}`]);
+    await this.#write(this.#updates, [`update ${QUEUE_REFS}/${commit} ${commit}`]);
   }
 
   async #unpin(commits: CommitId[]): Promise<void> {
     if (commits.length === 0) return;
     for (const commit of commits) this.#pinned.delete(commit);
-    await this.#write(commits.map((commit) => `delete ${QUEUE_REFS}/${commit}`)).catch((error: unknown) => {
+    await this.#write(
+      this.#deletions,
+      commits.map((commit) => `delete ${QUEUE_REFS}/${commit}`),
+    ).catch((error: unknown) => {
       for (const commit of commits) this.#pinned.add(commit);
       this.#warn(error);
     });
   }
 
-  #write(commands: string[]): Promise<string> {
-    return this.#updates.ask(['start', ...commands, 'commit', ''].join('\n'), 'commit: ok\n');
+  #write(git: KeptProcess, commands: string[]): Promise<string> {
+    return git.ask(['start', ...commands, 'commit', ''].join('\n'), 'commit: ok\n');
   }
 
   #warn(error: unknown): void {

@@ -1,10 +1,11 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { writeCommit } from '../../../src/git/write-commit.js';
 import { startSigning } from '../../../src/upkeep/verify/signing-key.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
-import { startTeam, type Team } from '../../support/team.js';
+import { scratchFolder, startTeam, type Team } from '../../support/team.js';
 import { moveByHand } from '../../upkeep/record-editing.js';
 import { approvedFiles, endsOf, enqueue, MAIN, runLines, steeredTeam, until } from './steered-gate.js';
 
@@ -170,4 +171,19 @@ test("a start clears an earlier service's pins, also one that a power cut left e
 
   await untilOnlyTheTipIsPinned(team);
   await team.bare.git('gc', '--prune=now');
+});
+
+test('no ref is deleted by a git that does not sync, since a deletion rewrites packed-refs', async () => {
+  const folder = scratchFolder();
+  const [git, heard] = [execFileSync('sh', ['-c', 'command -v git']).toString().trim(), join(folder, 'unsynced')];
+  const listening = `case "$*" in *fsync=none*update-ref*) tee -a '${heard}' | '${git}' "$@" ;; *) exec '${git}' "$@" ;; esac`;
+  writeFileSync(join(folder, 'git'), `#!/bin/sh\n${listening}\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const team = await startTeam();
+
+  await team.land(await team.approved({ a: 'a' }));
+
+  await untilOnlyTheTipIsPinned(team);
+  expect(new Set(readFileSync(heard, 'utf8').match(/^(update|delete)/gm))).toEqual(new Set(['update']));
 });
