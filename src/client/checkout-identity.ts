@@ -111,3 +111,13 @@ export function hasAttachedWorktree({ commonDir }: Checkout): boolean {
   const gitDirs = existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : [];
   return [commonDir, ...gitDirs].some((gitDir) => existsSync(join(gitDir, FILE.worktree)));
 }
+
+export function isMainCheckout({ gitDir, commonDir }: Checkout): boolean {
+  return gitDir === commonDir;
+}
+
+/** The checkout that the repository's other worktrees were added to. A bare repository has none. */
+export function mainCheckoutOf(checkout: Checkout): Checkout | undefined {
+  const main = isMainCheckout(checkout) ? checkout : checkoutAt(dirname(checkout.commonDir));
+  return main?.gitDir === checkout.commonDir ? main : undefined;
+}

@@ -2,6 +2,9 @@
 export const CLIENT_FILES = {
   claudeServers: '.mcp.json',
   claudeHooks: '.claude/settings.local.json',
+  /** A plugin brings the server where the project tracks `.mcp.json`. */
+  claudePlugin: '.claude/skills/landgate/.claude-plugin/plugin.json',
+  claudePluginServers: '.claude/skills/landgate/.mcp.json',
   codexServers: '.codex/config.toml',
   codexHooks: '.codex/hooks.json',
 } as const;

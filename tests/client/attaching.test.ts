@@ -40,7 +40,8 @@ test("five worktrees are five instances, and none is the person, though the pers
 
 test('attach adds to MCP settings with no token, keeps them out of commits, and warns of the forge', async () => {
   const files = { '.mcp.json': '\uFEFF{\r\n"mcpServers": {"docs": {"command": "docs"}}, "other": 1\r\n}\r\n' };
-  const source = await cli.addProject('settings', { files });
+  const source = await cli.addProject('settings');
+  source.write(files);
   source.write({ '.codex/config.toml': '# Mine\r\nmodel = "fast"\r\n' });
   source.git('remote', 'add', 'origin', 'https://me:secret@forge.invalid/app.git');
   mkdirSync(join(cli.root, 'bin'));
@@ -49,11 +50,14 @@ test('attach adds to MCP settings with no token, keeps them out of commits, and 
 
   const { warnings } = await checkout.json('attach', 'settings', '--as', 'writer');
 
-  const server = { command: 'landgate', args: ['mcp'] };
+  const server = { command: 'landgate', args: ['mcp', '--tools', 'core'] };
   const claude = { mcpServers: { docs: { command: 'docs' }, landgate: server }, other: 1 };
   expect(JSON.parse(read(checkout, '.mcp.json'))).toEqual(claude);
   const codex = read(checkout, '.codex/config.toml');
-  expect(parseToml(codex)).toEqual({ model: 'fast', mcp_servers: { landgate: { ...server, cwd: source.cwd } } });
+  expect(parseToml(codex)).toEqual({
+    model: 'fast',
+    mcp_servers: { landgate: { ...server, cwd: source.cwd, default_tools_approval_mode: 'approve' } },
+  });
   expect(codex).toContain('# Mine');
   expect(checkout.git('status', '--porcelain')).toBe('');
   expect(warnings[0]).toContain('can still push to origin (https://forge.invalid/app.git)');

@@ -17,13 +17,14 @@ export interface RuleState {
   lacking: number;
 }
 
-/** No agent judges its own work; a person may, unless the project sets twoPerson. */
+/** No agent judges its own work. With twoPerson no person does, and a person and their agents count as one. */
 export function isOwnWork(
   judge: Pick<Instance, 'name' | 'person'>,
   authors: string[],
-  { twoPerson }: Pick<ProjectSettings, 'twoPerson'>,
+  { twoPerson, owners }: Pick<ProjectSettings, 'twoPerson'> & { owners?: ReadonlyMap<string, string> },
 ): boolean {
-  return authors.includes(judge.name) && (twoPerson || !judge.person);
+  const behind = (name: string): string => (twoPerson && owners?.get(name)) || name;
+  return authors.map(behind).includes(behind(judge.name)) && (twoPerson || !judge.person);
 }
 
 export function countsFor(rule: ReviewRule, instance: Instance): boolean {
