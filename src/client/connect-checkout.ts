@@ -45,7 +45,10 @@ export async function disconnectRemote(tree: WorkTree, name: string): Promise<vo
   if (!url || !(await hasOurHelper(tree, url))) return;
   // In a workspace the helper serves `origin` too.
   if (!readIdentity(tree.checkout)) await tree.git(['config', '--local', '--remove-section', `credential.${url}`]);
-  if (!previous) return void (await tree.git(['remote', 'remove', name]));
+  if (!previous) {
+    await tree.git(['remote', 'remove', name]);
+    return;
+  }
   await tree.git(['config', '--local', `remote.${name}.url`, previous]);
   for (const key of ['previousUrl', 'proxy', 'lfsurl'])
     await tree.git(['config', '--local', '--unset', `remote.${name}.${key}`], { answers: [5] });

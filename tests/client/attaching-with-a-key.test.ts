@@ -112,6 +112,10 @@ test('the hooks make a coder of each worktree that Claude Code creates, and of n
   expect(JSON.parse(stdout).hookSpecificOutput.additionalContext).toContain('coder login of the project hooked');
   expect(await created.json('whoami')).toMatchObject({ instance: 'login' });
   expect(readIdentity(checkoutOf(byHand))).toBeUndefined();
+
+  const served = worktree('.claude/worktrees/served');
+  await served.landgate('mcp', '--tools', 'core');
+  expect(readIdentity(checkoutOf(served))).toMatchObject({ instance: 'served' });
 });
 
 test('a tracked .mcp.json is left alone, and one that an earlier attach hid is put back, so sync can change it', async () => {

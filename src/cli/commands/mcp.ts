@@ -8,6 +8,9 @@ async function serveTools({ tools }: { tools: 'all' | 'core' }): Promise<void> {
     import('@modelcontextprotocol/sdk/server/stdio.js'),
   ]);
   const folder = process.cwd();
+  // Claude Code starts its servers beside the hook that attaches a new worktree, and not after it.
+  const { adoptClaudeWorktree } = await import('../../client/claude-worktrees.js');
+  await adoptClaudeWorktree(folder).catch((error: Error) => console.error(error.message));
   const server = await createMcpServer(() => findCaller({ folder, agentsOnly: true }), folder, tools);
   await server.connect(new StdioServerTransport());
 }
