@@ -6,6 +6,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { ask, confirmed } from '../ask.js';
 import { credentialFrom, type ForgeFlags, mirrorFrom } from '../forge-options.js';
 import { indent, printError } from '../output.js';
+import { stepsOf } from '../project-options.js';
 import { type Proposal, proposeGate } from './propose-gate.js';
 import { committedFiles, defaultBranch, originUrl, sourceFolder } from './source-repository.js';
 
@@ -25,12 +26,8 @@ function mayAsk({ yes }: PlanFlags): boolean {
   return isatty(0) && !yes;
 }
 
-function stated(commands: string[]): Steps {
-  return { steps: commands.map((run, index) => ({ name: commands.length > 1 ? `step-${index + 1}` : 'test', run })) };
-}
-
 async function chooseSteps({ steps, caches }: Proposal, flags: PlanFlags): Promise<Steps> {
-  if (flags.gate !== undefined) return stated(flags.gate || []);
+  if (flags.gate !== undefined) return { steps: stepsOf(flags.gate) };
   const proposed = steps.length > 0 && { steps, caches: caches.length > 0 ? caches : undefined };
   if (proposed && flags.yes) return proposed;
   const commands = steps.map(({ run }) => run);
@@ -42,7 +39,7 @@ async function chooseSteps({ steps, caches }: Proposal, flags: PlanFlags): Promi
   if (proposed) printError(['The gate is what must pass before a change lands:', indent(commands.map(oneLine))]);
   if (proposed && (await confirmed('Use it?', { byDefault: true }))) return proposed;
   const typed = mayAsk(flags) && (await ask('Which command must pass before a change lands? '));
-  if (typed) return stated([typed]);
+  if (typed) return { steps: stepsOf([typed]) };
   throw new Refusal(
     'invalid-request',
     proposed ? 'No gate was chosen.' : 'No test command was found in the last commit.',
