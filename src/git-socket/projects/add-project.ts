@@ -13,7 +13,7 @@ import { createRepository } from '../repository/repository-setup.js';
 import { keepCredential, lendCredential } from './import-credential.js';
 import { importSource, USUAL_DEFAULTS, withoutCredentials } from './import-source.js';
 import { lfsWarnings } from './lfs-warnings.js';
-import { branchTips, FIRST_BRANCH } from './protection.js';
+import { type BranchTips, branchTips, FIRST_BRANCH } from './protection.js';
 import { checkTips, requireSandbox } from './settings-checks.js';
 
 type NewProject = Input<'add_project'>;
@@ -29,8 +29,7 @@ function requireFreeName({ broker }: GitSocket, name: string): void {
 }
 
 /** A source with no `origin/HEAD` offers whatever branch happens to be checked out. */
-async function doubtDefault(gitDir: string, name: string, chosen: string): Promise<string[]> {
-  const tips = await branchTips(gitDir);
+function doubtDefault(tips: BranchTips, name: string, chosen: string): string[] {
   const usual = USUAL_DEFAULTS.find((branch) => tips.has(branch));
   if (!usual || USUAL_DEFAULTS.includes(chosen)) return [];
   return [
@@ -54,9 +53,10 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
     if (!from) await createRepository(imported, FIRST_BRANCH);
     const sourceDefault = from ? await importSource(from, imported, lent) : FIRST_BRANCH;
     const protect = settings.protect ?? [sourceDefault];
-    warnings.push(...(await checkTips(imported, name, protect)));
-    if (!settings.protect) warnings.push(...(await doubtDefault(imported, name, sourceDefault)));
-    warnings.push(...(await lfsWarnings(imported, protect, input)));
+    const tips = await branchTips(imported);
+    warnings.push(...(await checkTips(imported, tips, name, protect)));
+    if (!settings.protect) warnings.push(...doubtDefault(tips, name, sourceDefault));
+    warnings.push(...(await lfsWarnings(imported, tips, protect, input)));
     installHooks(imported);
 
     requireFreeName(socket, name);

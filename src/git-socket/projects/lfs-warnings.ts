@@ -1,18 +1,17 @@
 import { usesLfs } from '../../git/forge/lfs-pointers.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { isProtected } from '../../protocol/protected-branch.js';
-import { branchTips } from './protection.js';
+import type { BranchTips } from './protection.js';
 
 export async function lfsWarnings(
   gitDir: string,
+  tips: BranchTips,
   protect: string[],
   { name, lfsUrl, gate }: Input<'add_project'>,
 ): Promise<string[]> {
   if (lfsUrl) return [];
-  const tips = [...(await branchTips(gitDir))].flatMap(([branch, tip]) =>
-    isProtected({ protect }, branch) ? tip : [],
-  );
-  if (!(await usesLfs(gitDir, tips))) return [];
+  const protectedTips = [...tips].flatMap(([branch, tip]) => (isProtected({ protect }, branch) ? tip : []));
+  if (!(await usesLfs(gitDir, protectedTips))) return [];
   const effect =
     gate.lfs === 'pointers'
       ? 'Workspaces and gates get pointer files.'

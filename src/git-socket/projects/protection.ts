@@ -23,7 +23,9 @@ export async function headBranch(gitDir: string): Promise<string> {
   return (await peekHead(gitDir)) ?? FIRST_BRANCH;
 }
 
-export async function branchTips(gitDir: string): Promise<Map<string, CommitId>> {
+export type BranchTips = Map<string, CommitId>;
+
+export async function branchTips(gitDir: string): Promise<BranchTips> {
   return new Map(
     (await listRefs(gitDir, 'refs/heads')).map(({ name, object }) => [name.slice('refs/heads/'.length), object]),
   );
@@ -67,7 +69,7 @@ async function planProtection(
     protect,
     defaultBranch: defaultBranchOf(protect, [...tips.keys()]) ?? (await headBranch(gitDir)),
   };
-  await pointHead(gitDir, protection.defaultBranch);
+  if ((await peekHead(gitDir)) !== protection.defaultBranch) await pointHead(gitDir, protection.defaultBranch);
   installHooks(gitDir);
   return (actor) => {
     storeProtection(lock, protection);

@@ -15,6 +15,7 @@ import { parseInput } from '../../protocol/parse-input.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
 import type { GitSocket } from '../git-socket.js';
+import { branchTips } from './protection.js';
 import { checkTips, requireSandbox } from './settings-checks.js';
 
 type Written = NonNullable<WrittenBusiness['projects']>[string];
@@ -63,8 +64,10 @@ export async function setProject(
   const warnings: string[] = [];
   if (changed.includes('gate.sandbox') || changed.includes('gate.runner'))
     warnings.push(...(await requireSandbox(after)));
-  if (changed.includes('protect') && after.protect)
-    warnings.push(...(await checkTips(socket.repository(project).gitDir, project, after.protect, protect)));
+  if (changed.includes('protect') && after.protect) {
+    const { gitDir } = socket.repository(project);
+    warnings.push(...(await checkTips(gitDir, await branchTips(gitDir), project, after.protect, protect)));
+  }
 
   requireAdministrator(caller(), "Changing a project's settings");
   editBusiness(broker.home, (current) => {

@@ -3,7 +3,7 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
-import { branchTips } from './protection.js';
+import type { BranchTips } from './protection.js';
 
 const UNSANDBOXED =
   'Without a sandbox, gate steps run as the service does: a candidate can read and write the home folder.';
@@ -25,11 +25,11 @@ export async function requireSandbox({ gate }: Pick<ProjectSettings, 'gate'>): P
  */
 export async function checkTips(
   gitDir: string,
+  tips: BranchTips,
   name: string,
   protect: string[],
   earlier?: string[],
 ): Promise<string[]> {
-  const tips = await branchTips(gitDir);
   for (const [branch, tip] of tips) {
     const isNew = isProtected({ protect }, branch) && !isProtected({ protect: earlier ?? [] }, branch);
     const gitlink = isNew && (await gitlinkInTree(gitDir, tip));

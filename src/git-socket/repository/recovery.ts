@@ -10,6 +10,7 @@ import { createRepository } from './repository-setup.js';
 
 /** A kill can come between a push's claim on a branch and the branch, and a copy that was put back may lack one. */
 async function releaseLostBranches({ broker, project, gitDir }: Repository): Promise<void> {
+  if (ownedBranches(broker, project).length === 0) return;
   const tips = await branchTips(gitDir);
   const lost = ownedBranches(broker, project).filter((branch) => !tips.has(branch));
   releaseBranches(broker, project, lost);
