@@ -5,8 +5,9 @@ import { mocksModules, testFiles } from './tests/support/test-files.js';
 
 function project(name: string, include: string[], isolate: boolean): TestProjectInlineConfiguration {
   const setupFiles = 'tests/support/own-folders.ts';
-  // Each git that a worker starts is a fork, which costs by the size of the worker's heap.
-  const execArgv = ['--max-semi-space-size=4'];
+  // Each git that a worker starts is a fork, which costs by the worker's memory. The optimising compiler and the
+  // collector's threads add more to that than they save.
+  const execArgv = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--no-opt', '--single-threaded-gc'];
   return { test: { name, include, isolate, setupFiles, execArgv, testTimeout: 120_000, hookTimeout: 120_000 } };
 }
 

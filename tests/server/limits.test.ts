@@ -9,6 +9,16 @@ import { LIMITS, REFUSAL_EVENTS } from '../../src/protocol/limits.js';
 import { verifyHome } from '../../src/upkeep/verify/verify-home.js';
 import { startTeam, type Team } from '../support/team.js';
 
+// Each allowance is used up call by call, and its size makes no difference to what happens at its end.
+vi.mock('../../src/protocol/limits.js', async (original) => {
+  const limits = await original<typeof import('../../src/protocol/limits.js')>();
+  return {
+    ...limits,
+    LIMITS: { ...limits.LIMITS, failedLoginsPerMinute: 30, refusedLandingsPerCandidatePerHour: 5 },
+    REFUSAL_EVENTS: { perHour: 40, alikePerHour: 10 },
+  };
+});
+
 const HOUR_MS = 3_600_000;
 const letters = (length: number) => 'x'.repeat(length);
 const refusalOf = (call: Promise<unknown>) => call.then(() => undefined).catch((error) => error);

@@ -33,6 +33,8 @@ function run(cwd: string, program: string, args: string[]): Promise<{ ok: boolea
 }
 
 const COMMIT_ALL = 'git add --all && git commit --quiet --allow-empty -m "$1"';
+const CLONE = 'git clone --quiet "$1" "$2"';
+const CLONE_BY_PATH = 'git clone --quiet --no-local "$3" "$2" && git -C "$2" remote set-url origin "$1"';
 
 /** The real git client, in one folder. It is asynchronous because the service runs in the same process. */
 export class Checkout {
@@ -155,23 +157,25 @@ export async function startTeam(options: TeamOptions = {}) {
     return `${url.replace('//', `//${instance}:${await tokenOf(instance)}@`)}/git/${project}.git`;
   }
 
-  /** The instance's own plain clone, made on first use. */
-  function clone(instance = 'coder') {
+  function cloneOnce(instance: string, script: string) {
     const made =
       clones.get(instance) ??
       remote(instance).then(async (from) => {
-        await new Checkout(root).git('clone', '--quiet', from, `clone-${instance}`);
+        await new Checkout(root).script(script, from, `clone-${instance}`, bare.folder);
         return new Checkout(join(root, `clone-${instance}`));
       });
     clones.set(instance, made);
     return made;
   }
 
+  /** The instance's own plain clone, made on first use. */
+  const clone = (instance = 'coder') => cloneOnce(instance, CLONE);
+
   /** Commits the files, pushes them to a new branch (or by force to `branch`) and requests a review. */
   async function submit(files: Files, { by = 'coder', from, ...request }: SubmitOptions = {}): Promise<Work> {
-    const checkout = await clone(by);
+    const checkout = await cloneOnce(by, CLONE_BY_PATH);
     const branch = request.branch ?? `work-${++branches}`;
-    // Catching up is set-up, and through the service it would cost as much as the push.
+    // Cloning and catching up are set-up, and through the service each would cost as much as the push.
     await checkout.script(
       'git fetch --quiet "$1" "+refs/heads/*:refs/remotes/origin/*" && git checkout --quiet -B "$2" "$3"',
       bare.folder,
