@@ -3,14 +3,16 @@ import type { QueuedLanding } from '../../broker/landing/landings.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { secureCommits } from '../../git/secure-commits.js';
-import { type CommitId, type TaskId, taskOf } from '../../protocol/ids.js';
+import { type CommitId, type LandingId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { LandingCommit } from '../landing/landing-commit.js';
-import { diagnose } from '../repository/damage.js';
+import { diagnose, requireSound } from '../repository/damage.js';
 import { diskFull } from '../repository/disk-full.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { buildPinned } from './build-pinned.js';
+
+const MERGE_TRIES = 3;
 
 /** A landing as a commit on top of those ahead of it. */
 export interface Link extends LandingCommit {
@@ -30,6 +32,8 @@ export class Chain {
   parked: Parked[] = [];
   readonly #repository: Repository;
   readonly #pins: Pins;
+  /** How often each landing's merge has passed its deadline while git did other work in time. */
+  readonly #timeouts = new Map<LandingId, number>();
   #built = new Map<string, LandingCommit | Refusal>();
 
   constructor(repository: Repository, pins: Pins) {
@@ -53,7 +57,9 @@ export class Chain {
       const parent = links.at(-1)?.commit ?? tip;
       const { strategy } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
       const key = `${landing.id} ${parent} ${strategy} ${landing.title}`;
-      const result = this.#built.get(key) ?? (await this.#build(landing, parent));
+      const result = this.#built.get(key) ?? (await this.#buildInTime(landing, parent, links.length === 0));
+      if (!result) break;
+      this.#timeouts.delete(landing.id);
       built.set(key, result);
       if (result instanceof Refusal) parked.push({ landing, refusal: result, atHead: links.length === 0 });
       else links.push({ ...result, landing });
@@ -70,6 +76,41 @@ export class Chain {
 
   clear(): void {
     [this.#built, this.links, this.parked] = [new Map(), [], []];
+    this.#timeouts.clear();
+  }
+
+  /** A merge that has passed its deadline ends the chain. It is tried again only at the head, so those ahead do not wait. */
+  async #buildInTime(
+    landing: QueuedLanding,
+    parent: CommitId,
+    atHead: boolean,
+  ): Promise<LandingCommit | Refusal | undefined> {
+    const earlier = this.#timeouts.get(landing.id) ?? 0;
+    if (earlier > 0 && !atHead) return undefined;
+    try {
+      return await this.#build(landing, parent);
+    } catch (error) {
+      if (!(error instanceof GitFailure) || !error.timedOut) throw error;
+      const timeouts = earlier + ((await this.#wasSlowAlone(error)) ? 1 : 0);
+      this.#timeouts.set(landing.id, timeouts);
+      if (timeouts >= MERGE_TRIES)
+        return new Refusal(
+          'merge-failed',
+          `Git could not merge ${landing.candidate} in ${MERGE_TRIES} tries: ${error.stderr}`,
+          { next: 'Split the change, or run landgate sync and submit again. If the machine was busy, land it again.' },
+        );
+      if (atHead) throw await diagnose(this.#repository, error);
+      return undefined;
+    }
+  }
+
+  /** A git that never got its turn says nothing about the candidate, and nor does one in a project whose gits all stall. */
+  async #wasSlowAlone({ killed }: GitFailure): Promise<boolean> {
+    if (!killed) return false;
+    await requireSound(this.#repository).catch(async (error: unknown) => {
+      throw await diagnose(this.#repository, error);
+    });
+    return true;
   }
 
   async #build(
@@ -80,10 +121,10 @@ export class Chain {
     const way = wayOfLanding(broker, { id: task, project, into: branch });
     const work = { candidate: candidateById(broker, candidate), title, into: branch, ...way, decision };
     return buildPinned(gitDir, this.#pins, work, parent).catch(async (error: unknown) => {
-      if (!(error instanceof GitFailure)) throw error;
-      // Damage to the repository, or a missed deadline, says nothing about the candidate.
+      if (!(error instanceof GitFailure) || error.timedOut) throw error;
+      // Damage to the repository says nothing about the candidate.
       const cause = await diagnose(this.#repository, error);
-      if (cause !== error || error.timedOut) throw cause;
+      if (cause !== error) throw cause;
       return (
         diskFull(error) ??
         new Refusal('merge-failed', `Git could not merge ${candidate}: ${error.stderr.slice(0, 1000)}`)

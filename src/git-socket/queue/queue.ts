@@ -82,6 +82,7 @@ export class Queue {
   async #step(): Promise<void> {
     const { broker, project } = this.#repository;
     const requests = new Map<string, SlotRequest[]>();
+    const failures = new Map<string, unknown>();
     for (let again = true; again && !this.#closed; ) {
       again = false;
       await this.#refresh();
@@ -93,7 +94,14 @@ export class Queue {
       if (!broker.business.projects.has(project)) return this.#abandon();
       this.#findBranches();
       for (const [name, branch] of this.branches) {
-        const plannedRuns = await branch.step();
+        if (failures.has(name)) continue;
+        const plannedRuns = await branch.step().catch((error: unknown) => {
+          if (this.#repository.obstacle) throw error;
+          // The other branches go on, and so do the gate runs that this one has begun.
+          failures.set(name, error);
+          this.#due = true;
+          return branch.assess().flatMap(({ result, planned }) => (result === 'running' ? [planned] : []));
+        });
         if (plannedRuns === 'again') again = true;
         else
           requests.set(
@@ -105,6 +113,7 @@ export class Queue {
     const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
     if (this.#closed) return;
     await this.#fillSlots(inTurn.map((name) => requests.get(name) ?? []));
+    if (failures.size > 0) throw [...failures.values()][0];
     await this.pins.tidy(() => this.#commitsInUse());
   }
 
