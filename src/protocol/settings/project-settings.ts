@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { branchName, name } from '../fields.js';
 import { forgeSettings } from './forge-settings.js';
 import { gateSettings, globs } from './gate-settings.js';
+import { autoLand } from './rule-settings.js';
 
 const reviewRule = z.strictObject({
   from: z.array(name).min(1).describe('Roles or instances'),
@@ -24,6 +25,7 @@ export const projectSettings = z.strictObject({
   testPaths: globs
     .optional()
     .describe('The tests and their settings. A change that edits one is marked for its reader'),
+  autoLand: autoLand.optional(),
   twoPerson: z.boolean().default(false).describe('People may not approve their own work either'),
   requireTask: z.boolean().default(false).describe('Take work only for a task that a pm or a person opened'),
   keepBranches: z
