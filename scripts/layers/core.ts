@@ -24,7 +24,7 @@ export const CORE = [
     'git',
     'start-git git-process git-pool git-failure command-kinds clean-environment kept-git kept-process',
   ),
-  ...inFolder('git', 'refs secure-commits sign-commit write-commit merge gitlinks'),
+  ...inFolder('git', 'refs secure-commits sign-commit write-commit merge gitlinks input-tree tree-objects'),
 ];
 
 /** Only the core may name these. */

@@ -1,11 +1,21 @@
 import { createHash } from 'node:crypto';
 import { touches } from '../protocol/globs.js';
-import type { EnvValue, GateSettings, GateStep } from '../protocol/settings/gate-settings.js';
+import type { EnvValue, GateSettings, GateStep, JobSettings } from '../protocol/settings/gate-settings.js';
 import { runsOutside } from '../protocol/settings/runner-settings.js';
 
 /** The steps that a change to these paths calls for. */
 export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {
   return gate.steps.filter((step) => !step.paths || touches(paths, step.paths));
+}
+
+/** The gate as one job has it, or with no job as the plain steps do. */
+export function gateOfJob({ jobs: _jobs, ...gate }: GateSettings, job?: JobSettings): GateSettings {
+  return job ? { ...gate, steps: job.steps } : gate;
+}
+
+/** The globs of all that a job sees. Both its key and its checkout are made from these. */
+export function inputsOf(_gate: GateSettings, job: JobSettings): string[] {
+  return job.inputs;
 }
 
 export function isSecret(value: EnvValue): boolean {

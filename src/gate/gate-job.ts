@@ -15,7 +15,10 @@ export interface GateJob {
   task: TaskId | null;
   /** From 0. No two of a project's live runs share one. */
   slot: number;
+  /** For a run of one of the gate's jobs, `steps` here are that job's, and the other jobs are left out. */
   gate: GateSettings;
+  /** None for the plain steps, which see the whole commit. A job sees only what `inputTree` keeps of it. */
+  job?: { name: string; inputs: string[] };
   /** The project's Git LFS store. */
   lfsUrl?: string;
   /** The steps that the changed paths call for. */

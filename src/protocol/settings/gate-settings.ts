@@ -38,10 +38,29 @@ export const gateStep = z.strictObject({
   junit: checkoutPath.optional().describe('The JUnit XML report that the command writes, as a path in the checkout'),
 });
 
+const namesDiffer = (named: { name: string }[]): boolean =>
+  new Set(named.map(({ name }) => name)).size === named.length;
+
+const jobSettings = z.strictObject({
+  name: z.string().min(1).max(100),
+  inputs: globs.min(1).describe('The only files that the job sees. It runs when one of them changes'),
+  steps: z
+    .array(gateStep)
+    .min(1)
+    .refine(namesDiffer, 'step names must differ')
+    .refine((steps) => !steps.some(({ paths }) => paths), "a job's steps take no paths; its inputs say when it runs"),
+});
+
 const gateFields = z.strictObject({
   steps: z
     .array(gateStep, 'a project must state its gate steps; [] means none')
-    .refine((steps) => new Set(steps.map((step) => step.name)).size === steps.length, 'step names must differ'),
+    .refine(namesDiffer, 'step names must differ'),
+  jobs: z
+    .array(jobSettings)
+    .max(500)
+    .refine(namesDiffer, 'job names must differ')
+    .optional()
+    .describe('Parts of the gate that run side by side, each on its own inputs'),
   env: env.optional().describe('For every step'),
   copyFiles: z
     .array(
@@ -69,14 +88,19 @@ const gateFields = z.strictObject({
   sandbox: z.enum(['bwrap', 'none']).default('bwrap'),
   network: z.boolean().default(true),
   early: z.boolean().optional().describe('Gate submitted candidates in spare slots; on by default in a sandbox'),
-  reuse: z.boolean().default(true).describe('Reuse a green result for the same tree'),
+  reuse: z.boolean().default(true).describe('Reuse a green result for the same tree, or the same inputs of a job'),
   runner: runnerSettings.optional(),
 });
+
+/** The plain steps and those of every job. With none, the project has no gate. */
+export function everyStep({ steps, jobs = [] }: Pick<z.output<typeof gateFields>, 'steps' | 'jobs'>): GateStep[] {
+  return [...steps, ...jobs.flatMap((job) => job.steps)];
+}
 
 /** The settings in use that only Landgate's own runner can carry out. */
 function localOnlySettings(gate: z.output<typeof gateFields>): string[] {
   const { copyFiles, caches, readPaths, teardown, retries, network } = gate;
-  const env = gate.env ?? gate.steps.find((step) => step.env);
+  const env = gate.env ?? everyStep(gate).find((step) => step.env);
   const inUse = { env, copyFiles, caches, readPaths, teardown, retries, network: !network };
   return Object.entries(inUse).flatMap(([setting, value]) => (value ? setting : []));
 }
@@ -98,7 +122,7 @@ export const gateSettings = gateFields
     path: ['copyFiles'],
     message: 'no file may be copied into a cache, where other runs would find it',
   })
-  .refine(({ runner, steps }) => !runner || steps.length > 0, {
+  .refine(({ runner, steps, jobs = [] }) => !runner || steps.length + jobs.length > 0, {
     path: ['steps'],
     message: 'with no steps the runner would never be asked; name at least one',
   })
@@ -109,5 +133,6 @@ export const gateSettings = gateFields
   });
 
 export type GateSettings = z.output<typeof gateSettings>;
+export type JobSettings = z.output<typeof jobSettings>;
 export type GateStep = z.output<typeof gateStep>;
 export type EnvValue = z.output<typeof envValue>;
