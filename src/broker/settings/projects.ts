@@ -1,5 +1,6 @@
 import { isProtected } from '../../protocol/protected-branch.js';
 import { notFound } from '../../protocol/refusal.js';
+import { settingsFor } from '../../protocol/settings/branch-settings.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 import type { Lock } from '../landing/lock.js';
 import type { Broker } from '../store/broker.js';
@@ -29,6 +30,11 @@ export function projectNamed(broker: Broker, name: string): Project {
   const protection = storedProtection(broker, name);
   if (!settings || !protection) notFound('project', name, 'List them with: landgate project list');
   return { ...settings, ...protection, name, owners: broker.business.owners };
+}
+
+/** The project with its reviews, gate, strategy and rules as they hold for one branch. */
+export function projectFor(broker: Broker, name: string, branch: string): Project {
+  return settingsFor(projectNamed(broker, name), branch);
 }
 
 /** The project as the file has it, whether or not all of that is in force yet. */

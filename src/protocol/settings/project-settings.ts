@@ -17,7 +17,7 @@ const branchPattern = z
     'expected a branch name such as main, or a pattern such as release/*',
   );
 
-export const projectSettings = z.strictObject({
+const projectFields = z.strictObject({
   protect: z.array(branchPattern).min(1).optional().describe("Default: the source's default branch"),
   strategy: z.enum(['merge', 'squash']).default('merge'),
   reviews: z.array(reviewRule).default([{ from: ['reviewer', 'maintainer'], count: 1 }]),
@@ -36,5 +36,36 @@ export const projectSettings = z.strictObject({
   ...forgeSettings,
 });
 
+type Stated<Shape> = {
+  [Key in keyof Shape]: z.ZodOptional<
+    Shape[Key] extends z.ZodDefault<infer Inner> ? Inner : Extract<Shape[Key], z.ZodType>
+  >;
+};
+
+/** The same fields with no defaults, since what a branch leaves out is the project's. */
+function stated<Shape extends Record<string, z.ZodType>>(shape: Shape): Stated<Shape> {
+  const fields = Object.entries(shape).map(([key, field]) => [
+    key,
+    z.optional(field instanceof z.ZodDefault ? field.unwrap() : field),
+  ]);
+  return Object.fromEntries(fields);
+}
+
+export const branchSettings = z.strictObject({
+  ...stated(projectFields.pick({ strategy: true, reviews: true, autoLand: true }).shape),
+  gate: z
+    .strictObject(stated(gateSettings.shape))
+    .optional()
+    .describe("Each field replaces that of the project's gate"),
+});
+
+export const projectSettings = projectFields.extend({
+  branches: z
+    .record(branchPattern, branchSettings)
+    .optional()
+    .describe("Settings that replace the project's on some protected branches, by name or pattern. The closest wins"),
+});
+
+export type BranchSettings = z.output<typeof branchSettings>;
 export type ProjectSettings = z.output<typeof projectSettings>;
 export type ReviewRule = z.output<typeof reviewRule>;
