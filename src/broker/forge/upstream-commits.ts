@@ -1,6 +1,6 @@
 import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
-import { projectNamed } from '../settings/projects.js';
+import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { mayLandInPart } from '../tasks/shared-commits.js';
 import type { Task } from '../tasks/tasks.js';
@@ -46,7 +46,7 @@ export function wayOfLanding(
   task: Aimed,
 ): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean; mayLandInPart: boolean } {
   const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
-  const strategy = joinsUpstream ? 'merge' : projectNamed(broker, task.project).strategy;
+  const strategy = joinsUpstream ? 'merge' : projectFor(broker, task.project, task.into).strategy;
   return { strategy, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
 }
 

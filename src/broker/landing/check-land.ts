@@ -5,7 +5,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { type Decision, findDecision } from '../decisions/decisions.js';
 import { decisionRequired } from '../decisions/decision-refusals.js';
 import { reviewStatus } from '../reviews/verdicts.js';
-import { projectNamed } from '../settings/projects.js';
+import { projectFor } from '../settings/projects.js';
 import { type Candidate, latestRound, pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
 import { type Branch, branchOf } from './branches.js';
@@ -58,7 +58,7 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
   const wrongDecision = judgeDecision({ lander, task, decision });
   if (wrongDecision) throw wrongDecision;
 
-  const project = projectNamed(broker, lock.project);
+  const project = projectFor(broker, lock.project, task.into);
   const candidate = latestRound(broker, task);
   const work = { task, candidate, decision, branch: branchOf(broker, project.name, task.into) };
   const wrongWork = judgeWork({

@@ -1,6 +1,6 @@
 import type { CandidateId, TaskId } from '../../protocol/ids.js';
 import type { VerdictView } from '../../protocol/views.js';
-import { projectNamed } from '../settings/projects.js';
+import { projectFor } from '../settings/projects.js';
 import { type Broker, type Flag, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { pathsOf } from '../tasks/candidates.js';
@@ -46,7 +46,7 @@ export function latestVerdicts(broker: Broker, task: TaskId): Verdict[] {
 }
 
 export function reviewStatus(broker: Broker, task: Task, candidate: CandidateId): ReviewStatus {
-  const project = projectNamed(broker, task.project);
+  const project = projectFor(broker, task.project, task.into);
   const authors = authorsOf(broker, task);
   const latest = latestVerdicts(broker, task.id);
   // An objection outlasts its giver's becoming an author: anyone can bring that about, by merging the giver's commit.

@@ -2,7 +2,7 @@ import { type GateRun, gateRunsFor, type GateRunSubject } from '../../broker/gat
 import type { Permit } from '../../broker/landing/check-land.js';
 import type { LandedMember } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { type Project, projectNamed } from '../../broker/settings/projects.js';
+import { type Project, projectFor } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { gateDigest, neededSteps } from '../../gate/definition.js';
 import type { GateRunId } from '../../protocol/ids.js';
@@ -53,7 +53,7 @@ export function gateResultOf(broker: Broker, planned: GateRunSubject, since: num
   // A run may have had further steps, for landings ahead that have gone since. A failure in one of those says nothing.
   const isBeside = ({ failedStep, stepNames }: GateRun): boolean =>
     failedStep !== null && stepNames.includes(failedStep) && !planned.stepNames.includes(failedStep);
-  const runs = gateRunsFor(broker, planned, projectNamed(broker, planned.project).gate.reuse).filter(
+  const runs = gateRunsFor(broker, planned, projectFor(broker, planned.project, planned.branch).gate.reuse).filter(
     (run) => !isBeside(run),
   );
   const endedAfter = (seq: number, ...states: GateRun['state'][]): GateRun | undefined =>
@@ -75,7 +75,7 @@ export function clearanceOf(
   links: Link[],
   permits: Permit[],
 ): LandedMember[] | undefined {
-  const project = projectNamed(broker, name);
+  const project = projectFor(broker, name, links[0]?.landing.branch ?? '');
   const plannedRuns = planChainRuns(project, links);
   const members: LandedMember[] = [];
   let cover: { gateRun: GateRunId | null; reach: number } = { gateRun: null, reach: 0 };

@@ -4,7 +4,7 @@ import { type Landing, landingById, type QueuedLanding, queueOf } from '../../br
 import { newsOfQueue, showGating } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import type { Business } from '../../broker/settings/business.js';
-import { projectNamed } from '../../broker/settings/projects.js';
+import { projectFor } from '../../broker/settings/projects.js';
 import { addPaths, pathsOf } from '../../broker/tasks/candidates.js';
 import { type LinkResult, planChain } from '../../gate/planner.js';
 import { GitFailure } from '../../git/git-failure.js';
@@ -65,7 +65,7 @@ export class BranchQueue {
     if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
     if (branch.paused) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
-    await this.chain.rebuild(branch.tip, landings, chainLength(projectNamed(broker, project).gate));
+    await this.chain.rebuild(branch.tip, landings, chainLength(projectFor(broker, project, this.#name).gate));
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
     if (stuck?.refusal) return this.#refuse(stuck.landing, stuck.refusal).then(() => 'again');
     const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));
@@ -75,7 +75,7 @@ export class BranchQueue {
 
   assess(): AssessedLink[] {
     const { broker, project } = this.#repository;
-    const plannedRuns = planChainRuns(projectNamed(broker, project), this.chain.links);
+    const plannedRuns = planChainRuns(projectFor(broker, project, this.#name), this.chain.links);
     return this.chain.links.map((link, index) => {
       const planned = plannedRuns[index] as PlannedGateRun;
       const gateResult = gateResultOf(broker, planned, link.landing.queuedSeq);
@@ -128,7 +128,7 @@ export class BranchQueue {
 
   async #follow(branch: Branch): Promise<PlannedGateRun[] | 'again'> {
     const assessed = this.assess();
-    const { gate } = projectNamed(this.#repository.broker, branch.project);
+    const { gate } = projectFor(this.#repository.broker, branch.project, branch.branch);
     const plan = planChain(
       assessed.map(({ result }) => result),
       gate,

@@ -1,7 +1,7 @@
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
 import { failuresOnTip } from '../../broker/gates/red-tip.js';
-import { protectedBranches } from '../../broker/landing/branches.js';
-import { type Project, projectNamed } from '../../broker/settings/projects.js';
+import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
+import { projectFor, projectNamed } from '../../broker/settings/projects.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
 import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
 import { taskById } from '../../broker/tasks/tasks.js';
@@ -20,11 +20,18 @@ import { planCandidateRun, isReviewed, lacksSecrets, mayRewriteOutsideGate, type
 const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
   FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate
   CROSS JOIN branches ON branches.project = tasks.project AND branches.branch = "into"
+  CROSS JOIN json_each(?) AS gates ON gates.key = "into"
   LEFT JOIN gate_runs AS runs ON runs.id = candidates.gateRun
   WHERE tasks.state = 'open' AND tasks.project = ? AND tip NOT NULL
     AND NOT EXISTS (SELECT 1 FROM landings WHERE task = tasks.id AND endedSeq IS NULL)
-    AND (runs.id IS NULL OR runs.state = 'cancelled' OR digest != ? OR (tipRed AND NOT redTip))
+    AND (runs.id IS NULL OR runs.state = 'cancelled' OR digest != gates.value OR (tipRed AND NOT redTip))
   ORDER BY priority DESC, tasks.seq`;
+
+/** A branch that has early runs, and the digest of its gate. */
+interface Gated {
+  branch: Branch;
+  digest: string;
+}
 
 /**
  * Finds work for spare slots. Each submitted candidate gets one run for each definition of the gate, and another once
@@ -43,16 +50,19 @@ export class EarlyRuns {
 
   /** It stops looking once the queue has something else to do, so that no landing waits behind the search. */
   async next(isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
-    const project = projectNamed(this.#repository.broker, this.#repository.project);
-    if (!runsEarly(project.gate) || project.gate.steps.length === 0) return undefined;
-    return (await this.#suspectTip(project)) ?? this.#nextCandidate(project, isIdle);
+    const { broker, project } = this.#repository;
+    const gated = protectedBranches(broker, projectNamed(broker, project)).flatMap((branch) => {
+      const { gate } = projectFor(broker, project, branch.branch);
+      return runsEarly(gate) && gate.steps.length > 0 ? [{ branch, digest: gateDigest(gate) }] : [];
+    });
+    if (gated.length === 0) return undefined;
+    return (await this.#suspectTip(gated)) ?? this.#nextCandidate(gated, isIdle);
   }
 
   /** A red early run keeps its candidate out of the queue, so no landing would ever find out that the tip is red. */
-  async #suspectTip(project: Project): Promise<PlannedGateRun | undefined> {
+  async #suspectTip(gated: Gated[]): Promise<PlannedGateRun | undefined> {
     const { broker, gitDir } = this.#repository;
-    const digest = gateDigest(project.gate);
-    for (const branch of protectedBranches(broker, project)) {
+    for (const { branch, digest } of gated) {
       const [latest, ...earlier] = failuresOnTip(broker, branch).filter((run) => run.digest === digest);
       const alike = earlier.find(({ failedStep }) => failedStep === latest?.failedStep);
       if (!latest || !alike || !branch.tip) continue;
@@ -63,10 +73,11 @@ export class EarlyRuns {
     return undefined;
   }
 
-  async #nextCandidate({ name, gate }: Project, isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
-    const { broker } = this.#repository;
+  async #nextCandidate(gated: Gated[], isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
+    const { broker, project } = this.#repository;
     const { business } = broker;
-    for (const due of await this.#passedOver.sift(broker.all<Due>(DUE, name, gateDigest(gate)), business)) {
+    const digests = JSON.stringify(Object.fromEntries(gated.map(({ branch, digest }) => [branch.branch, digest])));
+    for (const due of await this.#passedOver.sift(broker.all<Due>(DUE, digests, project), business)) {
       if (!isIdle()) break;
       const candidate = candidateById(broker, due.id);
       const paths = [due.id, candidate.stackedOn].flatMap((id) => (id ? pathsOf(broker, id) : []));
@@ -100,9 +111,9 @@ export class EarlyRuns {
       return planned;
     }
     noteObstacle(broker, candidate.id, undefined);
-    if (lacksSecrets(projectNamed(broker, project), planned))
+    if (lacksSecrets(projectFor(broker, project, task.into), planned))
       return waits('for an approval, since the gate uses secrets');
-    if (mayRewriteOutsideGate(broker, projectNamed(broker, project), round))
+    if (mayRewriteOutsideGate(broker, projectFor(broker, project, task.into), round))
       return waits("for a person's approval, since it changes peoplePaths and the gate runs on an outside CI");
     waits(null);
     const { state, run } = gateResultOf(broker, planned, Infinity);

@@ -2,7 +2,7 @@ import { latestMergeDecision } from '../../broker/decisions/decisions.js';
 import { wayOfLanding } from '../../broker/forge/upstream-commits.js';
 import { branchOf, tipOf } from '../../broker/landing/branches.js';
 import { reviewStatus } from '../../broker/reviews/verdicts.js';
-import { type Project, projectNamed } from '../../broker/settings/projects.js';
+import { type Project, projectFor, projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import type { Candidate } from '../../broker/tasks/candidates.js';
 import { pathsOf } from '../../broker/tasks/candidates.js';
@@ -87,5 +87,5 @@ export async function planCandidateRun(
     tree: top.tree,
   };
   const paths = [...below, top].flatMap((built) => built.paths);
-  return planGateRun(projectNamed(broker, project), { ...subject, reviewed, stacked: under.length > 0 }, paths);
+  return planGateRun(projectFor(broker, project, into), { ...subject, reviewed, stacked: under.length > 0 }, paths);
 }

@@ -8,6 +8,7 @@ import { branchView } from '../../broker/views/branch-view.js';
 import { gateRunView } from '../../broker/views/gate-run-view.js';
 import { landingView } from '../../broker/views/landing-view.js';
 import type { Output } from '../../protocol/operations/operations.js';
+import { settingsFor } from '../../protocol/settings/branch-settings.js';
 import type { Queue } from './queue.js';
 
 type ProjectQueue = Output<'show_queue'>['projects'][number];
@@ -33,7 +34,8 @@ export function queueView(broker: Broker, project: Project, queue: Queue): Proje
         const result = parked
           ? ('parked' as const)
           : (assessed.find(({ link }) => link.landing.id === landing.id)?.result ?? 'untested');
-        const estimateSeconds = branch.paused || parked ? null : estimate(project, gateSeconds, place, first);
+        const estimateSeconds =
+          branch.paused || parked ? null : estimate(settingsFor(project, branch.branch), gateSeconds, place, first);
         return { ...landingView(landing), title, priority, result, estimateSeconds };
       },
     );

@@ -6,7 +6,6 @@ import { queueOf } from '../../broker/landing/landings.js';
 import { branchesWithQueue } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { projectNamed } from '../../broker/settings/projects.js';
-import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -15,7 +14,7 @@ import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStaleTries, type SlotRequest, schedule } from './schedule.js';
+import { dropStaleTries, isOfCurrentGate, type SlotRequest, schedule } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;
@@ -127,8 +126,7 @@ export class Queue {
     const { broker, project: name } = this.#repository;
     const project = projectNamed(broker, name);
     // A run must test what its digest says, and the gate may have been reloaded since these were planned.
-    const isCurrent = (planned: PlannedGateRun): boolean =>
-      planned.digest === gateDigest(projectNamed(broker, name).gate);
+    const isCurrent = (planned: PlannedGateRun): boolean => isOfCurrentGate(projectNamed(broker, name), planned);
     if (!requests.flat().every(({ planned }) => isCurrent(planned))) return this.wake();
 
     this.#tries = dropStaleTries(broker, project, this.#tries);

@@ -7,6 +7,7 @@ import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { gateDigest } from '../../gate/definition.js';
 import { shareSlots } from '../../gate/planner.js';
+import { settingsFor } from '../../protocol/settings/branch-settings.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import type { LiveGateRun, Slots } from './slots.js';
 
@@ -16,9 +17,13 @@ export interface SlotRequest {
   waiting?: GateRun;
 }
 
+export function isOfCurrentGate(project: Project, { branch, digest }: Pick<GateRun, 'branch' | 'digest'>): boolean {
+  return digest === gateDigest(settingsFor(project, branch).gate);
+}
+
 function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
   if (run.purpose === 'try') return true;
-  if (run.purpose === 'landing' || run.digest !== gateDigest(project.gate)) return false;
+  if (run.purpose === 'landing' || !isOfCurrentGate(project, run)) return false;
   if (!run.candidate) return branchOf(broker, project.name, run.branch).tip === run.commit;
   const task = taskById(broker, candidateById(broker, run.candidate).task);
   return task.state === 'open' && task.candidate === run.candidate;
@@ -27,7 +32,7 @@ function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
 /** Drops the waiting tries whose gate has changed, since a run stands for the definition that it was stored with. */
 export function dropStaleTries(broker: Broker, project: Project, tries: SlotRequest[]): SlotRequest[] {
   return tries.filter(({ planned, waiting }) => {
-    const stale = planned.digest !== gateDigest(project.gate);
+    const stale = !isOfCurrentGate(project, planned);
     if (stale && waiting)
       endGateRun(broker, waiting, { ...CANCELLED, logTail: 'The gate changed before the run began.' });
     return !stale;

@@ -1,6 +1,6 @@
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { endGateRun, insertGateRun, startGateRun } from '../../broker/gates/record-gate-run.js';
-import { projectNamed } from '../../broker/settings/projects.js';
+import { projectFor } from '../../broker/settings/projects.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
 import type { PlannedGateRun } from '../landing/clearance.js';
@@ -35,7 +35,7 @@ export class Slots {
   start(planned: PlannedGateRun, waiting?: GateRun): void {
     const { broker, gitDir } = this.#repository;
     const { project, branch, base, commit, candidate, reviewed, purpose } = planned;
-    const { gate, lfsUrl } = projectNamed(broker, project);
+    const { gate, lfsUrl } = projectFor(broker, project, branch);
     const run = broker.atomically(() => {
       const stored = waiting ?? insertGateRun(broker, SERVICE, planned);
       startGateRun(broker, stored);

@@ -4,7 +4,7 @@ import { gateRunsIn } from '../../broker/gates/gate-history.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
 import type { Instance } from '../../broker/settings/business.js';
-import { projectNamed } from '../../broker/settings/projects.js';
+import { projectFor, projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { latestRound, roundNamed } from '../../broker/tasks/candidates.js';
 import { authorsOf, taskById } from '../../broker/tasks/tasks.js';
@@ -26,7 +26,7 @@ async function planTipRun(
   const branch = named ?? projectNamed(broker, name).defaultBranch;
   const tip = tipOf(protectedBranch(broker, projectNamed(broker, name), branch));
   const subject = { branch, candidate: null, base: tip, commit: tip, tree: await treeOf(gitDir, tip) };
-  return planGateRun(projectNamed(broker, name), { ...subject, purpose: 'try', reviewed: true });
+  return planGateRun(projectFor(broker, name, branch), { ...subject, purpose: 'try', reviewed: true });
 }
 
 /** The rounds that must land before this one can, lowest first. */
@@ -51,7 +51,7 @@ async function roundsUnder(repository: Repository, { task, candidate }: Round): 
 function whyReviewFirst(broker: Broker, caller: Instance, planned: PlannedGateRun, round: Round): string | undefined {
   const { task, candidate } = round;
   const { id } = candidate;
-  const project = projectNamed(broker, task.project);
+  const project = projectFor(broker, task.project, task.into);
   if (isReviewed(broker, task, candidate)) return undefined;
   if (bringsOutsideCode(broker, task)) return `${id} brings code from the forge, and nobody has approved it.`;
   if (mayRewriteOutsideGate(broker, project, round)) return `${id} changes peoplePaths, and no person has approved it.`;
