@@ -13,7 +13,8 @@ export async function isRelated(tree: WorkTree, remote: ProjectRemote): Promise<
   const { branches } = remote.project;
   const tips = branches.flatMap(({ tip }) => tip ?? []);
   if (tips.length === 0 || !(await tree.commitAt('HEAD'))) return true;
-  if (await sharesHistory(tree, [...tips, ...branches.map(({ branch }) => remote.trackingRef(branch))])) return true;
+  // Tracking refs prove nothing: they may be those of a removed project of the same name.
+  if (await sharesHistory(tree, tips)) return true;
   // The empty refmap keeps git from writing a ref, so that a stranger's history does not stay in this checkout.
   await remote.fetch('--refmap=', ...branches.filter(({ tip }) => tip).map(({ branch }) => branchRef(branch)));
   return sharesHistory(tree, tips);

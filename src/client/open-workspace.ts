@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSy
 import { dirname, join } from 'node:path';
 import type { Call, Connection } from '../protocol/client.js';
 import { homeAt, workspacesFolder } from '../protocol/home.js';
-import type { CommitId } from '../protocol/ids.js';
+import { branchRef, type CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import {
   type Checkout,
@@ -89,16 +89,25 @@ async function create(path: string, identity: CheckoutIdentity, project: Project
   }
 }
 
+function otherWorkspace({ checkout }: WorkTree, whose: string, { name }: Project): Refusal {
+  return new Refusal('already-exists', `${checkout.root} is a workspace of ${whose} ${name}.`, {
+    next: 'Move it away, or set LANDGATE_WORKSPACES to another folder.',
+  });
+}
+
 /** Files change only where nothing can be lost: a clean default branch moves forward to the tip. */
 async function refresh(tree: WorkTree, identity: CheckoutIdentity, project: Project): Promise<void> {
   const remote = new ProjectRemote(tree, identity, project, 'origin');
   const tip = await fetchTip(tree, remote);
   const head = await tree.commitAt('HEAD');
-  const base = tip && head && (await tree.git(['merge-base', tip, head], { answers: [1] }));
-  if (base === '' && readIdentity(tree.checkout)?.url !== identity.url) {
-    throw new Refusal('already-exists', `${tree.checkout.root} is a workspace of another service's ${project.name}.`, {
-      next: 'Move it away, or set LANDGATE_WORKSPACES to another folder.',
-    });
+  const baseWith = async (commit: CommitId | undefined): Promise<string | undefined> =>
+    tip && commit && tree.git(['merge-base', tip, commit], { answers: [1] });
+  const base = await baseWith(head);
+  if (base === '') {
+    if (readIdentity(tree.checkout)?.url !== identity.url) throw otherWorkspace(tree, "another service's", project);
+    // HEAD alone may be on a branch with a history of its own.
+    const own = await tree.commitAt(branchRef(project.defaultBranch));
+    if ((await baseWith(own)) === '') throw otherWorkspace(tree, 'an earlier', project);
   }
   await connect(tree, identity, project);
   if (!tip || tip === head || base !== head || (await tree.branch()) !== project.defaultBranch) return;

@@ -44,10 +44,11 @@ export function recordPruned({ broker, project }: Lock, pruned: LandedBranch[]):
   });
 }
 
-/** Where the branch was when it was pruned, unless someone has pushed that name since. */
+/** Where the branch was when it was pruned, unless someone has pushed that name or removed the project since. */
 export function prunedAt(broker: Broker, project: string, branch: string): CommitId | undefined {
   const sql = `SELECT iif(kind = 'branch.pruned', body ->> 'commit', NULL) FROM event_subjects CROSS JOIN events USING (seq)
     WHERE event_subjects.subject = ? AND (kind = 'branch.pruned' OR (kind = 'action.allowed' AND body ->> 'ref' = ?))
+      AND seq > (SELECT coalesce(max(seq), 0) FROM events WHERE kind = 'project.removed' AND events.subject = ?)
     ORDER BY event_subjects.seq DESC LIMIT 1`;
-  return broker.column<CommitId | null>(sql, `${project}:${branch}`, branchRef(branch))[0] ?? undefined;
+  return broker.column<CommitId | null>(sql, `${project}:${branch}`, branchRef(branch), project)[0] ?? undefined;
 }
