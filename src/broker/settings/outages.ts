@@ -19,7 +19,7 @@ export function outageOf(broker: Broker, project: string): Outage | undefined {
 
 export function projectUnavailable(project: string, message: string): Refusal {
   return new Refusal('project-unavailable', `${project} is out of service. ${message}`, {
-    next: 'A person mends the repository, or puts a copy back. The project then returns by itself: landgate doctor',
+    next: 'A person mends the repository, or makes a whole copy beside it and renames that into place. The project then returns by itself: landgate doctor',
     project,
   });
 }

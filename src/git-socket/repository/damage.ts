@@ -46,17 +46,29 @@ export async function orOutOfService(
   }
 }
 
-/** Takes the project out of service unless git can read its set-up and refs, and finds every file of each protected tip. */
+function lacksBranch(gitDir: string, { branch, tip }: Branch): string {
+  const file = join(gitDir, 'refs', 'heads', branch);
+  return `The repository lacks ${branch}, which was at ${tip}. If a copy is under way, let it finish. Otherwise write the id of that commit, or of another that the repository has, into ${file}.`;
+}
+
+/**
+ * Takes the project out of service unless git can read its set-up and refs, and finds every file of each protected tip.
+ * A protected branch that is gone keeps an outage going: git can read a copy long before all of it has arrived.
+ */
 export async function requireSound(repository: ServedRepository): Promise<void> {
   const { broker, project, gitDir } = repository;
   if (!existsSync(gitDir)) throw takeOutOfService(repository, `${gitDir} is missing.`);
   await orOutOfService(repository, `Git cannot read ${gitDir}`, async () => {
     const found = await branchTips(gitDir);
     const protection = storedProtection(broker, project);
-    // A ref that is elsewhere is drift, and `reconcile` needs the project in service.
-    const input = broker
+    const branches = broker
       .all<Branch>('SELECT * FROM branches WHERE project = ?', project)
-      .filter(({ branch, tip }) => protection && isProtected(protection, branch) && found.get(branch) === tip)
+      .filter(({ branch }) => protection && isProtected(protection, branch));
+    const gone = branches.find(({ branch, tip }) => tip && !found.has(branch));
+    if (gone && outageOf(broker, project)) throw takeOutOfService(repository, lacksBranch(gitDir, gone));
+    // A ref that is elsewhere is drift, and `reconcile` needs the project in service.
+    const input = branches
+      .filter(({ branch, tip }) => found.get(branch) === tip)
       .map(({ tip }) => `${tip}\n`)
       .join('');
     if (input) await runGit(gitDir, ['rev-list', '--objects', '--no-walk', '--quiet', '--stdin'], { input });
