@@ -33,7 +33,7 @@ test('a person signs in, reads a diff, approves by keyboard, and sees it land wi
   await page.locator('.code.added .hljs-keyword').waitFor();
   expect(await page.locator('.code').allTextContents()).toEqual(['const limit = 10;', 'const limit = 20;']);
   expect(await page.locator('.options .authorizes').innerText()).toMatch(/yes.*recommended.*authorizes/s);
-  await sees(page, 'touches peoplePaths');
+  await sees(page, 'only a person may approve');
   await sees(page, 'reviewer approved T-1/1');
 
   await page.keyboard.press('a');

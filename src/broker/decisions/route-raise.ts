@@ -10,7 +10,7 @@ export const ROUTE_REASONS = {
   'refused-before': 'A merge of this task was refused or revoked before, so it goes to whoever did that.',
   'arbiter-is-party': 'Whoever would decide it raised it or is an author.',
   'arbiter-is-gone': 'Whoever would decide it is no longer an instance.',
-  'people-paths': 'The change touches peoplePaths.',
+  'people-paths': "It edits a file that only a person may approve, by the project's peoplePaths.",
   'person-required': 'An earlier landing of this task was refused as person-required.',
   'passed-on': 'The arbiter passed it on to people.',
   'messaging-lists': 'Messaging lists part the raiser and whoever would decide it.',
