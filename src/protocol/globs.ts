@@ -29,12 +29,25 @@ function matcherFor(glob: string): RegExp {
 }
 
 /** Whether a glob matches the path, or one of the folders that hold it. */
-function matchesAny(globs: readonly string[], path: string): boolean {
-  const parts = path.split('/');
-  const prefixes = parts.map((_, index) => parts.slice(0, index + 1).join('/'));
-  return globs.some((glob) => prefixes.some((prefix) => prefix === glob || matcherFor(glob).test(prefix)));
+function covers(glob: string, path: string): boolean {
+  const matcher = matcherFor(glob);
+  for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+    const prefix = path.slice(0, end);
+    if (prefix === glob || matcher.test(prefix)) return true;
+  }
+  return false;
 }
 
+/** A leading `!` leaves paths out, wherever it stands in a list. `!(a|b)` is a glob: any name but those. */
+export function splitGlobs(globs: readonly string[]): { taken: string[]; leftOut: string[] } {
+  const excludes = (glob: string): boolean => glob.startsWith('!') && !glob.startsWith('!(');
+  const taken = globs.filter((glob) => !excludes(glob));
+  const leftOut = globs.filter(excludes).map((glob) => glob.slice(1));
+  return { taken: taken.length === 0 && leftOut.length > 0 ? ['**'] : taken, leftOut };
+}
+
+/** Whether the list holds any of the paths. A list that only leaves paths out holds all the others. */
 export function touches(paths: readonly string[], globs: readonly string[]): boolean {
-  return paths.some((path) => matchesAny(globs, path));
+  const { taken, leftOut } = splitGlobs(globs);
+  return paths.some((path) => taken.some((glob) => covers(glob, path)) && !leftOut.some((glob) => covers(glob, path)));
 }

@@ -23,21 +23,43 @@ test.each([
   expect([touches([matched], [pattern]), touches([unmatched], [pattern])]).toEqual([true, false]);
 });
 
+test.each([
+  [['docs', '!docs/legal'], 'docs/guide.md', 'docs/legal/terms.md'],
+  [['!docs/legal', 'docs'], 'docs/legal.md', 'docs/legal/terms.md'],
+  [['api', '!**/*.md', 'api/README.md'], 'api/a.ts', 'api/README.md'],
+  [['!docs', '!*.md'], '.ci/line\nbreak.md', 'docs/a.ts'],
+  [['app', '!app/(admin)'], 'app/(shop)/page.tsx', 'app/(admin)/page.tsx'],
+  [['!/(admin)'], 'shop/page.tsx', '(admin)/page.tsx'],
+  [['!(docs|site)', 'docs/api'], 'docs/api/a.md', 'site/index.html'],
+  [['docs/a', '!(docs)'], 'src/a.ts', 'docs/b'],
+  [['\\!urgent'], '!urgent/a', 'other'],
+  [['**', '!!urgent'], 'urgent', '!urgent/a'],
+])('the list %j holds %j, and not %j', (list, held, other) => {
+  expect([touches([held], list), touches([other], list), touches([other, held], list)]).toEqual([true, false, true]);
+});
+
+test('an empty list holds nothing', () => {
+  expect(touches(['a'], [])).toBe(false);
+});
+
 test('a rule on a route group applies, and validate and doctor warn of each pattern that matches nothing', async () => {
   const team = await startTeam({
-    files: { 'app/(admin)/page.tsx': 'page' },
+    files: { 'app/(admin)/page.tsx': 'page', 'docs/a.md': 'a' },
     gate: { steps: [{ name: 'test', run: 'true', paths: ['app', 'lib'] }] },
     project: {
       reviews: [{ from: ['security-reviewer'], paths: ['app/(admin)/**', 'app/(amdin)/**'] }],
-      peoplePaths: ['.ci'],
+      peoplePaths: ['.ci', 'docs', 'app', '!**/*.md', '!app/shop'],
     },
   });
   const { task } = await team.submit({ 'app/(admin)/page.tsx': 'changed', 'lib/unlanded.ts': '' });
   expect(await team.coder.show_task({ task })).toMatchObject({ missingReviews: [{ from: ['security-reviewer'] }] });
 
-  const warnings = ['reviews.0.paths: app/(amdin)/**', 'peoplePaths: .ci', 'gate.steps.0.paths: lib'].map(
-    (what) => `projects.app.${what} matches nothing on a protected tip.`,
-  );
+  const nothing = (what: string): string => `projects.app.${what} matches nothing on a protected tip.`;
+  const warnings = [
+    ...['reviews.0.paths: app/(amdin)/**', 'peoplePaths: .ci'].map(nothing),
+    'projects.app.peoplePaths: docs matches only what a ! leaves out.',
+    ...['peoplePaths: !app/shop', 'gate.steps.0.paths: lib'].map(nothing),
+  ];
   const { checks } = await team.human.check_health();
   expect(checks.filter(({ name }) => name === 'path patterns')).toEqual(
     warnings.map((detail) => ({ name: 'path patterns', state: 'warning', detail })),

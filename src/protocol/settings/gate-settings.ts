@@ -7,10 +7,12 @@ const glob = z
   .string()
   .min(1)
   .refine((value) => value === value.trim(), 'expected a glob with no space at either end')
-  .refine((value) => !value.startsWith('!'), 'a glob cannot be negated; write \\! for a name that starts with !')
+  .refine((value) => !/^!(\s|$)/.test(value), 'expected a glob right after the !, which leaves its paths out')
   .refine((value) => !/\\(\w|\*\*|\*\.|$)/.test(value), 'expected / between folders, not a backslash');
 
-export const globs = z.array(glob).describe('Globs from the root of the repository; a folder covers its contents');
+export const globs = z
+  .array(glob)
+  .describe('Globs from the root of the repository; a folder covers its contents, and a leading ! leaves paths out');
 
 const secret = z.boolean().default(true).describe('Masked in logs, and withheld from code that nobody has reviewed');
 const hostPath = path.regex(/^(\/|~\/)/, 'expected a path that starts with / or ~/');

@@ -3,34 +3,55 @@ import { listRefs } from '../../git/refs.js';
 import { gitFields } from '../../git/start-git.js';
 import { headBranch } from '../../git-socket/projects/protection.js';
 import { gitDirOf } from '../../git-socket/repository/bare-repository.js';
-import { touches } from '../../protocol/globs.js';
+import { splitGlobs, touches } from '../../protocol/globs.js';
 import type { Home } from '../../protocol/home.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 
-function patternsOf({ reviews, peoplePaths, gate }: ProjectSettings): { key: string; pattern: string }[] {
-  const lists = [
-    ...reviews.map(({ paths }, index) => ({ key: `reviews.${index}.paths`, paths })),
-    { key: 'peoplePaths', paths: peoplePaths },
-    ...gate.steps.map(({ paths }, index) => ({ key: `gate.steps.${index}.paths`, paths })),
-  ];
-  return lists.flatMap(({ key, paths = [] }) => paths.map((pattern) => ({ key, pattern })));
+/** Something that a list of paths is meant to do, which it does if `globs` hold a file. */
+interface Expectation {
+  key: string;
+  pattern: string;
+  globs: string[];
+  /** What the warning says otherwise. */
+  fault: string;
 }
 
-/** A warning for each path pattern that matches nothing on any protected tip: a slip there switches a rule off unseen. */
+function listsOf({ reviews, peoplePaths, autoLand = [], gate }: ProjectSettings): { key: string; paths?: string[] }[] {
+  return [
+    ...reviews.map(({ paths }, index) => ({ key: `reviews.${index}.paths`, paths })),
+    { key: 'peoplePaths', paths: peoplePaths },
+    ...autoLand.map(({ paths }, index) => ({ key: `autoLand.${index}.paths`, paths })),
+    ...gate.steps.map(({ paths }, index) => ({ key: `gate.steps.${index}.paths`, paths })),
+    ...(gate.jobs ?? []).map(({ inputs }, index) => ({ key: `gate.jobs.${index}.inputs`, paths: inputs })),
+  ];
+}
+
+/** For each pattern, in the order in which they are worth a warning. */
+function expectationsOf(key: string, paths: string[]): Expectation[][] {
+  const exclusions = paths.filter((pattern) => splitGlobs([pattern]).leftOut.length > 0);
+  return paths.map((pattern) => {
+    const [leftOut] = splitGlobs([pattern]).leftOut;
+    const matches = { key, pattern, globs: [leftOut ?? pattern], fault: 'matches nothing on a protected tip' };
+    if (leftOut !== undefined || exclusions.length === 0) return [matches];
+    return [matches, { key, pattern, globs: [pattern, ...exclusions], fault: 'matches only what a ! leaves out' }];
+  });
+}
+
+/** A warning for each path pattern that does nothing on any protected tip: a slip there switches a rule off unseen. */
 async function unmatchedIn(gitDir: string, project: string, settings: ProjectSettings): Promise<string[]> {
-  let unmatched = patternsOf(settings);
-  if (unmatched.length === 0) return [];
+  let unmet = listsOf(settings).flatMap(({ key, paths = [] }) => expectationsOf(key, paths));
+  if (unmet.length === 0) return [];
   const protect = settings.protect ?? [await headBranch(gitDir)];
   for (const { name, object } of await listRefs(gitDir, 'refs/heads')) {
-    if (unmatched.length === 0 || !isProtected({ protect }, name.slice('refs/heads/'.length))) continue;
+    if (unmet.flat().length === 0 || !isProtected({ protect }, name.slice('refs/heads/'.length))) continue;
     const files = await gitFields(gitDir, ['ls-tree', '-r', '-z', '--name-only', object]);
-    unmatched = unmatched.filter(({ pattern }) => !touches(files, [pattern]));
+    unmet = unmet.map((ofPattern) => ofPattern.filter(({ globs }) => !touches(files, globs)));
   }
-  return unmatched.map(
-    ({ key, pattern }) => `projects.${project}.${key}: ${oneLine(pattern)} matches nothing on a protected tip.`,
-  );
+  return unmet
+    .flatMap((ofPattern) => ofPattern.slice(0, 1))
+    .map(({ key, pattern, fault }) => `projects.${project}.${key}: ${oneLine(pattern)} ${fault}.`);
 }
 
 /** It needs no service. A repository that cannot be read is passed over: other checks report that. */
