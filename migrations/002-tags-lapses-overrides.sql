@@ -49,3 +49,58 @@ ALTER TABLE candidates ADD COLUMN earlyRunWaits TEXT;
 
 -- After each event the service looks for a BLOCK that nobody is left to read.
 CREATE INDEX waiting_blocks ON messages (recipient) WHERE ackedAt IS NULL AND class = 'BLOCK';
+
+-- Each rule of the business file, as JSON, and whose approval it is.
+CREATE TABLE rules (
+  project TEXT NOT NULL,
+  name TEXT NOT NULL,
+  text TEXT NOT NULL,
+  setBy TEXT NOT NULL,
+  setAt TEXT NOT NULL,
+  lapsed INTEGER NOT NULL,
+  PRIMARY KEY (project, text)
+) STRICT;
+
+-- A suspended rule. The switch for all rules has * for its project and its name.
+CREATE TABLE rule_stops (
+  project TEXT NOT NULL,
+  name TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('suspended', 'off')),
+  reason TEXT NOT NULL,
+  PRIMARY KEY (project, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW rule_standing AS SELECT rules.*, iif(lapsed, 'lapsed', coalesce((SELECT max(state) FROM rule_stops AS stop
+  WHERE stop.project IN (rules.project, '*') AND stop.name IN (rules.name, '*')), 'on')) AS state FROM rules;
+
+-- Of a merge decision: the rule that is about to approve it, and whether its route has yet to be told of it.
+ALTER TABLE decisions ADD COLUMN awaitedBy TEXT;
+ALTER TABLE decisions ADD COLUMN untold INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX decisions_by_resolver ON decisions (resolvedBy, state);
+
+-- What git counted for the rules. `lines` is null if a file is binary; `digest` is of the files as the change leaves them.
+CREATE TABLE change_sizes (
+  candidate TEXT PRIMARY KEY REFERENCES candidates (id),
+  lines INTEGER,
+  digest TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX change_sizes_by_digest ON change_sizes (digest);
+
+-- The tasks to which someone has said no: by a decision, by a request for changes, or by closing another's work.
+CREATE VIEW refused_tasks AS SELECT id, project FROM tasks WHERE
+  EXISTS (SELECT 1 FROM decisions WHERE task = tasks.id AND candidate NOT NULL AND +state IN ('refused', 'revoked'))
+  OR EXISTS (SELECT 1 FROM verdicts WHERE task = tasks.id AND verdict = 'changes')
+  OR state = 'closed' AND EXISTS (SELECT 1 FROM event_subjects CROSS JOIN events USING (seq)
+    WHERE event_subjects.subject = tasks.id AND kind = 'task.closed'
+      AND actor NOT IN (SELECT submittedBy FROM candidates WHERE task = tasks.id));
+
+-- For each task: itself, those that bring one of its commits, and those of which a round makes the same change.
+CREATE VIEW kindred_tasks (task, other) AS SELECT id, id FROM tasks
+  UNION ALL SELECT own.task, others.task FROM task_commits AS own CROSS JOIN task_commits AS others USING ("commit")
+  UNION ALL SELECT tasks.id, candidates.task FROM tasks CROSS JOIN change_sizes AS own USING (candidate)
+    CROSS JOIN change_sizes AS others USING (digest) CROSS JOIN candidates ON candidates.id = others.candidate;
+
+-- For each task, the kindred tasks that keep every rule from it: the refused ones, and any other that is on hold.
+CREATE VIEW stopped_work AS SELECT kin.task, project, other AS stoppedIn
+  FROM kindred_tasks AS kin CROSS JOIN tasks ON tasks.id = other
+  WHERE held AND state != 'landed' AND other != kin.task OR EXISTS (SELECT 1 FROM refused_tasks WHERE id = other);

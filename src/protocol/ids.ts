@@ -20,6 +20,19 @@ export const SERVICE = 'landgate';
 /** The role of a person, and the route of a decision that any person may resolve. */
 export const HUMAN = 'human';
 
+/** Whoever edits the business file by hand. No instance can have this name. */
+export const OPERATOR = 'the operator';
+
+/** The name under which a rule resolves a decision. No instance can have it. */
+export function ruleResolver(rule: string): string {
+  return `rule:${rule}`;
+}
+
+/** The name of the rule, if the resolver is one. */
+export function ruleOf(resolver: string | null | undefined): string | undefined {
+  return /^rule:(.+)/.exec(resolver ?? '')?.[1];
+}
+
 export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_', attachKey: 'lgk_' } as const;
 
 export function isPersonToken(token: string): boolean {

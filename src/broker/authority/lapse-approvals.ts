@@ -2,6 +2,7 @@ import type { Decision } from '../decisions/decisions.js';
 import { hasLapsed } from '../decisions/decision-refusals.js';
 import { voidDecision } from '../decisions/void-decision.js';
 import type { Verdict } from '../reviews/verdicts.js';
+import { lapseRules } from '../rules/rule-book.js';
 import type { Broker } from '../store/broker.js';
 import { taskById, taskEvent } from '../tasks/tasks.js';
 
@@ -30,6 +31,7 @@ export function lapseApprovals(broker: Broker, actor: string, instance: string):
     if (!decision.candidate) voidLapsedDecision(broker, decision);
   }
   broker.run(UNDO_OVERRIDES, instance);
+  lapseRules(broker, actor, instance);
 }
 
 /** Everyone whose approval of something unlanded or unspent is in force. */

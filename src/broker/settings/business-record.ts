@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { SERVICE } from '../../protocol/ids.js';
+import { OPERATOR, SERVICE } from '../../protocol/ids.js';
 import type { Refusal } from '../../protocol/refusal.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import type { Business } from './business.js';
+import { settingsOf } from './policy-values.js';
 
 type Digests = Record<string, string>;
 
@@ -11,32 +12,30 @@ export function settingDigest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 8);
 }
 
-/** A digest of each part shows what changed without putting a secret in the trail. */
-function digestsOf({ file, roles, projects }: Business): Digests {
-  const { instances, projects: _listed, ...rest } = file;
-  const parts = [
-    ...Object.entries(rest),
-    ...Object.entries(instances).map(([name, value]) => [`instances.${name}`, value] as const),
-    ...[...projects].flatMap(([name, settings]) =>
-      Object.entries(settings).map(([key, value]) => [`projects.${name}.${key}`, value] as const),
-    ),
-    ...[...roles].map(([name, value]) => [`roles.${name}`, value] as const),
-  ];
-  return Object.fromEntries(parts.map(([key, value]) => [key, settingDigest(value)]));
-}
-
-/** Puts in the trail what differs from the business that was last in force, also across a restart. */
+/**
+ * Puts in the trail what differs from the business that was last in force, also across a restart. A digest shows that a
+ * setting changed even where only a secret in it did.
+ */
 export function recordBusiness(broker: Broker, business: Business, actor: string): void {
-  const before: Digests = {};
+  const [before, known]: [Digests, Record<string, unknown>] = [{}, {}];
   for (const body of broker.column<string>("SELECT body FROM events WHERE kind = 'business.changed' ORDER BY seq")) {
-    Object.assign(before, JSON.parse(body).changed);
+    const { changed, values } = JSON.parse(body);
+    for (const key of Object.keys(changed)) delete known[key];
+    Object.assign(before, changed);
+    Object.assign(known, values);
   }
-  const after = digestsOf(business);
-  const changed = Object.keys({ ...before, ...after })
-    .filter((key) => (before[key] ?? null) !== (after[key] ?? null))
-    .map((key) => [key, after[key] ?? null]);
-  if (changed.length === 0) return;
-  appendEvent(broker, 'business.changed', actor, 'business.json', { changed: Object.fromEntries(changed) });
+  const settings = settingsOf(business);
+  const after = Object.fromEntries(settings.map(({ key, value }) => [key, settingDigest(value)]));
+  const changed = Object.fromEntries(
+    Object.keys({ ...before, ...after })
+      .filter((key) => (before[key] ?? null) !== (after[key] ?? null))
+      .map((key) => [key, after[key] ?? null]),
+  );
+  if (Object.keys(changed).length === 0) return;
+  const news = settings.filter(({ key }) => key in changed || !(key in known));
+  const values = Object.fromEntries(news.map(({ key, shown }) => [key, shown]));
+  const editor = actor === SERVICE ? OPERATOR : actor;
+  appendEvent(broker, 'business.changed', actor, 'business.json', { changed, values, editor });
 }
 
 export function recordBusinessProblem(broker: Broker, problem: Refusal): void {

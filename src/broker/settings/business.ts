@@ -4,6 +4,7 @@ import { action, name } from '../../protocol/fields.js';
 import { HUMAN, SERVICE } from '../../protocol/ids.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
 import { notifySettings } from '../../protocol/settings/notify-settings.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
@@ -113,6 +114,12 @@ function checkNamesExist({ file, projects, roles, instances }: Business): void {
   for (const [key, reviews] of [...holders, ['newProjects', file.newProjects?.reviews ?? []] as const]) {
     const unknown = reviews.flatMap(({ from }) => from).find(isUnknown);
     if (unknown) refuse(`${key}.reviews`, `there is no role or instance ${unknown}`);
+  }
+  for (const [name, project] of projects) {
+    for (const { prefix, settings } of everyVariant(project)) {
+      const unknown = settings.autoLand?.flatMap(({ authors = [] }) => authors).find(isUnknown);
+      if (unknown) refuse(`projects.${name}.${prefix}autoLand`, `there is no role or instance ${unknown}`);
+    }
   }
   for (const { name, messaging } of roles.values()) {
     const unknown = Object.values(messaging ?? {})

@@ -1,4 +1,5 @@
 import { revokeOrphanedTokens } from '../../broker/authority/tokens.js';
+import { recordRules } from '../../broker/rules/rule-book.js';
 import type { Business } from '../../broker/settings/business.js';
 import { businessFrom, readBusinessTexts } from '../../broker/settings/business-file.js';
 import { recordBusiness, recordBusinessProblem } from '../../broker/settings/business-record.js';
@@ -77,6 +78,7 @@ export class Reloader {
         first(this.#editor);
         broker.business = { ...business, projects: projectsInForce(broker, business) };
         recordBusiness(broker, broker.business, this.#editor);
+        recordRules(broker, this.#editor);
         revokeOrphanedTokens(broker, this.#editor);
         advanceOpenTasks(broker);
       });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { action, candidateId, commitId, decisionId, landingId, taskId } from '../fields.js';
+import { autoLandRule, ruleFacts } from '../settings/rule-settings.js';
 import { instance, kind, project, reason, words } from './event-kind.js';
 
 const ofDecision = {
@@ -29,6 +30,8 @@ export const decisionEvents = {
     choice: z.string(),
     reason,
     waiveGate: words.nullable().describe('The reason to land without the gate'),
+    rule: autoLandRule.optional().describe('If a rule approved: its text'),
+    facts: ruleFacts.optional().describe('What met the rule'),
   }),
   'decision.waived': kind('A person waived the gate for a merge that was already approved.', 'DECISION', {
     ...ofDecision,

@@ -2,11 +2,19 @@ import type { z } from 'zod';
 import { decisionEvents } from './decisions.js';
 import { landingEvents } from './landings.js';
 import { projectEvents } from './projects.js';
+import { ruleEvents } from './rules.js';
 import { teamEvents } from './team.js';
 import { workEvents } from './work.js';
 
 /** Every kind of event that the trail can hold. Stored events never change, so a field may only be added, as optional. */
-export const EVENTS = { ...workEvents, ...decisionEvents, ...landingEvents, ...projectEvents, ...teamEvents };
+export const EVENTS = {
+  ...workEvents,
+  ...decisionEvents,
+  ...landingEvents,
+  ...projectEvents,
+  ...ruleEvents,
+  ...teamEvents,
+};
 
 export type EventName = keyof typeof EVENTS;
 

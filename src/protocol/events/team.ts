@@ -9,6 +9,11 @@ export const teamEvents = {
     changed: z
       .record(z.string(), z.string().nullable())
       .describe('A digest of each setting that changed; null if it is gone'),
+    values: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('The new values, secrets apart; also those of which the trail had only a digest'),
+    editor: instance.optional().describe("Who made the change; 'the operator' for a hand edit"),
   }),
   'business.refused': kind('A business file failed a check. The last good one stays in force.', 'business.json', {
     code: z.string(),

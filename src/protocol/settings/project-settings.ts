@@ -10,7 +10,7 @@ const reviewRule = z.strictObject({
   paths: globs.min(1).optional().describe('The rule applies only when the change touches one of these'),
 });
 
-const branchPattern = z
+export const branchPattern = z
   .string()
   .refine(
     (pattern) => branchName.safeParse(pattern.replaceAll('*', 'x')).success && !pattern.startsWith('refs/'),
