@@ -17,6 +17,7 @@ export const CORE = [
   ...inFolder('broker/reviews', 'verdicts review-rules'),
   ...inFolder('broker/tasks', 'tasks candidates'),
   ...inFolder('broker/gates', 'gate-runs'),
+  ...inFolder('broker/flags', 'flag-answers'),
   ...inFolder('broker/settings', 'projects outages'),
   ...inFolder('broker/store', 'broker database trail changes'),
   ...inFolder('gate', 'definition'),
