@@ -104,3 +104,31 @@ CREATE VIEW kindred_tasks (task, other) AS SELECT id, id FROM tasks
 CREATE VIEW stopped_work AS SELECT kin.task, project, other AS stoppedIn
   FROM kindred_tasks AS kin CROSS JOIN tasks ON tasks.id = other
   WHERE held AND state != 'landed' AND other != kin.task OR EXISTS (SELECT 1 FROM refused_tasks WHERE id = other);
+
+-- A thread is a comment on a file or a line of one round, and the replies to it.
+CREATE TABLE threads (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL GENERATED ALWAYS AS ('C-' || seq) STORED UNIQUE,
+  task TEXT NOT NULL REFERENCES tasks (id),
+  candidate TEXT NOT NULL REFERENCES candidates (id),
+  path TEXT NOT NULL,
+  line INTEGER,
+  side TEXT NOT NULL CHECK (side IN ('new', 'old')),
+  author TEXT NOT NULL,
+  body TEXT NOT NULL,
+  at TEXT NOT NULL,
+  resolvedBy TEXT
+) STRICT;
+CREATE INDEX threads_by_task ON threads (task);
+INSERT INTO threads (task, candidate, path, line, side, author, body, at)
+  SELECT task, candidate, value ->> 'path', value ->> 'line', value ->> 'side', instance, value ->> 'body', at
+  FROM verdicts, json_each(comments) ORDER BY seq, key;
+
+CREATE TABLE thread_replies (
+  seq INTEGER PRIMARY KEY,
+  thread TEXT NOT NULL REFERENCES threads (id),
+  author TEXT NOT NULL,
+  body TEXT NOT NULL,
+  at TEXT NOT NULL
+) STRICT;
+CREATE INDEX replies_by_thread ON thread_replies (thread);

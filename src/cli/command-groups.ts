@@ -31,6 +31,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Work', 'inbox pending message', () => import('./commands/messages.js')),
   group('Review and decide', 'console', () => import('./commands/console.js')),
   group('Review and decide', 'review', () => import('./commands/reviews.js')),
+  group('Review and decide', 'thread', () => import('./commands/threads.js')),
   group('Review and decide', 'approve', () => import('./commands/approve.js')),
   group('Review and decide', 'decision authorize', () => import('./commands/decisions.js')),
   group('Land', 'land landing cancel retry queue', () => import('./commands/landings.js')),

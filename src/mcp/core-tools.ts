@@ -20,11 +20,11 @@ const BASICS = [MORE_TOOLS, 'read_more', 'receive_messages', 'show_inbox', 'show
 const DUTIES: Partial<Record<Action, { needs: string[]; helps: string[] }>> = {
   'review.request': {
     needs: ['submit_work', 'sync_work', 'start_task', 'restack', 'read_gate_log'],
-    helps: ['retry_landing', 'read_spec'],
+    helps: ['answer_thread', 'retry_landing', 'read_spec'],
   },
   'review.verdict': {
     needs: ['give_verdict', 'read_diff', 'read_file'],
-    helps: ['fetch_review', 'search_files', 'list_files', 'list_commits', 'read_spec'],
+    helps: ['fetch_review', 'search_files', 'answer_thread', 'list_files', 'list_commits', 'read_spec'],
   },
   [MERGE]: {
     needs: ['raise_decision', 'land_work', 'read_spec'],

@@ -1,6 +1,16 @@
 import { z } from 'zod';
 import { ACTION_NAMES } from './actions.js';
-import type { CandidateId, CommitId, DecisionId, GateRunId, LandingId, MessageId, TaskId, TokenId } from './ids.js';
+import type {
+  CandidateId,
+  CommitId,
+  DecisionId,
+  GateRunId,
+  LandingId,
+  MessageId,
+  TaskId,
+  ThreadId,
+  TokenId,
+} from './ids.js';
 import { LIMITS } from './limits.js';
 
 export function idField<Id extends string>(pattern: RegExp, example: string): z.ZodType<Id, string> {
@@ -14,6 +24,7 @@ export const decisionId = idField<DecisionId>(/^[Dd]-\d+$/, 'D-1');
 export const landingId = idField<LandingId>(/^[Ll]-\d+$/, 'L-1');
 export const gateRunId = idField<GateRunId>(/^[Gg]-\d+$/, 'G-1');
 export const messageId = idField<MessageId>(/^[Mm]-\d+$/, 'M-1');
+export const threadId = idField<ThreadId>(/^[Cc]-\d+$/, 'C-1');
 export const tokenId = idField<TokenId>(/^[Kk]-\d+$/, 'K-1');
 
 /** For reading: a task stands for its latest round. */

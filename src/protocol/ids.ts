@@ -12,6 +12,7 @@ export type LandingId = `L-${number}`;
 export type GateRunId = `G-${number}`;
 export type MessageId = `M-${number}`;
 export type AgentRunId = `R-${number}`;
+export type ThreadId = `C-${number}`;
 export type TokenId = `K-${number}`;
 
 /** The name under which the service itself sends notices and appears in the trail. */
@@ -61,7 +62,7 @@ export function taskOf(id: TaskId | CandidateId): TaskId {
 
 /** Upper-cases text that is an id, and leaves any other target or subject as it is. */
 export function normalizeId(text: string): string {
-  return /^[tdlgmkr]-\d+(\/\d+)?$/i.test(text) ? text.toUpperCase() : text;
+  return /^[tdlgmkrc]-\d+(\/\d+)?$/i.test(text) ? text.toUpperCase() : text;
 }
 
 export function shortCommit(commit: string): string {

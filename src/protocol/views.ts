@@ -1,5 +1,17 @@
 import { z } from 'zod';
-import { action, candidateId, commitId, decisionId, gateRunId, landingId, path, taskId, text, time } from './fields.js';
+import {
+  action,
+  candidateId,
+  commitId,
+  decisionId,
+  gateRunId,
+  landingId,
+  path,
+  taskId,
+  text,
+  threadId,
+  time,
+} from './fields.js';
 import type { RefusalBody } from './refusal.js';
 
 const refusalFields: z.ZodType = z.looseObject({ code: z.string(), message: z.string(), next: z.string() });
@@ -8,8 +20,18 @@ export const refusalView = refusalFields as z.ZodType<RefusalBody>;
 export const lineComment = z.strictObject({
   path,
   line: z.int().min(1).optional().describe('Leave it out to comment on the whole file'),
-  side: z.enum(['new', 'old']).default('new').describe('Whether the line number is in the candidate or in its base'),
+  side: z.enum(['new', 'old']).default('new').describe('Whether the path and line are in the candidate or in its base'),
   body: text,
+});
+
+export const threadView = z.object({
+  thread: threadId,
+  candidate: candidateId.describe('The round on which it was started, and in which its path and line count'),
+  path: z.string(),
+  line: z.int().nullable(),
+  side: z.enum(['new', 'old']),
+  resolvedBy: z.string().nullable(),
+  comments: z.array(z.object({ author: z.string(), body: z.string(), at: time })),
 });
 
 export const verdictView = z.object({
@@ -144,6 +166,7 @@ export const taskView = taskSummary.extend({
   rounds: z.array(candidateView),
   verdicts: z.array(verdictView).describe('Those in force: approvals of this round, and standing requests for changes'),
   pastVerdicts: z.array(verdictView),
+  threads: z.array(threadView).describe('The comment threads of all rounds that nobody has resolved'),
   missingReviews: z.array(z.object({ from: z.array(z.string()), count: z.int() })),
   decision: decisionId.nullable().describe('The latest merge decision for this round'),
   standingRefusal: z
@@ -166,6 +189,7 @@ export const branchView = z.object({
 });
 
 export type LineComment = z.output<typeof lineComment>;
+export type ThreadView = z.output<typeof threadView>;
 export type VerdictView = z.output<typeof verdictView>;
 export type StepResult = z.output<typeof stepResult>;
 export type GateRunView = z.output<typeof gateRunView>;

@@ -13,7 +13,17 @@ import { handlers } from './handlers.js';
 import { projectOf } from './project-of.js';
 
 /** The fields of an input that say what it is about, the most telling first. */
-const SUBJECT_FIELDS = ['candidate', 'task', 'landing', 'target', 'decision', 'run', 'project', 'instance'] as const;
+const SUBJECT_FIELDS = [
+  'candidate',
+  'task',
+  'thread',
+  'landing',
+  'target',
+  'decision',
+  'run',
+  'project',
+  'instance',
+] as const;
 const RECORDED_LENGTH = 200;
 
 function attemptOf(name: string, body: unknown): { subject: string | null; fields: Attempt } {

@@ -13,6 +13,7 @@ import { agentRunHandlers } from './handlers/runs.js';
 import { statusHandlers } from './handlers/status.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
+import { threadHandlers } from './handlers/threads.js';
 import { trailHandlers } from './handlers/trail.js';
 
 /** One for each declared operation: leaving one out does not compile. */
@@ -23,6 +24,7 @@ export const handlers: Handlers<OperationName> = {
   ...taskHandlers,
   ...reviewHandlers,
   ...readingHandlers,
+  ...threadHandlers,
   ...decisionHandlers,
   ...landingHandlers,
   ...runnerHandlers,

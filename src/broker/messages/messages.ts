@@ -5,7 +5,7 @@ import { type Broker, now } from '../store/broker.js';
 import { ANY_MESSAGE, mailboxOf } from '../store/changes.js';
 
 /** The ids that a message concerns, so that a program need not read its body. */
-export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'code' | 'retry'> & {
+export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'thread' | 'code' | 'retry'> & {
   /** Of a reminder: the subjects of the inbox items that it names. */
   reminds?: string[];
 };

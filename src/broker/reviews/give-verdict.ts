@@ -1,5 +1,6 @@
 import { taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
+import { placeName } from '../../protocol/place-name.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { exercise } from '../authority/authority.js';
 import type { Lock } from '../landing/lock.js';
@@ -10,15 +11,13 @@ import { projectNamed } from '../settings/projects.js';
 import { advanceTask } from '../tasks/advance-task.js';
 import { candidateById, requireLatest } from '../tasks/candidates.js';
 import { authorsOf, openTaskById, taskById, taskClosed, taskEvent } from '../tasks/tasks.js';
+import { insertThreads } from '../threads/threads.js';
 import { isOwnWork } from './review-rules.js';
 import { insertVerdict, latestVerdicts, type Verdict } from './verdicts.js';
 
 function describe({ instance, verdict, candidate, reason, comments }: Verdict): string {
   const head = `${instance} ${verdict === 'approve' ? 'approves' : 'asks for changes to'} ${candidate}`;
-  const notes = comments.map(
-    ({ path, line, side, body }) =>
-      `${path}${line ? `:${line}` : ''}${side === 'old' ? ' (in the base)' : ''}: ${body}`,
-  );
+  const notes = comments.map((comment) => `${placeName(comment)}: ${comment.body}`);
   return [reason ? `${head}: ${reason}` : `${head}.`, ...notes].join('\n');
 }
 
@@ -42,6 +41,7 @@ export function giveVerdict({ broker, project }: Lock, caller: Instance, input: 
 
     const fields = { candidate: id, instance: caller.name, verdict, reason, comments, carriedFrom: null };
     const given = insertVerdict(broker, task, fields);
+    insertThreads(broker, { task: task.id, candidate: id, author: caller.name }, comments);
     notify(broker, [submittedBy, task.assignee ?? submittedBy], 'REVIEW-RESULT', describe(given), {
       task: task.id,
       candidate: id,

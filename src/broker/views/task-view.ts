@@ -10,6 +10,7 @@ import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
 import { roundsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
+import { openThreadsOf, threadView } from '../threads/threads.js';
 import { candidateView } from './candidate-view.js';
 import { gateRunView } from './gate-run-view.js';
 import { landingView } from './landing-view.js';
@@ -58,6 +59,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     pastVerdicts: verdictsOf(broker, id)
       .filter(({ seq }) => !inForce.some((verdict) => verdict.seq === seq))
       .map(verdictView),
+    threads: openThreadsOf(broker, id).map((thread) => threadView(broker, thread)),
     missingReviews: status?.unmet.map(({ rule, lacking }) => ({ from: rule.from, count: lacking })) ?? [],
     decision: latestMergeDecision(broker, id, task.candidate)?.id ?? null,
     standingRefusal: no ? { decision: no.id, by: refuserOf(no), reason: no.reason } : null,

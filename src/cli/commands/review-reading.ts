@@ -12,6 +12,7 @@ import { diffSummary, printDiff } from '../views/diff.js';
 interface Flags {
   base?: boolean;
   asText?: boolean;
+  base64?: boolean;
   since?: string;
   stat?: boolean;
   raw?: boolean;
@@ -40,7 +41,8 @@ async function diff(candidate: string, paths: string[], { since, stat, raw, asTe
 }
 
 async function file(id: string, path: string, flags: Flags): Promise<void> {
-  const request = { ...(await pagesOf(id)), path, side: sideOf(flags), fromLine: flags.fromLine, asText: flags.asText };
+  const { fromLine, asText, base64 } = flags;
+  const request = { ...(await pagesOf(id)), path, side: sideOf(flags), fromLine, asText, base64 };
   const whole = await wholeOf(['text'], (cursor) => call('read_file', { ...request, cursor }));
   note([whole.kind === 'symlink' && 'This is a symbolic link, to:', whole.note]);
   show(whole, ({ text }) => text.replace(/\r?\n$/, ''));
@@ -86,6 +88,7 @@ export function registerReading(review: Command): void {
   command(review, 'file <candidate> <path>', 'Show one file of a candidate', 'review file T-1/1 src/login.ts')
     .option(...BASE)
     .option(...AS_TEXT)
+    .option('--base64', 'its exact bytes, in Base64')
     .option('--from-line <n>', 'start at this line', integer)
     .action(file);
 

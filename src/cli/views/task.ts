@@ -1,8 +1,10 @@
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { facts, type Lines, quoted } from '../output.js';
 import { gateSummary, redLines } from './gate-run.js';
+import { threadLines } from './thread.js';
 import { ago } from './time.js';
 import { verdictLines } from './verdict.js';
 
@@ -41,7 +43,9 @@ export function taskLines(task: TaskView): Lines {
     section('Scope:', task.scope),
     section('Note:', task.note),
     section('Closed because:', task.closeReason),
-    task.verdicts.map(verdictLines),
+    // Their comments follow, as threads.
+    standingVerdicts(task).map((verdict) => verdictLines({ ...verdict, comments: [] })),
+    task.threads.map((thread) => threadLines(thread)),
     no && section(`${no.by} said no to ${no.decision}:`, no.reason ?? 'No reason was given.'),
     section(`Last refusal, ${refusal?.code}:`, refusal?.message),
     `Next: ${oneLine(task.next)}`,

@@ -1,10 +1,10 @@
+import { placeName } from '../../protocol/place-name.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { LineComment, VerdictView } from '../../protocol/views.js';
 import { indent, type Lines, quoted } from '../output.js';
 
-function commentLines({ path, line, side, body }: LineComment): Lines {
-  const place = `${oneLine(path)}${line ? `:${line}` : ''}${side === 'old' ? ' (in the base)' : ''}`;
-  return indent([place, quoted(body)]);
+function commentLines(comment: LineComment): Lines {
+  return indent([oneLine(placeName(comment)), quoted(comment.body)]);
 }
 
 export function verdictLines(verdict: VerdictView): Lines {

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ChangedFile } from '../../protocol/operations/reading.js';
 import { type Comparison, compareVersions, type Pair } from './compare-versions.js';
 import type { FileChange } from './file-changes.js';
@@ -6,7 +7,7 @@ import { hugeNote, NUL_NOTE } from './notes.js';
 import { kindOf } from './tree-entries.js';
 
 export interface FilePatch {
-  file: ChangedFile;
+  file: Omit<ChangedFile, 'generated'>;
   patch: Buffer;
 }
 
@@ -52,6 +53,12 @@ function countLines(hunks: string, sign: '+' | '-'): number {
   return count;
 }
 
+/** Long enough that no author can make two changes with the same one. */
+function digestOf({ before, after }: FileChange): string {
+  const versions = [before, after].map((version) => version && [shownPath(version.name), version.mode, version.object]);
+  return createHash('sha256').update(JSON.stringify(versions)).digest('base64url').slice(0, 27);
+}
+
 function filePatch(change: FileChange, pairs: Pair[], comparisons: Map<Pair, Comparison>): FilePatch {
   const { before, after } = change;
   const notes = change.note ? [change.note] : [];
@@ -77,6 +84,7 @@ function filePatch(change: FileChange, pairs: Pair[], comparisons: Map<Pair, Com
     kind: after ? kindOf(after.mode) : null,
     oldKind: before ? kindOf(before.mode) : null,
     ...counts,
+    digest: digestOf(change),
     note: notes.join(' ') || null,
   };
   return { file, patch: Buffer.concat(pieces) };

@@ -5,6 +5,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { type FileChange, fileChanges } from './file-changes.js';
 import { isWithin, treePath } from './file-names.js';
 import { filePatches } from './file-patches.js';
+import { generatedIn } from './generated-files.js';
 import { type Round, sideOf } from './round.js';
 import { requirePaths } from './tree-entries.js';
 
@@ -38,11 +39,13 @@ export async function readDiff(gitDir: string, round: Round, input: Input<'read_
   const cursors = new Cursors('read_diff', base, commit, since?.candidate, paths, asText, filesOnly);
   let [index = 0, offset = 0] = cursors.read(input.cursor);
   const changes = await changesWithin(gitDir, round, paths, since);
+  const generated = await generatedIn(gitDir, round);
 
   const page: Diff = { candidate, base, commit, totalFiles: changes.length, files: [], patch: '', cursor: null };
   let room = pageBytes - jsonBytes(page) - CURSOR_BYTES;
   const batchSize = Math.ceil(pageBytes / FILE_BYTES);
-  for await (const { file, patch } of filePatches(gitDir, changes.slice(index), { batchSize, asText })) {
+  for await (const { file: compared, patch } of filePatches(gitDir, changes.slice(index), { batchSize, asText })) {
+    const file = { ...compared, generated: generated(compared.path) };
     const rest = filesOnly ? Buffer.alloc(0) : patch.subarray(offset);
     const first = page.files.length === 0 && page.patch === '';
     if (offset === 0) room -= jsonBytes(file) + ','.length;

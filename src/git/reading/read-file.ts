@@ -21,14 +21,14 @@ export async function readFile(gitDir: string, round: Round, input: Input<'read_
   }
   if (!entry) throw missingPath(path, side);
 
-  const cursors = new Cursors('read_file', side.commit, path);
+  const cursors = new Cursors('read_file', side.commit, path, ...(input.base64 ? ['base64'] : []));
   let [offset = 0, line = 1] = cursors.read(input.cursor);
   const file = { path, kind: entry.kind, bytes: entry.bytes ?? 0, binary: false, note: null, line, cursor: null };
   if (entry.kind === 'submodule') return { ...file, text: `Subproject commit ${entry.object}\n` };
 
   return readGit(gitDir, ['cat-file', 'blob', entry.object], async (output) => {
     const binary = (await output.peek(BINARY_PROBE_BYTES)).includes(NUL);
-    if (binary && !input.asText) return { ...file, binary, note: NUL_NOTE, text: '' };
+    if (binary && !input.asText && !input.base64) return { ...file, binary, note: NUL_NOTE, text: '' };
 
     await output.skip(offset);
     for (; line < input.fromLine; line++) {
@@ -39,9 +39,10 @@ export async function readFile(gitDir: string, round: Round, input: Input<'read_
     const page = { ...file, binary, line, text: '' };
     const room = Math.max(input.pageBytes - jsonBytes(page) - CURSOR_BYTES, LEAST_TEXT_BYTES);
     const bytes = await output.read(room + 1);
-    const length = fittingBytes(bytes, room);
-    const text = bytes.toString('utf8', 0, length);
-    const nextLine = line + text.split('\n').length - 1;
+    // Base64 takes three bytes at a time, so pages of whole threes can be joined.
+    const length = input.base64 ? Math.min(bytes.length, Math.floor(room / 4) * 3) : fittingBytes(bytes, room);
+    const text = bytes.toString(input.base64 ? 'base64' : 'utf8', 0, length);
+    const nextLine = line + bytes.toString('latin1', 0, length).split('\n').length - 1;
     return { ...page, text, cursor: length < bytes.length ? cursors.at(offset + length, nextLine) : null };
   });
 }

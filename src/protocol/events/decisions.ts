@@ -77,6 +77,7 @@ export const decisionEvents = {
       project: given,
       task: given,
       candidate: given,
+      thread: given,
       decision: given,
       landing: given,
       run: given,

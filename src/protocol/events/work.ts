@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { candidateId, commitId } from '../fields.js';
+import { candidateId, commitId, threadId } from '../fields.js';
 import { instance, kind, project, reason, words } from './event-kind.js';
 
 const verdict = { project, verdict: z.enum(['approve', 'changes']), reason };
+const inThread = { project, thread: threadId };
 
 /** Tasks, their rounds and their reviews. */
 export const workEvents = {
@@ -49,6 +50,13 @@ export const workEvents = {
     candidate: candidateId,
     reviewers: z.array(instance),
   }),
+  'thread.started': kind('The actor commented on a round, with no verdict.', 'CANDIDATE', {
+    project,
+    threads: z.array(threadId),
+  }),
+  'thread.replied': kind('The actor replied in a thread.', 'CANDIDATE', inThread),
+  'thread.resolved': kind('The actor resolved a thread.', 'CANDIDATE', inThread),
+  'thread.reopened': kind('The actor opened a resolved thread again.', 'CANDIDATE', inThread),
   'verdict.given': kind('The actor approved a round, or asked for changes.', 'CANDIDATE', verdict),
   'verdict.carried': kind("The actor's approval was carried to a new round with the same change.", 'CANDIDATE', {
     ...verdict,

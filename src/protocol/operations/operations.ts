@@ -12,6 +12,7 @@ import { agentRunOperations } from './runs.js';
 import { statusOperations } from './status.js';
 import { taskOperations } from './tasks.js';
 import { teamOperations } from './team.js';
+import { threadOperations } from './threads.js';
 import { trailOperations } from './trail.js';
 
 export const operations = {
@@ -21,6 +22,7 @@ export const operations = {
   ...taskOperations,
   ...reviewOperations,
   ...readingOperations,
+  ...threadOperations,
   ...decisionOperations,
   ...landingOperations,
   ...runnerOperations,

@@ -23,6 +23,8 @@ const changedFile = z.object({
   binary: z.boolean().describe('The patch leaves its content out; the note says why'),
   added: z.int(),
   removed: z.int(),
+  generated: z.enum(['lock', 'generated']).nullable().describe("By its name, or by the base's .gitattributes"),
+  digest: z.string().describe('The same in any round that changes this file in the same way'),
   note,
 });
 
@@ -60,6 +62,7 @@ export const readingOperations = {
       side,
       fromLine: z.int().min(1).default(1).describe('The line at which the first page starts'),
       asText,
+      base64: z.boolean().default(false).describe('Give the exact bytes of any file, such as an image, in Base64'),
     }),
     output: z.object({
       path: z.string(),

@@ -11,7 +11,7 @@ import type { readingOperations } from '../../protocol/operations/reading.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Context, Handlers } from '../context.js';
 
-function locate({ socket, broker }: Context, named: TaskId | CandidateId): [gitDir: string, round: Round] {
+export function locate({ socket, broker }: Context, named: TaskId | CandidateId): [gitDir: string, round: Round] {
   const { id, task, base, commit } = roundNamed(broker, named);
   return [socket.repository(taskById(broker, task).project).gitDir, { candidate: id, base, commit }];
 }

@@ -162,7 +162,7 @@ test('approving in one step stores nothing unless the round and decision are tho
   expect((await team.human.list_decisions()).decisions).toMatchObject([{ id: 'D-2', state: 'open' }]);
 });
 
-test('messaging lists bind a verdict, and whom an author may name', async () => {
+test('messaging lists bind a verdict, a comment, and whom an author may name', async () => {
   const team = await startTeam();
   writeRole(team, 'writer', 'coder');
   await team.human.add_instance({ name: 'docs', role: 'writer' });
@@ -173,6 +173,8 @@ test('messaging lists bind a verdict, and whom an author may name', async () => 
   expect(await outcome(naming)).toBe('message-refused');
   expect(await outcome(approve(team.as('security-reviewer'), candidate))).toBe('message-refused');
   expect(await outcome(approve(team.reviewer, candidate))).toBe('done');
+  const commenting = { candidate, comments: [{ path: 'a.txt', body: 'Why?' }] };
+  expect(await outcome(team.as('security-reviewer').start_threads(commenting))).toBe('message-refused');
 });
 
 test('work approved for one branch needs a task and a decision of its own for another', async () => {

@@ -145,6 +145,27 @@ test('in a home of format 1, what a revoked instance had approved before has lap
   database.close();
 });
 
+test('in a home of format 1, the comments of verdicts become threads, which can be answered', async () => {
+  const { home, tokens } = storedHome(1);
+  const stored = new Database(home.database);
+  const comments = [
+    { path: 'raised', line: 1, side: 'new', body: '["A list?"]' },
+    { path: 'README', side: 'old', body: '12' },
+  ];
+  stored.prepare("UPDATE verdicts SET comments = ? WHERE task = 'T-4'").run(JSON.stringify(comments));
+  stored.close();
+  const service = await startService({ home: home.root, port: 0 });
+  onTestFinished(() => service.stop());
+  const call = connect({ url: service.url, token: tokens.human });
+
+  await call('answer_thread', { thread: 'C-2', body: 'Yes.' });
+
+  expect((await call('list_threads', { candidate: 'T-4' })).threads).toMatchObject([
+    { thread: 'C-1', path: 'raised', line: 1, side: 'new', comments: [{ author: 'reviewer', body: '["A list?"]' }] },
+    { thread: 'C-2', path: 'README', line: null, side: 'old', comments: [{ body: '12' }, { body: 'Yes.' }] },
+  ]);
+});
+
 test.each(FORMATS)('every event in a home of format %i fits the declared kind, with no field left over', (format) => {
   const database = new Database(storedHome(format).home.database);
   const events = database.prepare<[], { kind: EventName; body: string }>('SELECT kind, body FROM events').all();
