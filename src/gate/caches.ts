@@ -1,29 +1,24 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { mkdir, rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import type { Home } from '../protocol/home.js';
+import { CacheStore, megabytesIn } from './cache-store.js';
 import { needsSecret } from './definition.js';
 import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
 import { placeInRun, removeFolder, type Scratch } from './scratch.js';
 
-/**
- * One run's caches. Each slot has a set of its own, so no two live runs share a folder. A run works on a copy. If it
- * passes, one rename makes that copy the next edition, `KEY.N`, so a kill at any instant leaves a good one in place.
- * A folder named just `KEY` was stored whatever its run's result, and is never read.
- */
+/** One run's caches. A run works on copies, which are stored if it passes. */
 export class Caches {
-  readonly #store: string;
+  readonly #store: CacheStore;
   readonly #job: GateJob;
   readonly #scratch: Scratch;
   readonly #log: LogWriter;
   readonly #toKeep: string[] = [];
 
   constructor(home: Home, job: GateJob, scratch: Scratch, log: LogWriter) {
-    this.#store = join(home.caches, job.project, String(job.slot));
+    this.#store = new CacheStore(home.caches, job, scratch.root);
     this.#job = job;
     this.#scratch = scratch;
     this.#log = log;
@@ -51,15 +46,16 @@ export class Caches {
       const obstacle = fault ?? (await this.#keep(cache).catch((error: Error) => error.message));
       if (obstacle) this.#log.note(`the cache ${cache} stays as it was before this run: ${obstacle}`);
     }
+    const most = this.#job.gate.maxCacheMegabytes;
+    if (most === undefined || fault || this.#toKeep.length === 0) return;
+    await this.#trim(most).catch((error: Error) => this.#log.note(`the caches were not trimmed: ${error.message}`));
   }
 
   /** An edition that cannot be read must not stop the gate, since only a run that passes replaces it. */
   async #copy(cache: string, place: string, signal: AbortSignal): Promise<void> {
-    const { newest } = this.#editions(cache);
-    if (newest === 0) return;
     try {
       // From version 9, GNU's cp shares blocks unasked where the file system can. No other cp has its flag for that.
-      await promisify(execFile)('cp', ['-a', this.#edition(cache, newest), place], { signal });
+      await this.#store.lend(cache, (edition) => promisify(execFile)('cp', ['-a', edition, place], { signal }));
     } catch (error) {
       signal.throwIfAborted();
       const [cause] = ((error as { stderr?: string }).stderr || (error as Error).message).split('\n');
@@ -71,26 +67,18 @@ export class Caches {
   async #keep(cache: string): Promise<void> {
     const place = placeInRun(this.#scratch, cache);
     if (!place || !lstatSync(place).isDirectory()) throw new Error('it is no longer a folder');
-    const { names, newest } = this.#editions(cache);
-    await mkdir(this.#store, { recursive: true });
-    await rename(place, this.#edition(cache, newest + 1));
-    // These go when the scratch does. One that stays is never read, and the next run that passes tries again.
-    await Promise.allSettled(names.map((name) => rename(join(this.#store, name), join(this.#scratch.root, name))));
+    const most = this.#job.gate.maxCacheMegabytes;
+    if (most === undefined) return this.#store.keep(cache, place);
+    const size = await megabytesIn(place);
+    if (size > most) {
+      // With its last edition kept, it would be too large after every later run.
+      this.#store.forget(cache);
+      this.#log.note(`the cache ${cache} is dropped: it has ${Math.ceil(size)} MB, and maxCacheMegabytes is ${most}`);
+    } else this.#store.keep(cache, place, size);
   }
 
-  /** What is stored of a cache. `newest` is 0 if it has no edition. */
-  #editions(cache: string): { names: string[]; newest: number } {
-    const names = existsSync(this.#store)
-      ? readdirSync(this.#store).filter((name) => name.startsWith(keyOf(cache)))
-      : [];
-    return { names, newest: Math.max(0, ...names.map((name) => Number(name.split('.')[1]) || 0)) };
+  async #trim(most: number): Promise<void> {
+    const discarded = await this.#store.trim(most);
+    if (discarded > 0) this.#log.note(`the oldest caches (${discarded}) are dropped: maxCacheMegabytes is ${most}`);
   }
-
-  #edition(cache: string, number: number): string {
-    return join(this.#store, `${keyOf(cache)}.${number}`);
-  }
-}
-
-function keyOf(cache: string): string {
-  return createHash('sha256').update(cache).digest('hex').slice(0, 16);
 }

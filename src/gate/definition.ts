@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { touches } from '../protocol/globs.js';
+import { splitGlobs, touches } from '../protocol/globs.js';
 import type { EnvValue, GateSettings, GateStep, JobSettings } from '../protocol/settings/gate-settings.js';
-import { runsOutside } from '../protocol/settings/runner-settings.js';
+import { runsOutside, WORKFLOW_PATHS } from '../protocol/settings/runner-settings.js';
 
 /** The steps that a change to these paths calls for. */
 export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {
@@ -14,8 +14,8 @@ export function gateOfJob({ jobs: _jobs, ...gate }: GateSettings, job?: JobSetti
 }
 
 /** The globs of all that a job sees. Both its key and its checkout are made from these. */
-export function inputsOf(_gate: GateSettings, job: JobSettings): string[] {
-  return job.inputs;
+export function inputsOf(gate: GateSettings, { inputs }: JobSettings): string[] {
+  return runsOutside(gate) ? [...new Set([...splitGlobs(inputs).taken, ...inputs, ...WORKFLOW_PATHS])] : inputs;
 }
 
 export function isSecret(value: EnvValue): boolean {
@@ -34,7 +34,7 @@ export function runsEarly(gate: GateSettings): boolean {
 
 /** Names a gate's definition. It leaves out the settings that only decide when runs happen, and the order of keys. */
 export function gateDigest(gate: GateSettings): string {
-  const definition = { ...gate, slots: undefined, batch: undefined, early: undefined, reuse: undefined };
+  const { slots: _slots, batch: _batch, early: _early, reuse: _reuse, maxCacheMegabytes: _most, ...definition } = gate;
   return createHash('sha256').update(JSON.stringify(definition, sortKeys)).digest('hex');
 }
 

@@ -6,6 +6,9 @@ export const FAILURE_LENGTH = 3000;
 /** Starts the note under which a runner puts a report's failed tests in the log. */
 export const FAILED_TESTS = 'failed tests, from';
 
+/** Starts the note that says which limit stopped a step. */
+export const OVER_LIMIT = 'the command was stopped:';
+
 /** A line that starts the account of a failure, and how many of the lines after it belong to that. */
 type Mark = [line: RegExp, following: number];
 
@@ -91,6 +94,7 @@ export async function failureLinesIn(path: string): Promise<string | null> {
         part = 'output';
       } else if (line.startsWith(`landgate: ${FAILED_TESTS} `)) part = 'report';
       else if (line.startsWith('landgate: teardown')) part = 'teardown';
+      else if (line.startsWith(`landgate: ${OVER_LIMIT} `) && part === 'output') reported.read(line);
       else if (line.startsWith('landgate: ') || part === 'teardown') continue;
       else if (part === 'report') reported.read(line);
       else {

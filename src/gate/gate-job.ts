@@ -18,7 +18,14 @@ export interface GateJob {
   /** For a run of one of the gate's jobs, `steps` here are that job's, and the other jobs are left out. */
   gate: GateSettings;
   /** None for the plain steps, which see the whole commit. A job sees only what `inputTree` keeps of it. */
-  job?: { name: string; inputs: string[] };
+  job?: {
+    name: string;
+    inputs: string[];
+    /** The tree that its result is recorded for. A runner that cuts out another one runs nothing. */
+    tree?: string;
+  };
+  /** The host's files that hold a secret of the project's other jobs, which the sandbox hides as it does this one's. */
+  otherSecretFiles?: string[];
   /** The project's Git LFS store. */
   lfsUrl?: string;
   /** The steps that the changed paths call for. */

@@ -8,7 +8,6 @@ import type { GateJob, GateOutcome, GateRunner } from './gate-job.js';
 import { gateLogPath } from './gate-log.js';
 import { fillScratch, shellIn } from './gate-shell.js';
 import { oweTeardown } from './leftovers.js';
-import { placeLfsFiles } from './lfs-files.js';
 import { LogWriter } from './log-writer.js';
 import { gatherInputs, type GateInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
@@ -56,8 +55,7 @@ async function runInScratch(
   const scratch = makeScratch(home, job.run);
   const caches = new Caches(home, job, scratch, log);
   try {
-    await fillScratch(job, scratch);
-    await placeLfsFiles(home, job, scratch, log, cancel);
+    await fillScratch(home, job, scratch, log, cancel);
     if (!job.reviewed && needsSecret(job.gate, job.steps)) log.note('secrets are withheld until the code is reviewed');
     await caches.take(cancel);
     const context = { job, inputs, log, checkout: scratch.checkout, shell: shellIn(home, job, inputs, scratch, log) };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import type { EnvValue, GateSettings } from '../protocol/settings/gate-settings.js';
+import { type EnvValue, everyStep, type GateSettings } from '../protocol/settings/gate-settings.js';
 import { expandHome } from '../sandbox/host-paths.js';
 import { isSecret } from './definition.js';
 import type { GateJob } from './gate-job.js';
@@ -56,11 +56,16 @@ export async function gatherInputs({ gate, steps, reviewed }: GateJob): Promise<
 
 /** The host's files that hold the gate's secrets. */
 export function secretFiles(gate: GateSettings): string[] {
-  const values = [gate, ...gate.steps].flatMap(({ env }) => Object.values(env ?? {})).filter(isSecret);
+  return namedSecretFiles(gate).map(expandHome);
+}
+
+/** As the settings spell them, since `~/` is the home of whoever runs the gate. */
+export function namedSecretFiles(gate: GateSettings): string[] {
+  const values = [gate, ...everyStep(gate)].flatMap(({ env }) => Object.values(env ?? {})).filter(isSecret);
   return [
     ...values.flatMap((value) => (typeof value !== 'string' && 'fromFile' in value ? [value.fromFile] : [])),
     ...(gate.copyFiles ?? []).filter((file) => file.secret).map((file) => file.from),
-  ].map(expandHome);
+  ];
 }
 
 async function valueOf(name: string, source: EnvValue): Promise<string> {

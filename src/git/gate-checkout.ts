@@ -36,13 +36,29 @@ function blameTree(error: unknown): never {
 }
 
 /**
- * Makes a repository that borrows the bare one's objects and tags, with HEAD detached at the commit. Its few files are
- * written directly: `git init` and `git checkout` would cost more than the rest of a short gate. A Refusal blames
- * the commit; any other error means that the gate cannot be run.
+ * Writes the commit's files, and their index in an otherwise empty `.git`. A Refusal blames the commit; any other error
+ * means that the gate cannot be run.
  */
-export async function checkOutForGate({ gitDir, commit, branch, base, folder, objects }: GateCheckout): Promise<void> {
+export async function checkOutFiles(gitDir: string, commit: CommitId, folder: string): Promise<void> {
   const gitlink = await gitlinkInTree(gitDir, commit);
   if (gitlink) throw submoduleRefusal(gitlink);
+
+  mkdirSync(join(folder, '.git'), { recursive: true });
+  await runGit(gitDir, ['read-tree', '--reset', '-u', '--no-recurse-submodules', commit], {
+    cwd: folder,
+    // The commit's own .gitattributes apply, as they do in its author's checkout.
+    env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(folder, '.git', 'index'), GIT_ATTR_SOURCE: undefined },
+    config: { 'core.fsync': 'none' },
+  }).catch(blameTree);
+}
+
+/**
+ * As `checkOutFiles`, in a repository that borrows the bare one's objects and tags, with HEAD detached at the commit.
+ * Its few files are written directly: `git init` and `git checkout` would cost more than the rest of a short gate.
+ */
+export async function checkOutForGate({ gitDir, commit, branch, base, folder, objects }: GateCheckout): Promise<void> {
+  const listTags = runGit(gitDir, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']);
+  const [, tags] = await Promise.all([checkOutFiles(gitDir, commit, folder), listTags]);
 
   const own = join(folder, '.git');
   mkdirSync(join(own, 'objects', 'info'), { recursive: true });
@@ -50,15 +66,6 @@ export async function checkOutForGate({ gitDir, commit, branch, base, folder, ob
   writeFileSync(join(own, 'objects', 'info', 'alternates'), `${objects}\n`);
   writeFileSync(join(own, 'HEAD'), `${commit}\n`);
   writeFileSync(join(own, 'config'), '[core]\n\trepositoryformatversion = 0\n\tbare = false\n');
-
-  const writeTree = runGit(gitDir, ['read-tree', '--reset', '-u', '--no-recurse-submodules', commit], {
-    cwd: folder,
-    // The commit's own .gitattributes apply, as they do in its author's checkout.
-    env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(own, 'index'), GIT_ATTR_SOURCE: undefined },
-    config: { 'core.fsync': 'none' },
-  }).catch(blameTree);
-  const listTags = runGit(gitDir, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']);
-  const [, tags] = await Promise.all([writeTree, listTags]);
   const branches = `${base} ${branchRef(branch)}\n${base} refs/remotes/origin/${branch}\n`;
   writeFileSync(join(own, 'packed-refs'), Buffer.concat([Buffer.from(branches), tags.stdout]));
 }

@@ -38,20 +38,23 @@ function commitText({ tree, parents, message, author = LANDGATE_IDENTITY }: NewC
   ].join('\n');
 }
 
-export async function storeCommit(gitDir: string, text: string): Promise<CommitId> {
+export async function storeObject(gitDir: string, type: 'commit' | 'tree', text: string | Buffer): Promise<string> {
   // A kept `hash-object` takes file names only. Git reads a quoted one as C does, which covers a newline in the path.
   const file = resolve(gitDir, `tmp_commit_${randomUUID()}`);
   const quoted = `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   try {
     writeFileSync(file, text);
-    const hasher = sharedGit(gitDir, ['hash-object', '-w', '-t', 'commit', '--no-filters', '--stdin-paths']);
-    return (await hasher.ask(`${quoted}\n`, '\n')).trim() as CommitId;
+    const hasher = sharedGit(gitDir, ['hash-object', '-w', '-t', type, '--no-filters', '--stdin-paths']);
+    return (await hasher.ask(`${quoted}\n`, '\n')).trim();
   } catch (error) {
     throw error instanceof GitFailure ? error : new GitFailure('hash-object', (error as Error).message, 1);
   } finally {
     rmSync(file, { force: true });
   }
 }
+
+export const storeCommit = async (gitDir: string, text: string): Promise<CommitId> =>
+  (await storeObject(gitDir, 'commit', text)) as CommitId;
 
 export function writeCommit(gitDir: string, commit: NewCommit): Promise<CommitId> {
   return storeCommit(gitDir, commitText(commit));

@@ -35,6 +35,7 @@ export function byWebhook(runner: WebhookRunner, job: GateJob, url: string): Ann
     base,
     commit,
     task,
+    job: job.job?.name ?? null,
     slot,
     reviewed,
     steps,

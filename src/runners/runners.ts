@@ -4,10 +4,13 @@ import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
 import { failureLinesIn } from '../gate/failure-lines.js';
 import { gateLogPath } from '../gate/gate-log.js';
 import { localRunner } from '../gate/local-runner.js';
+import { namedSecretFiles } from '../gate/run-inputs.js';
+import { writeInputsCommit } from '../git/inputs-commit.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/repository/gate-refs.js';
 import type { Repository } from '../git-socket/repository/repository.js';
 import type { GateRunId } from '../protocol/ids.js';
+import { everyVariant } from '../protocol/settings/branch-settings.js';
 import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
@@ -23,6 +26,13 @@ const GRACE_MS = 3000;
 
 type Withdraw = (signal: AbortSignal) => Promise<void>;
 
+/** An outside CI checks out all that it is given. So for a job, the commit that it gets and reports on is the inputs'. */
+async function asHandedOver(job: GateJob): Promise<GateJob> {
+  if (!job.job || !runsOutside(job.gate)) return job;
+  const commit = await writeInputsCommit(job.gitDir, job.commit, job.job);
+  return { ...job, commit, base: commit, task: null };
+}
+
 /** Sends each gate run to where its settings say: this machine, workers, or an outside CI. */
 export class Runners {
   readonly #socket: GitSocket;
@@ -37,7 +47,7 @@ export class Runners {
   }
 
   readonly run: GateRunner = async (job, cancel) => {
-    const outcome = await this.#carryOut(job, cancel);
+    const outcome = await this.#carryOut({ ...job, otherSecretFiles: this.#secretFilesOf(job.project) }, cancel);
     if (outcome.state !== 'red' && outcome.state !== 'timeout') return outcome;
     // A log that cannot be read changes no verdict.
     const failureLines = await failureLinesIn(gateLogPath(this.#socket.broker.home, job.run)).catch(() => null);
@@ -48,7 +58,7 @@ export class Runners {
     const { runner } = job.gate;
     if (!runner || job.steps.length === 0) return this.#local(job, cancel);
     try {
-      return await this.#runElsewhere(job, runner, cancel);
+      return await this.#runElsewhere(await asHandedOver(job), runner, cancel);
     } catch (error) {
       return { state: 'unavailable', steps: [], failedStep: null, logTail: explain(error) };
     }
@@ -100,6 +110,11 @@ export class Runners {
     } finally {
       this.#cleanUp(repository, job.run, withdraw);
     }
+  }
+
+  #secretFilesOf(project: string): string[] {
+    const found = this.#socket.broker.business.projects.get(project);
+    return [...new Set(found && everyVariant(found).flatMap(({ settings }) => namedSecretFiles(settings.gate)))];
   }
 
   #connect(): Promise<Offers> {

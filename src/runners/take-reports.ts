@@ -67,6 +67,11 @@ export function announceWorker(broker: Broker, caller: Instance, input: Input<'a
   return rosterOf(broker).meet(caller.name, input);
 }
 
+/** A worker that does not know of these would give a job the whole tree, or let a step use what it likes. */
+function abilitiesFor({ job, gate }: GateJob): string[] {
+  return [...(job ? ['jobs'] : []), ...(gate.limits ? ['limits'] : [])];
+}
+
 export function claimGate(broker: Broker, caller: Instance, input: Input<'claim_gate'>): Output<'claim_gate'> {
   const { run, pool } = input;
   const open = openRunFor(broker, caller, run);
@@ -76,6 +81,9 @@ export function claimGate(broker: Broker, caller: Instance, input: Input<'claim_
   }
   const holder = rosterOf(broker).meet(caller.name, input);
   if (open.claim) throw new Refusal('gate-run-claimed', `${open.claim.holder.worker} holds ${run}.`);
+  const lacking = abilitiesFor(open.job).find((ability) => !input.abilities.includes(ability));
+  if (lacking && !open.unable.has(holder.key))
+    passOn(open, holder, `Its version of Landgate does not know the gate's ${lacking}. Upgrade it.`);
   if (open.unable.has(holder.key)) {
     open.offerWasted = true;
     open.wake();

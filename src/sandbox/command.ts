@@ -9,6 +9,8 @@ export interface Command {
   output: number | 'ignore';
   /** Aborting it kills every process of the command. */
   signal?: AbortSignal;
+  /** Gets the id, on the host, of the process that the command's others descend from. */
+  onStart?: (pid: number) => void;
 }
 
 /** Calls back once the signal has aborted, which it may have already. Returns how to stop listening. */

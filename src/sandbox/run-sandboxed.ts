@@ -51,6 +51,7 @@ export async function runSandboxed(sandbox: Sandbox, command: Command): Promise<
     const init = report['child-pid'];
     status ??= report['exit-code'];
     if (init === undefined) return;
+    command.onStart?.(init);
     stopListening = whenAborted(command.signal, () => {
       // The number is ours only until bubblewrap has collected that process.
       if (status === undefined && bwrap.exitCode === null && bwrap.signalCode === null) kill(init);

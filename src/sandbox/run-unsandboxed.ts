@@ -43,6 +43,7 @@ export async function runUnsandboxed(command: Command): Promise<number> {
     detached: true,
   });
   await once(child, 'spawn');
+  command.onStart?.(child.pid as number);
   const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
   child.once('exit', () => lifeline.end());
   const stopListening = whenAborted(command.signal, () => child.kill('SIGKILL'));

@@ -83,12 +83,45 @@ test('a run that does not keep its caches cannot be the first to fill one', asyn
   expect((await rig.run(tally)).printed).toEqual(['G-2', 'G-2']);
 });
 
-test('slots and projects share no cache', async () => {
+test('a cold slot starts from the latest warm one of its project, and then has caches of its own', async () => {
   const rig = gateRig('none');
-  const round = () => Promise.all([{}, { slot: 1 }, { project: 'other' }].map((fields) => rig.run(tally, fields)));
-  await round();
+  const seen = [];
+  for (const fields of [{}, { slot: 1 }, { project: 'other' }, {}, { slot: 1 }, { slot: 2 }])
+    seen.push((await rig.run(tally, fields)).printed[0]);
 
-  expect((await round()).map(({ printed }) => printed[0])).toEqual(['G-1 G-4', 'G-2 G-5', 'G-3 G-6']);
+  expect(seen).toEqual(['G-1', 'G-1 G-2', 'G-3', 'G-1 G-4', 'G-1 G-2 G-5', 'G-1 G-2 G-5 G-6']);
+});
+
+test('a job has caches of its own in every slot, which it loses when its inputs change', async () => {
+  const rig = gateRig('none');
+  const job = (name, inputs = ['base.txt']) => ({ name, inputs });
+  const runs = [{}, { job: job('a') }, { job: job('b') }, { job: job('a'), slot: 1 }, { job: job('a', ['*']) }];
+  const seen = [];
+  for (const fields of [...runs, { slot: 1 }]) seen.push((await rig.run(tally, fields)).printed[0]);
+
+  expect(seen).toEqual(['G-1', 'G-2', 'G-3', 'G-2 G-4', 'G-5', 'G-1 G-6']);
+});
+
+test('over maxCacheMegabytes the oldest caches go, and one that is too large alone starts afresh', async () => {
+  const rig = gateRig('none');
+  const run = (name, kilobytes, maxCacheMegabytes = 1) =>
+    rig.run(
+      {
+        run: `echo $(ls ~/cache) .; head -c ${kilobytes * 1024} /dev/urandom > ~/cache/$LANDGATE_GATE_RUN`,
+        caches: ['~/cache'],
+        maxCacheMegabytes: maxCacheMegabytes || undefined,
+      },
+      { job: { name, inputs: ['*'] } },
+    );
+  await run('a', 400, 0);
+  await run('b', 400);
+
+  expect((await run('c', 400)).log).toContain('the oldest caches (1) are dropped');
+  expect((await run('a', 0)).printed).toEqual(['.']);
+  const grown = await run('b', 700);
+  expect(grown).toMatchObject({ state: 'green', printed: ['G-2 .'] });
+  expect(grown.log).toContain('the cache ~/cache is dropped: it has 2 MB');
+  expect([(await run('b', 0)).printed, (await run('c', 0)).printed]).toEqual([['.'], ['G-3 .']]);
 });
 
 test('where the gate has a secret, a run that is not reviewed finds its caches empty', async () => {

@@ -12,6 +12,12 @@ const introduction = {
   id: z.string().min(1).max(100).optional().describe('New at each start. It tells apart workers of one name'),
 };
 
+const abilities = z
+  .array(z.string().max(100))
+  .max(100)
+  .default([])
+  .describe('Which of jobs and limits it carries out. It gets no run that needs another');
+
 const workerView = z.object({
   worker: z.string(),
   pool: name,
@@ -66,7 +72,7 @@ export const runnerOperations = {
     description:
       'As a worker, take a gate run that is on offer, and get what to run. Keep the claim alive with append_gate_log.',
     access: 'gate.report',
-    input: z.strictObject({ run: gateRunId, ...introduction }),
+    input: z.strictObject({ run: gateRunId, ...introduction, abilities }),
     output: z.object({
       run: gateRunId,
       claim: z.string(),
@@ -79,6 +85,11 @@ export const runnerOperations = {
       task: taskId.nullable(),
       slot: z.int(),
       gate: gateSettings,
+      job: z
+        .object({ name: z.string(), inputs: z.array(z.string()), tree: z.string().optional() })
+        .optional()
+        .describe('For a job: its steps may see only these inputs of the commit, which make this tree, and no history'),
+      otherSecretFiles: z.array(z.string()).optional().describe("Files with secrets of the project's other jobs"),
       lfsUrl: z.string().optional(),
       steps: z.array(gateStep).describe('The steps that this change calls for'),
       reviewed: z.boolean().describe('If not, the run gets no secret'),

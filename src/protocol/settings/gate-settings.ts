@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { path } from '../fields.js';
+import { touches } from '../globs.js';
 import { runnerSettings, runsOutside } from './runner-settings.js';
 
 /** Each of these slips would match no path, and so switch a rule off unseen. */
@@ -77,6 +78,15 @@ const gateFields = z.strictObject({
     .array(runPath)
     .optional()
     .describe("Folders kept from runs that pass: in the checkout, or under the run's own home with ~/"),
+  maxCacheMegabytes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("The most that all the project's caches take on one machine. The oldest go first"),
+  limits: z
+    .strictObject({ memoryMegabytes: z.int().min(1).optional(), processes: z.int().min(1).optional() })
+    .optional()
+    .describe('A step whose processes together go over one of these is stopped, and fails'),
   readPaths: z.array(hostPath).optional().describe('Further host folders that the sandbox may read'),
   lfs: z
     .enum(['fetch', 'pointers'])
@@ -101,11 +111,13 @@ export function everyStep({ steps, jobs = [] }: Pick<z.output<typeof gateFields>
 
 /** The settings in use that only Landgate's own runner can carry out. */
 function localOnlySettings(gate: z.output<typeof gateFields>): string[] {
-  const { copyFiles, caches, readPaths, teardown, retries, network } = gate;
+  const { copyFiles, caches, limits, readPaths, teardown, retries, network } = gate;
   const env = gate.env ?? everyStep(gate).find((step) => step.env);
-  const inUse = { env, copyFiles, caches, readPaths, teardown, retries, network: !network };
+  const inUse = { env, copyFiles, caches, limits, readPaths, teardown, retries, network: !network };
   return Object.entries(inUse).flatMap(([setting, value]) => (value ? setting : []));
 }
+
+const WORKFLOW_SAMPLES = ['.github/workflows/gate.yml', '.gitea/workflows/gate.yml', '.gitlab-ci.yml'];
 
 function liesIn(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);
@@ -131,6 +143,11 @@ export const gateSettings = gateFields
   .superRefine((gate, context) => {
     for (const setting of runsOutside(gate) ? localOnlySettings(gate) : []) {
       context.addIssue({ code: 'custom', path: [setting], message: 'an outside CI does not get this; set it there' });
+    }
+    for (const [index, { inputs }] of (runsOutside(gate) ? (gate.jobs ?? []) : []).entries()) {
+      if (WORKFLOW_SAMPLES.every((file) => touches([file], ['**', ...inputs]))) continue;
+      const message = 'a ! here would leave out the workflow files, without which an outside CI runs nothing';
+      context.addIssue({ code: 'custom', path: ['jobs', index, 'inputs'], message });
     }
   });
 

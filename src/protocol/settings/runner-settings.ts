@@ -54,3 +54,21 @@ export type StagingRunner = z.output<typeof staging>;
 export function runsOutside({ runner }: { runner?: RunnerSettings }): boolean {
   return runner !== undefined && runner.kind !== 'workers';
 }
+
+/** Where the common CIs read what to run. Every job of an outside CI has these among its inputs. */
+export const WORKFLOW_PATHS = [
+  '.github/workflows',
+  '.github/actions',
+  '.gitea/workflows',
+  '.forgejo/workflows',
+  '.gitlab-ci.yml',
+  '.gitlab/ci',
+  '.woodpecker',
+  '.woodpecker.{yml,yaml}',
+  '.drone.yml',
+  '.circleci',
+  '.buildkite',
+  'Jenkinsfile',
+  'azure-pipelines.yml',
+  'bitbucket-pipelines.yml',
+];

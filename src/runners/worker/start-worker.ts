@@ -120,7 +120,8 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
 
   async function take(run: GateRunId): Promise<void> {
     try {
-      const job = await call('claim_gate', { run, ...introduction }, { signal: AbortSignal.timeout(CLAIM_MS) });
+      const claim = { run, ...introduction, abilities: ['jobs', 'limits'] };
+      const job = await call('claim_gate', claim, { signal: AbortSignal.timeout(CLAIM_MS) });
       const dropLog = (): Promise<void> => rm(gateLogPath(home, job.run), { force: true });
       tell(`${job.run}: running ${job.project} at ${job.commit}`);
       await dropLog();
