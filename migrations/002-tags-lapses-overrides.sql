@@ -132,3 +132,72 @@ CREATE TABLE thread_replies (
   at TEXT NOT NULL
 ) STRICT;
 CREATE INDEX replies_by_thread ON thread_replies (thread);
+
+-- What each step of a gate run said of its tests. `passed` and `skipped` are JSON lists of ids in `tests`.
+CREATE TABLE test_reports (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  run TEXT NOT NULL REFERENCES gate_runs (id),
+  project TEXT NOT NULL,
+  job TEXT NOT NULL,
+  step TEXT NOT NULL,
+  inputs TEXT NOT NULL,
+  problem TEXT CHECK (problem IN ('no report', 'unreadable')),
+  why TEXT,
+  ran INTEGER NOT NULL,
+  passed TEXT NOT NULL DEFAULT '[]',
+  skipped TEXT NOT NULL DEFAULT '[]',
+  UNIQUE (run, step)
+) STRICT;
+CREATE INDEX test_reports_by_step ON test_reports (project, job, step, seq);
+
+CREATE TABLE tests (
+  id INTEGER PRIMARY KEY,
+  project TEXT NOT NULL,
+  job TEXT NOT NULL,
+  step TEXT NOT NULL,
+  name TEXT NOT NULL,
+  firstReport INTEGER NOT NULL,
+  lastReport INTEGER NOT NULL,
+  UNIQUE (project, job, step, name)
+) STRICT;
+
+-- `retried`: it then passed in the same gate run. `flaky`: it has also passed on the same inputs.
+CREATE TABLE test_failures (
+  report INTEGER NOT NULL REFERENCES test_reports (seq) ON DELETE CASCADE,
+  test INTEGER NOT NULL REFERENCES tests (id),
+  retried INTEGER NOT NULL,
+  flaky INTEGER NOT NULL,
+  message TEXT,
+  PRIMARY KEY (report, test)
+) STRICT;
+CREATE INDEX test_failures_by_test ON test_failures (test);
+
+-- `seq` is that of the event which began it.
+CREATE TABLE quarantines (
+  seq INTEGER PRIMARY KEY,
+  project TEXT NOT NULL,
+  job TEXT NOT NULL,
+  step TEXT NOT NULL,
+  test TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  setBy TEXT NOT NULL,
+  at TEXT NOT NULL,
+  until TEXT NOT NULL,
+  liftedBy TEXT,
+  liftedAt TEXT
+) STRICT;
+CREATE INDEX quarantines_by_test ON quarantines (project, job, step, test);
+
+-- The quarantines without which a gate run would have been red.
+CREATE TABLE relied_quarantines (
+  run TEXT NOT NULL REFERENCES gate_runs (id),
+  quarantine INTEGER NOT NULL REFERENCES quarantines (seq),
+  PRIMARY KEY (run, quarantine)
+) STRICT, WITHOUT ROWID;
+
+-- The event up to which each instance has read its digest.
+CREATE TABLE digest_marks (
+  instance TEXT PRIMARY KEY,
+  seq INTEGER NOT NULL,
+  at TEXT NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -1,5 +1,6 @@
 import type { CommitId, GateRunId, TaskId } from '../protocol/ids.js';
 import type { GateSettings, GateStep } from '../protocol/settings/gate-settings.js';
+import type { StepQuarantine, StepReport } from '../protocol/test-results.js';
 import type { StepResult } from '../protocol/views.js';
 
 /** One run of the gate on one commit. */
@@ -34,6 +35,8 @@ export interface GateJob {
   reviewed: boolean;
   /** Whether what the run leaves in its caches is kept for other runs, if it passes. */
   keepsCaches: boolean;
+  /** The tests whose failure alone fails no step. The service adds them, wherever the run is made. */
+  quarantined?: StepQuarantine[];
 }
 
 export interface GateOutcome {
@@ -44,6 +47,10 @@ export interface GateOutcome {
   logTail: string | null;
   /** What in the log says most about a failed step. The service adds it, wherever the run was made. */
   failureLines?: string | null;
+  /** Of each step that has a `junit` report and ran to its end. */
+  reports?: StepReport[];
+  /** Those without which a step would have failed. The service works them out from the reports. */
+  quarantines?: number[];
 }
 
 /** Never rejects, and resolves only when no process of the run is left. Aborting the signal cancels the run. */

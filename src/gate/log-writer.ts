@@ -29,8 +29,8 @@ export class LogWriter {
     this.#mask = new SecretMask(secrets);
   }
 
-  write(chunk: Buffer): void {
-    this.#keep(this.#mask.push(chunk));
+  write(chunk: Buffer | string): void {
+    this.#keep(this.#mask.push(typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
   }
 
   /** A line of Landgate's own. */

@@ -1,10 +1,14 @@
 import { oneLine } from '../protocol/plain-text.js';
 import type { GateStep } from '../protocol/settings/gate-settings.js';
+import type { StepReport } from '../protocol/test-results.js';
 import type { StepResult } from '../protocol/views.js';
 import type { GateJob, GateOutcome } from './gate-job.js';
 import type { GateShell } from './gate-shell.js';
-import { watchReport } from './junit-report.js';
 import type { LogWriter } from './log-writer.js';
+import { logFailedTests } from './reports/log-report.js';
+import { ruleOnFailure } from './reports/quarantine-rule.js';
+import { watchReport } from './reports/read-report.js';
+import { afterRetry } from './reports/test-lists.js';
 import type { GateInputs } from './run-inputs.js';
 
 const TEARDOWN_SECONDS = 120;
@@ -22,44 +26,63 @@ export interface StepContext {
 export async function runSteps(context: StepContext, cancel: AbortSignal): Promise<GateOutcome> {
   const { job, log } = context;
   const steps: StepResult[] = [];
+  const reports: StepReport[] = [];
   return withTimeLimit(job.gate.timeoutSeconds, async (timeLimit) => {
     const stop = AbortSignal.any([cancel, timeLimit]);
     for (const step of job.steps) {
-      const result = await runStep(context, step, stop);
+      const { result, report } = await runStep(context, step, stop);
       if (cancel.aborted) return { state: 'cancelled', steps, failedStep: null, logTail: log.tail() };
       steps.push(result);
+      if (report) reports.push(report);
       if (result.state === 'timeout') log.note(`the gate ran past its limit of ${job.gate.timeoutSeconds} s`);
       if (result.state === 'timeout' || result.state === 'failed') {
         const state = result.state === 'failed' ? 'red' : 'timeout';
-        return { state, steps, failedStep: step.name, logTail: log.tail() };
+        return { state, steps, reports, failedStep: step.name, logTail: log.tail() };
       }
     }
-    return { state: 'green', steps, failedStep: null, logTail: null };
+    return { state: 'green', steps, reports, failedStep: null, logTail: null };
   });
+}
+
+interface EndedStep {
+  result: StepResult;
+  report: StepReport | undefined;
 }
 
 async function runStep(
   { job, inputs, shell, log, checkout }: StepContext,
   step: GateStep,
   stop: AbortSignal,
-): Promise<StepResult> {
+): Promise<EndedStep> {
   const started = performance.now();
   const label = `step ${oneLine(step.name)}`;
   let attempts = 0;
-  const ended = (state: StepResult['state']): StepResult => {
-    return { name: step.name, state, attempts, seconds: Math.round(performance.now() - started) / 1000 };
+  let report: StepReport | undefined;
+  const quarantine = job.quarantined?.find((one) => one.step === step.name);
+  const ended = (state: StepResult['state']): EndedStep => {
+    const seconds = Math.round(performance.now() - started) / 1000;
+    return { result: { name: step.name, state, attempts, seconds }, report };
   };
 
   while (!stop.aborted) {
     attempts++;
     log.note(`${label}${attempts > 1 ? `, attempt ${attempts}` : ''}: ${oneLine(step.run)}`);
     const env = { ...inputs.stepEnv.get(step.name), LANDGATE_STEP: step.name, LANDGATE_ATTEMPT: String(attempts) };
-    const logReport = step.junit ? watchReport(checkout, step.junit, inputs.secrets, log) : undefined;
+    const { name, junit = '' } = step;
+    const readReport = junit ? watchReport(checkout, { name, junit }, inputs.secrets) : undefined;
     const status = await shell(step.run, env, stop);
     if (stop.aborted) break;
+    const output = log.tail();
+    if (readReport) report = afterRetry(report, await readReport());
+    if (report?.problem) log.note(`the report ${oneLine(junit)} is not used: ${report.problem.why}`);
     if (status === 0) return ended(attempts > 1 ? 'flaky' : 'passed');
-    await logReport?.();
+    const ruling = ruleOnFailure({ report, status, output }, quarantine);
+    if (report) logFailedTests(log, junit, report, ruling, quarantine);
     log.note(`${label} exited with ${status}`);
+    if (ruling.excused) {
+      log.note('only tests in quarantine failed, so the step counts as passed');
+      return ended('quarantined');
+    }
     if (attempts > job.gate.retries) return ended('failed');
   }
   return ended('timeout');

@@ -13,6 +13,7 @@ import {
   time,
 } from './fields.js';
 import type { RefusalBody } from './refusal.js';
+import { reportProblem, testCounts } from './test-results.js';
 
 const refusalFields: z.ZodType = z.looseObject({ code: z.string(), message: z.string(), next: z.string() });
 export const refusalView = refusalFields as z.ZodType<RefusalBody>;
@@ -48,9 +49,13 @@ export const verdictView = z.object({
 
 export const stepResult = z.object({
   name: z.string(),
-  state: z.enum(['passed', 'flaky', 'failed', 'timeout']).describe('flaky: passed on a retry'),
+  state: z
+    .enum(['passed', 'flaky', 'quarantined', 'failed', 'timeout'])
+    .describe('flaky: passed on a retry. quarantined: counts as passed, since only tests in quarantine failed'),
   attempts: z.int(),
   seconds: z.number(),
+  tests: testCounts.optional().describe('By its junit report'),
+  reportProblem: reportProblem.optional(),
 });
 
 export const gateRunView = z.object({

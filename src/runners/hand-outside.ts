@@ -26,7 +26,7 @@ export interface Announcer {
 
 export function byWebhook(runner: WebhookRunner, job: GateJob, url: string): Announcer {
   const { run, project, branch, base, commit, task, slot, reviewed, gate } = job;
-  const steps = job.steps.map(({ name, run }) => ({ name, run }));
+  const steps = job.steps.map(({ name, run, junit }) => ({ name, run, junit }));
   const source = { remote: remoteOf(url, project), ref: gateRef(run), report: `${url}/v1/report_gate` };
   const facts = {
     run,

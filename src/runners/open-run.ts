@@ -5,6 +5,7 @@ import { LOG_END_BYTES, LOG_START_BYTES, LogWriter } from '../gate/log-writer.js
 import type { GateRunId } from '../protocol/ids.js';
 import type { RunnerSettings } from '../protocol/settings/runner-settings.js';
 import type { PresentWorker } from './roster.js';
+import { SentTests } from './sent-tests.js';
 
 /** A worker has already cut its log. A second cut would take the line that says how much is missing. */
 const WORKER_LOG_BYTES = LOG_START_BYTES + 2 * LOG_END_BYTES;
@@ -39,6 +40,7 @@ export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
   offerWasted = false;
   /** The last part of the log that was taken. */
   part = -1;
+  tests: SentTests;
   /** Whether a report has been taken. */
   reported = false;
   /** Ends the pause. */
@@ -51,6 +53,7 @@ export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
     this.job = job;
     this.runner = runner;
     this.cancel = cancel;
+    this.tests = new SentTests(job);
     this.#broker = broker;
     this.#log = new LogWriter(
       gateLogPath(broker.home, job.run),
@@ -74,6 +77,7 @@ export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
   setClaim(claim: Claim | undefined): void {
     this.claim = claim;
     this.part = -1;
+    this.tests = new SentTests(this.job);
     this.wake();
   }
 
@@ -87,9 +91,15 @@ export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
     this.#lastNote = text;
   }
 
-  end({ state, steps, failedStep }: Omit<GateOutcome, 'logTail'>, cause?: string): GateOutcome {
+  end({ state, steps, failedStep, reports }: Omit<GateOutcome, 'logTail'>, cause?: string): GateOutcome {
     if (this.outcome) return this.outcome;
-    this.outcome = { state, steps, failedStep, logTail: state === 'green' ? null : (cause ?? this.#log.tail()) };
+    this.outcome = {
+      state,
+      steps,
+      failedStep,
+      reports,
+      logTail: state === 'green' ? null : (cause ?? this.#log.tail()),
+    };
     openRunsOf(this.#broker).delete(this.job.run);
     this.#log.close();
     this.wake();

@@ -1,4 +1,6 @@
+import { gateRunById } from '../broker/gates/gate-runs.js';
 import { projectNamed } from '../broker/settings/projects.js';
+import { quarantinesFor } from '../broker/tests/quarantines-for-runs.js';
 import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
 import { failureLinesIn } from '../gate/failure-lines.js';
@@ -19,6 +21,7 @@ import { explain, requireReady } from './readiness.js';
 import type { Offers } from './redis.js';
 import { serviceRedisUrl } from './redis-url.js';
 import { rosterOf } from './roster.js';
+import { rulingOn } from './sent-tests.js';
 
 const WITHDRAW_MS = 60_000;
 /** How long a service that is stopping waits for an outside CI to take a withdrawal. */
@@ -47,11 +50,22 @@ export class Runners {
   }
 
   readonly run: GateRunner = async (job, cancel) => {
-    const outcome = await this.#carryOut({ ...job, otherSecretFiles: this.#secretFilesOf(job.project) }, cancel);
+    const outcome = await this.#withQuarantines({ ...job, otherSecretFiles: this.#secretFilesOf(job.project) }, cancel);
     if (outcome.state !== 'red' && outcome.state !== 'timeout') return outcome;
     // A log that cannot be read changes no verdict.
     const failureLines = await failureLinesIn(gateLogPath(this.#socket.broker.home, job.run)).catch(() => null);
     return { ...outcome, failureLines };
+  };
+
+  readonly #withQuarantines: GateRunner = async (given, cancel) => {
+    const { broker } = this.#socket;
+    const job = { ...given, quarantined: quarantinesFor(broker, gateRunById(broker, given.run)) };
+    const outcome = await this.#carryOut(job, cancel);
+    const quarantines = outcome.steps.flatMap(({ name, state }) => {
+      const ruling = state === 'quarantined' && rulingOn(job, outcome.reports, name);
+      return ruling && ruling.excused ? ruling.quarantines : [];
+    });
+    return { ...outcome, quarantines };
   };
 
   readonly #carryOut: GateRunner = async (job, cancel) => {

@@ -6,6 +6,7 @@ import type { Instance } from '../broker/settings/business.js';
 import { removalsOf } from '../broker/settings/retire-project.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { GateJob } from '../gate/gate-job.js';
+import { readJunit } from '../gate/reports/junit-xml.js';
 import { gateRef } from '../git-socket/repository/gate-refs.js';
 import type { GateRunId } from '../protocol/ids.js';
 import type { Input, Output } from '../protocol/operations/operations.js';
@@ -14,6 +15,7 @@ import { Refusal } from '../protocol/refusal.js';
 import type { EnvValue } from '../protocol/settings/gate-settings.js';
 import { type OpenGateRun, openRunsOf } from './open-run.js';
 import { type PresentWorker, rosterOf } from './roster.js';
+import { judgeOutsideRed, rulingOn } from './sent-tests.js';
 
 type Report = Input<'report_gate'>;
 
@@ -112,6 +114,28 @@ export function appendGateLog(
   return { run: input.run, stop: open.cancel.aborted };
 }
 
+export async function reportTests(
+  broker: Broker,
+  caller: () => Instance,
+  input: Input<'report_tests'>,
+): Promise<Output<'report_tests'>> {
+  const { run, step, part, junit, tests = [], problem } = input;
+  claimedRun(broker, caller(), input);
+  const read = junit === undefined ? [] : await readJunit([junit]).catch((error: Error) => error);
+  const open = claimedRun(broker, caller(), input);
+  if (Array.isArray(read)) return { run, step, ...open.tests.add(step, part, [...tests, ...read], problem) };
+  // It is noted and not refused, so that the step's other parts cannot pass for its whole report.
+  const why = read?.message ?? 'it is not a JUnit report';
+  return { run, step, ...open.tests.add(step, part, [], { state: 'unreadable', why }) };
+}
+
+/** No runner's word is taken for it that a quarantine excuses a step. */
+function requireExcused({ job, tests }: OpenGateRun, { run, steps = [] }: Report): void {
+  const reports = tests.reports({ steps });
+  const step = steps.find(({ name, state }) => state === 'quarantined' && !rulingOn(job, reports, name).excused);
+  if (step) throw new Refusal('report-mismatch', `By the tests sent for ${run}, no quarantine excuses ${step.name}.`);
+}
+
 function requireWholeGreen({ job }: OpenGateRun, { run, steps, failedStep }: Report): void {
   const failed = failedStep ?? steps?.find(({ state }) => state === 'failed' || state === 'timeout')?.name;
   if (failed) throw new Refusal('report-mismatch', `The report on ${run} is green, and says that ${failed} failed.`);
@@ -133,6 +157,7 @@ export function reportGate(broker: Broker, caller: Instance, report: Report): Op
   const open = claimedRun(broker, caller, report);
   const holder = open.claim?.holder;
   if (state === 'green') requireWholeGreen(open, report);
+  requireExcused(open, report);
   exercise(broker, caller, { action: 'gate.report', target: run }, { commit, state, worker: holder?.worker });
   open.reported = true;
   if (log) open.write(log.endsWith('\n') ? log : `${log}\n`);
@@ -147,7 +172,10 @@ export function reportGate(broker: Broker, caller: Instance, report: Report): Op
   } else {
     if (holder?.problem?.project === open.job.project) holder.problem = null;
     const failed = steps.find((step) => step.state === 'failed' || step.state === 'timeout') ?? open.job.steps[0];
-    open.end({ state, steps, failedStep: state === 'green' ? null : (report.failedStep ?? failed?.name ?? null) });
+    const ending = { state, steps, failedStep: state === 'green' ? null : (report.failedStep ?? failed?.name ?? null) };
+    const reports = open.tests.reports(ending);
+    const isOutsideRed = !holder && state === 'red';
+    open.end({ ...(isOutsideRed ? judgeOutsideRed(open.job, ending, reports, open) : ending), reports });
   }
   return open;
 }

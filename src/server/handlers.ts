@@ -14,6 +14,7 @@ import { statusHandlers } from './handlers/status.js';
 import { taskHandlers } from './handlers/tasks.js';
 import { teamHandlers } from './handlers/team.js';
 import { threadHandlers } from './handlers/threads.js';
+import { testHandlers } from './handlers/tests.js';
 import { trailHandlers } from './handlers/trail.js';
 
 /** One for each declared operation: leaving one out does not compile. */
@@ -27,6 +28,7 @@ export const handlers: Handlers<OperationName> = {
   ...threadHandlers,
   ...decisionHandlers,
   ...landingHandlers,
+  ...testHandlers,
   ...runnerHandlers,
   ...messageHandlers,
   ...agentRunHandlers,

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FAILURE_LENGTH, failureLinesIn } from '../../src/gate/failure-lines.js';
-import { REPORT_BYTES } from '../../src/gate/junit-report.js';
+import { REPORT_LIMITS } from '../../src/protocol/test-results.js';
 import { scratchFolder, startTeam } from '../support/team.js';
 
 /** What the real program printed, or wrote as its report. */
@@ -96,7 +96,7 @@ test("a step's JUnit report leads, if the step wrote it, it is sound and it lies
     /^sum.test.js > adds two numbers\n {2}AssertionError: expected .*sum.test.js > reads a field\n {2}TypeError/s,
   );
   expect(await reported('pytest.xml')).toMatch(/^test_sum > test_adds\n.*assert 2 == 3.*test_reads\n.*KeyError/s);
-  expect(await reported('node.xml')).toMatch(/^test > adds two numbers\n.*2 !== 3/s);
+  expect(await reported('node.xml')).toMatch(/^adds two numbers\n.*2 !== 3/s);
   expect(await reported('secret.xml')).toBe('leaks\n  ***');
 
   for (const [command, why] of [
@@ -105,7 +105,7 @@ test("a step's JUnit report leads, if the step wrote it, it is sound and it lies
     [`rm -r out; ln -s ${outside} out`, 'the step wrote no plain file there'],
     ['rm out/junit.xml; mkfifo out/junit.xml', 'the step wrote no plain file there'],
     ['head -c 500 vitest.xml >out/junit.xml', 'it is not well-formed XML'],
-    [`head -c ${REPORT_BYTES + 1} /dev/zero >out/junit.xml`, 'it is larger than 16 MiB'],
+    [`head -c ${REPORT_LIMITS.bytes + 1} /dev/zero >out/junit.xml`, 'it is larger than 16 MiB'],
   ] as const) {
     expect(await after(command), command).toMatchObject({
       state: 'red',

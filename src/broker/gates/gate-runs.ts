@@ -2,6 +2,7 @@ import type { CandidateId, CommitId, GateRunId, TreeId } from '../../protocol/id
 import { notFound } from '../../protocol/refusal.js';
 import type { GateRunView } from '../../protocol/views.js';
 import type { Broker, Flag } from '../store/broker.js';
+import { outlivedQuarantine } from './lapsed-greens.js';
 
 /** What a run tests. */
 export interface GateRunSubject {
@@ -45,6 +46,7 @@ export function gateRunsFor(broker: Broker, planned: GateRunSubject, reuse: bool
   const sql = 'SELECT * FROM gate_runs WHERE project = ? AND branch = ? AND tree = ? AND digest = ? ORDER BY seq DESC';
   return broker
     .all<GateRun>(sql, planned.project, planned.branch, planned.tree, planned.digest)
+    .filter((run) => run.state !== 'green' || !outlivedQuarantine(broker, run.id))
     .filter(
       (run) =>
         (reuse || run.commit === planned.commit) && planned.stepNames.every((name) => run.stepNames.includes(name)),

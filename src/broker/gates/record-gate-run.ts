@@ -1,8 +1,11 @@
 import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { SERVICE } from '../../protocol/ids.js';
+import type { StepReport } from '../../protocol/test-results.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { updateCandidate } from '../tasks/candidates.js';
+import { relyOn } from '../tests/quarantines-for-runs.js';
+import { recordTests } from '../tests/record-tests.js';
 import { type GateRun, type GateRunEnding, type GateRunSubject, hasFailed } from './gate-runs.js';
 import { noteTipResult, tellEarlyFailure } from './red-tip.js';
 
@@ -53,9 +56,12 @@ export function startGateRun(broker: Broker, run: GateRun): void {
 export function endGateRun(
   broker: Broker,
   run: GateRun,
-  { state, steps, failedStep, failureLines, logTail }: GateRunEnding,
+  outcome: GateRunEnding & { reports?: StepReport[]; quarantines?: number[] },
 ): void {
+  const { state, failedStep, failureLines, logTail, reports = [], quarantines = [] } = outcome;
   broker.atomically(() => {
+    const steps = recordTests(broker, run, outcome.steps, reports);
+    relyOn(broker, run, quarantines);
     const flaky = steps.filter((step) => step.state === 'flaky').map(({ name }) => name);
     const endedSeq = runEvent(broker, 'gate.ended', SERVICE, run, { state, tree: run.tree, failedStep, flaky });
     const ending = { state, steps, failedStep, failureLines, logTail, endedAt: now(), endedSeq };

@@ -4,6 +4,7 @@ import { landingEvents } from './landings.js';
 import { projectEvents } from './projects.js';
 import { ruleEvents } from './rules.js';
 import { teamEvents } from './team.js';
+import { testEvents } from './tests.js';
 import { workEvents } from './work.js';
 
 /** Every kind of event that the trail can hold. Stored events never change, so a field may only be added, as optional. */
@@ -14,6 +15,7 @@ export const EVENTS = {
   ...projectEvents,
   ...ruleEvents,
   ...teamEvents,
+  ...testEvents,
 };
 
 export type EventName = keyof typeof EVENTS;

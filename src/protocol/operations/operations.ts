@@ -13,6 +13,7 @@ import { statusOperations } from './status.js';
 import { taskOperations } from './tasks.js';
 import { teamOperations } from './team.js';
 import { threadOperations } from './threads.js';
+import { testOperations } from './tests.js';
 import { trailOperations } from './trail.js';
 
 export const operations = {
@@ -25,6 +26,7 @@ export const operations = {
   ...threadOperations,
   ...decisionOperations,
   ...landingOperations,
+  ...testOperations,
   ...runnerOperations,
   ...messageOperations,
   ...agentRunOperations,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { commitId, gateRunId, name, taskId, time, waiting } from '../fields.js';
 import { gateSettings, gateStep } from '../settings/gate-settings.js';
+import { reportProblem, stepQuarantine, testResult } from '../test-results.js';
 import { gateRunView, stepResult } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
@@ -31,7 +32,7 @@ const workerView = z.object({
     .describe('The last run that it could not carry out, until it carries out one of that project'),
 });
 
-const reportedStep = stepResult.extend({
+const reportedStep = stepResult.pick({ state: true }).extend({
   name: gateStep.shape.name,
   attempts: z.int().min(0).default(1),
   seconds: z.number().min(0).default(0),
@@ -94,6 +95,7 @@ export const runnerOperations = {
       steps: z.array(gateStep).describe('The steps that this change calls for'),
       reviewed: z.boolean().describe('If not, the run gets no secret'),
       keepsCaches: z.boolean(),
+      quarantined: z.array(stepQuarantine).optional(),
       removals: z
         .int()
         .optional()
@@ -114,6 +116,27 @@ export const runnerOperations = {
     output: z.object({
       run: gateRunId,
       stop: z.boolean().describe('The run is no longer wanted: report it cancelled'),
+    }),
+  },
+  report_tests: {
+    description:
+      'Before report_gate, send the tests of one step of a gate run that you are carrying out, or a part of them.',
+    access: 'gate.report',
+    input: z.strictObject({
+      run: gateRunId,
+      commit: commitId,
+      claim,
+      step: gateStep.shape.name,
+      part: z.int().min(0).max(10_000).default(0).describe('Each part has a number of its own. A repeat replaces it'),
+      junit: z.string().optional().describe('One JUnit XML document'),
+      tests: z.array(testResult).optional().describe('Tests that you have read yourself'),
+      problem: reportProblem.optional().describe('Why the step has no report that can be used'),
+    }),
+    output: z.object({
+      run: gateRunId,
+      step: z.string(),
+      tests: z.int().describe('How many the step has now'),
+      problem: reportProblem.nullable(),
     }),
   },
   report_gate: {

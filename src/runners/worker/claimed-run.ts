@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GateOutcome } from '../../gate/gate-job.js';
 import { readGateLog } from '../../gate/gate-log.js';
+import { inParts } from '../../gate/reports/test-lists.js';
 import type { Call, Output } from '../../protocol/client.js';
 import type { Home } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -60,8 +61,10 @@ export class ClaimedGateRun {
     }
   }
 
-  async #report({ state, steps, failedStep, logTail }: GateOutcome): Promise<void> {
+  async #report({ state, steps, failedStep, logTail, reports = [] }: GateOutcome): Promise<void> {
     const { run, commit, claim } = this.#job;
+    for (const part of reports.flatMap(inParts))
+      await this.#insist((signal) => this.#call('report_tests', { run, commit, claim, ...part }, { signal }));
     // The service has the log, but not always the reason for a run that never reached its steps.
     const log = (steps.length === 0 && state !== 'cancelled' && logTail) || undefined;
     const input = { run, commit, claim, state, steps, failedStep: failedStep ?? undefined, log };

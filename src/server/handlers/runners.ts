@@ -4,7 +4,7 @@ import { gateRunView } from '../../broker/views/gate-run-view.js';
 import type { runnerOperations } from '../../protocol/operations/runners.js';
 import { listWorkers } from '../../runners/list-workers.js';
 import { rosterOf } from '../../runners/roster.js';
-import { announceWorker, appendGateLog, claimGate, reportGate } from '../../runners/take-reports.js';
+import { announceWorker, appendGateLog, claimGate, reportGate, reportTests } from '../../runners/take-reports.js';
 import type { Handlers } from '../context.js';
 import { waitWith } from '../waiting.js';
 
@@ -19,6 +19,7 @@ export const runnerHandlers: Handlers<keyof typeof runnerOperations> = {
   },
   claim_gate: ({ broker, caller }, input) => claimGate(broker, caller(), input),
   append_gate_log: ({ broker, caller }, input) => appendGateLog(broker, caller(), input),
+  report_tests: ({ broker, caller }, input) => reportTests(broker, caller, input),
   report_gate: async ({ broker, caller, signal }, input) => {
     const { outcome } = reportGate(broker, caller(), input);
     // The queue records the end in its next step.
