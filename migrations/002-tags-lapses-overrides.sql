@@ -201,3 +201,45 @@ CREATE TABLE digest_marks (
   seq INTEGER NOT NULL,
   at TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- A pause covers every branch that matches its pattern, in which * stands for any text.
+CREATE TABLE pauses (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  project TEXT NOT NULL,
+  pattern TEXT NOT NULL,
+  pausedBy TEXT NOT NULL,
+  reason TEXT,
+  at TEXT NOT NULL,
+  UNIQUE (project, pattern)
+) STRICT;
+INSERT INTO pauses (project, pattern, pausedBy, reason, at)
+  SELECT project, branch, coalesce(actor, 'landgate'), body ->> 'reason', coalesce(at, strftime('%Y-%m-%dT%H:%M:%fZ'))
+  FROM branches LEFT JOIN events ON events.seq = (
+    SELECT max(seq) FROM events WHERE kind = 'branch.paused' AND subject = project || ':' || branch)
+  WHERE paused;
+
+-- The tasks that a person has let through a pause.
+CREATE TABLE exemptions (
+  pause INTEGER NOT NULL REFERENCES pauses (seq) ON DELETE CASCADE,
+  task TEXT NOT NULL REFERENCES tasks (id),
+  exemptedBy TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  PRIMARY KEY (pause, task)
+) STRICT, WITHOUT ROWID;
+
+-- A task that the service opened for its caller. It is to bring the change from `base` to `commit`, or to merge `commit`.
+CREATE TABLE origins (
+  task TEXT PRIMARY KEY REFERENCES tasks (id),
+  kind TEXT NOT NULL CHECK (kind IN ('revert', 'backport', 'merge')),
+  -- The landed task that is reverted or backported, and the protected branch that has the commits.
+  source TEXT REFERENCES tasks (id),
+  branch TEXT NOT NULL,
+  base TEXT,
+  "commit" TEXT NOT NULL,
+  message TEXT NOT NULL,
+  -- Whom git is to name, and the instances that count as authors of the task.
+  author TEXT,
+  authors TEXT NOT NULL,
+  conflicts TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX origins_by_source ON origins (source);
