@@ -1,5 +1,7 @@
 import { oneLine, printable } from '../protocol/plain-text.js';
 
+export { shellWord } from '../protocol/plain-text.js';
+
 const flags = process.argv.slice(2, process.argv.includes('--') ? process.argv.indexOf('--') : undefined);
 
 /** Read from the arguments themselves, so that it also holds when they fail to parse. */
@@ -86,9 +88,4 @@ export function quoted(text: string | null | undefined): string[] {
         .split('\n')
         .map((line) => `  | ${line}`)
     : [];
-}
-
-/** Text as one word of a command that someone may paste into a shell. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -37,6 +37,11 @@ export const businessFile = z.strictObject({
     .optional()
     .describe('What add_project writes for a project that states no review rules'),
   projects: z.record(name, projectSettings).default({}),
+  maxGateRuns: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("How many gate runs all projects together have at once on the service's machine. Default: no limit"),
   notify: notifySettings.optional(),
   signingKey: z
     .string()

@@ -44,7 +44,9 @@ export const gateStep = z.strictObject({
 const namesDiffer = (named: { name: string }[]): boolean =>
   new Set(named.map(({ name }) => name)).size === named.length;
 
-const jobSettings = z.strictObject({
+export const MOST_JOBS = 500;
+
+export const jobSettings = z.strictObject({
   name: z.string().min(1).max(100),
   inputs: globs.min(1).describe('The only files that the job sees. It runs when one of them changes'),
   steps: z
@@ -60,7 +62,7 @@ const gateFields = z.strictObject({
     .refine(namesDiffer, 'step names must differ'),
   jobs: z
     .array(jobSettings)
-    .max(500)
+    .max(MOST_JOBS)
     .refine(namesDiffer, 'job names must differ')
     .optional()
     .describe('Parts of the gate that run side by side, each on its own inputs'),

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { protectedBranches } from '../../broker/landing/branches.js';
+import type { Business } from '../../broker/settings/business.js';
 import { projectBusy } from '../../broker/settings/outages.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { GitFailure } from '../../git/git-failure.js';
@@ -15,7 +16,9 @@ import { configureRepository } from '../../git-socket/repository/repository-setu
 import { checkNode } from '../../protocol/least-node.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
+import { usageProblem } from '../../sandbox/usage.js';
 
 type Check = Output<'check_health'>['checks'][number];
 
@@ -54,6 +57,19 @@ async function checkSandbox({ broker }: GitSocket): Promise<Check> {
   if (open.length > 0)
     return check('sandbox', 'warning', `The gate of ${open.join(', ')} has none, so a candidate can write the home.`);
   return check('sandbox', 'ok', 'bubblewrap works.');
+}
+
+/** `problem` is why this machine cannot tell what a step uses. A worker says so in the log of each run. */
+export function checkLimits({ projects }: Pick<Business, 'projects'>, problem = usageProblem()): Check[] {
+  return [...projects].flatMap(([project, settings]) => {
+    const gates = everyVariant(settings).flatMap(({ settings: { gate } }) => (gate.limits && !gate.runner ? gate : []));
+    const name = `${project}: limits`;
+    if (gates.length === 0) return [];
+    if (problem) return check(name, 'warning', `This machine cannot enforce the gate's limits: ${problem}.`);
+    return gates.some(({ sandbox }) => sandbox === 'none')
+      ? check(name, 'warning', "With no sandbox, the gate's limits miss a process whose parent has ended.")
+      : check(name, 'ok', 'A step that goes over one is stopped.');
+  });
 }
 
 /** Really pushes, by file path. */
@@ -122,6 +138,7 @@ export async function checkHealth(socket: GitSocket, further: Check[]): Promise<
     checkPermissions(socket),
     business,
     await checkSandbox(socket),
+    ...checkLimits(socket.broker.business),
     ...further,
   ];
   for (const repository of socket.listed()) checks.push(...(await checkRepository(socket, repository)));

@@ -7,7 +7,7 @@ import { splitGlobs, touches } from '../../protocol/globs.js';
 import type { Home } from '../../protocol/home.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { isProtected } from '../../protocol/protected-branch.js';
-import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
+import type { BranchSettings, ProjectSettings } from '../../protocol/settings/project-settings.js';
 
 /** Something that a list of paths is meant to do, which it does if `globs` hold a file. */
 interface Expectation {
@@ -18,13 +18,19 @@ interface Expectation {
   fault: string;
 }
 
-function listsOf({ reviews, peoplePaths, autoLand = [], gate }: ProjectSettings): { key: string; paths?: string[] }[] {
+type Lists = BranchSettings & Partial<Pick<ProjectSettings, 'peoplePaths' | 'branches'>>;
+
+function listsOf(settings: Lists): { key: string; paths?: string[] }[] {
+  const { reviews = [], peoplePaths, autoLand = [], gate = {}, branches = {} } = settings;
   return [
     ...reviews.map(({ paths }, index) => ({ key: `reviews.${index}.paths`, paths })),
     { key: 'peoplePaths', paths: peoplePaths },
     ...autoLand.map(({ paths }, index) => ({ key: `autoLand.${index}.paths`, paths })),
-    ...gate.steps.map(({ paths }, index) => ({ key: `gate.steps.${index}.paths`, paths })),
+    ...(gate.steps ?? []).map(({ paths }, index) => ({ key: `gate.steps.${index}.paths`, paths })),
     ...(gate.jobs ?? []).map(({ inputs }, index) => ({ key: `gate.jobs.${index}.inputs`, paths: inputs })),
+    ...Object.entries(branches).flatMap(([pattern, own]) =>
+      listsOf(own).map(({ key, paths }) => ({ key: `branches.${pattern}.${key}`, paths })),
+    ),
   ];
 }
 
