@@ -2,6 +2,7 @@ import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
+import type { Candidate } from '../tasks/candidates.js';
 import { mayLandInPart } from '../tasks/shared-commits.js';
 import type { Task } from '../tasks/tasks.js';
 
@@ -39,14 +40,17 @@ export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
 
 /**
  * The mirror can move forward again only once upstream's own commits are in the branch's history. So a task that brings
- * them lands by merge in any project, and even if it changes no file.
+ * them lands by merge in any project, and even if it changes no file. So does one that brings another protected branch's
+ * commits: without their ancestry, the next merge of that branch would conflict.
  */
 export function wayOfLanding(
   broker: Broker,
   task: Aimed,
 ): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean; mayLandInPart: boolean } {
   const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
-  const strategy = joinsUpstream ? 'merge' : projectFor(broker, task.project, task.into).strategy;
+  const sql = 'SELECT joins FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate WHERE tasks.id = ?';
+  const joinsBranch = !!broker.one<Pick<Candidate, 'joins'>>(sql, task.id)?.joins.length;
+  const strategy = joinsUpstream || joinsBranch ? 'merge' : projectFor(broker, task.project, task.into).strategy;
   return { strategy, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
 }
 

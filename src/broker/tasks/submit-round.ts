@@ -1,4 +1,5 @@
 import type { CandidateId, CommitId } from '../../protocol/ids.js';
+import type { Join } from '../../protocol/merges.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
@@ -29,6 +30,7 @@ export interface RoundFacts {
   base: CommitId;
   commit: CommitId;
   stackedOn: CandidateId | null;
+  joins: Join[];
   commits: CommitId[];
   paths: string[];
   subject: string;
@@ -100,7 +102,7 @@ function supersede(broker: Broker, task: Task, round: Candidate, sameAs: Candida
   }
 }
 
-interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'epoch'> {
+interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'joins' | 'epoch'> {
   branch: string;
   paths: string[];
   sameAs: CandidateId | null;
@@ -108,10 +110,10 @@ interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'ep
 
 function addRound(lock: Lock, caller: Instance, before: Task, added: NewRound): Candidate {
   const { broker, project } = lock;
-  const { base, commit, stackedOn, epoch, branch } = added;
+  const { base, commit, stackedOn, joins, epoch, branch } = added;
   const round = broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
   const id: CandidateId = `${before.id}/${round}`;
-  const pinned = { id, task: before.id, round, base, commit, stackedOn, epoch };
+  const pinned = { id, task: before.id, round, base, commit, stackedOn, joins, epoch };
   const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });
   addPaths(lock, id, added.paths);
   updateTask(broker, before, { candidate: id, branch, assignee: before.assignee ?? caller.name });

@@ -1,5 +1,6 @@
 import type { Candidate } from '../../broker/tasks/candidates.js';
 import { submoduleRefusal } from '../../git/gitlinks.js';
+import { isAncestor } from '../../git/refs.js';
 import { writeCommit } from '../../git/write-commit.js';
 import type { CommitId, DecisionId, TreeId } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
@@ -30,6 +31,12 @@ export interface LandingCommit {
   paths: string[];
 }
 
+/** Whether it is worth a landing though no file changes. */
+async function bringsHistory(gitDir: string, { candidate, joinsUpstream }: Work, parent: CommitId): Promise<boolean> {
+  for (const { commit } of candidate.joins) if (!(await isAncestor(gitDir, commit, parent))) return true;
+  return !!joinsUpstream;
+}
+
 /** Merges the candidate's change onto `parent`, with no work tree, and writes the commit that would land. */
 export async function buildLandingCommit(
   gitDir: string,
@@ -43,7 +50,7 @@ export async function buildLandingCommit(
     mayLandInPart,
   });
   if (obstacle) return refusalFor(candidate.id, obstacle);
-  if (paths.length === 0 && !work.joinsUpstream)
+  if (paths.length === 0 && !(await bringsHistory(gitDir, work, parent)))
     return new Refusal('nothing-to-land', `${into} already has everything in ${candidate.id}.`);
   if (gitlink !== undefined) return submoduleRefusal({ commit: candidate.commit, path: gitlink });
 

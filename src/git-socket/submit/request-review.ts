@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { tipOf } from '../../broker/landing/branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
@@ -22,7 +23,8 @@ import { isOvertaken } from '../landing/merge-candidate.js';
 import { refusalFor } from '../landing/obstacle.js';
 import { overlongPaths } from '../landing/overlong-paths.js';
 import type { Repository } from '../repository/repository.js';
-import { type Base, findBase } from './find-base.js';
+import { type Base, findBase, type Submitted } from './find-base.js';
+import { findJoins } from './find-joins.js';
 import { pinCandidates } from './pin-candidates.js';
 import { forecast } from './submit-warnings.js';
 import { taskWarnings } from './task-warnings.js';
@@ -51,20 +53,24 @@ async function needsAnotherBase(repository: Repository, previous: Candidate, tip
 }
 
 async function describeRound(
-  gitDir: string,
+  repository: Repository,
+  submitted: Submitted,
   { base, stackedOn, commits }: Base,
-  commit: CommitId,
   previous: Candidate | null,
 ): Promise<RoundFacts> {
-  const [{ paths, added }, tree, subject, before] = await Promise.all([
+  const [{ gitDir }, { commit }] = [repository, submitted];
+  const [{ paths, added }, { joins, discarded }, tree, subject, before] = await Promise.all([
     changedPaths(gitDir, base, commit),
+    findJoins(repository, submitted, base),
     treeOf(gitDir, commit),
     readSubject(gitDir, commit, LIMITS.titleLength),
     previous && mergeChange(gitDir, previous, base),
   ]);
   const overlong = overlongPaths(added);
   if (overlong) throw refusalFor(shortCommit(commit), overlong);
-  return { base, commit, stackedOn, commits, paths, subject, sameChange: !!before?.clean && before.tree === tree };
+  // What a merge brings and discards is a part of the change, though no diff shows it.
+  const sameChange = !!before?.clean && before.tree === tree && isDeepStrictEqual(previous?.joins, joins);
+  return { base, commit, stackedOn, joins, commits, paths: [...paths, ...discarded], subject, sameChange };
 }
 
 /** Makes the pushed branch, or a commit `fetched` from the forge, the next round of its task. */
@@ -88,7 +94,7 @@ export function requestReview(
     const submitted = { commit, into: to.into.branch, tip, task: to.task, restored: to.restored };
     const base = repeated ? { ...repeated, commits: [] } : await findBase(repository, submitted);
     const [facts, { paths, warnings }] = await Promise.all([
-      describeRound(gitDir, base, commit, repeated ? null : previous),
+      describeRound(repository, submitted, base, repeated ? null : previous),
       forecast(repository, submitted, base),
     ]);
 
