@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Request } from '../protocol/client.js';
 import { type JsonObject, mergePatch } from '../protocol/merge-patch.js';
+import { STRATEGIES } from '../protocol/strategies.js';
 import { integer, positiveNumber, repeated } from './command.js';
 import { type ForgeFlags, mirrorFrom, withForgeOptions } from './forge-options.js';
 import { parseJsonObject } from './json-input.js';
@@ -56,7 +57,7 @@ export function withProjectOptions(command: Command, { isNew }: { isNew: boolean
     .option('--gate <command>', 'a shell command that must pass; repeat it for more steps', repeated)
     .option('--no-gate', 'land without running anything')
     .option('--protect <branch>', `a branch or a pattern; may be repeated${unless("the source's default")}`, repeated)
-    .addOption(new Option('--strategy <name>', `how work lands${unless('merge')}`).choices(['merge', 'squash']))
+    .addOption(new Option('--strategy <name>', `how work lands${unless('merge')}`).choices(STRATEGIES))
     .option('--review <from>', 'a rule: one approval from these comma-separated roles; may be repeated', repeated)
     .option('--no-review', 'require no review')
     .option('--people-path <glob>', 'a change here needs the decision of a person; may be repeated', repeated)

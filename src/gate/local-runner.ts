@@ -13,13 +13,16 @@ import { gatherInputs, type GateInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
 import { makeScratch, placeInRun, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
 
+/** Reads what the steps of a green run have left in the checkout. */
+type Collect = (checkout: string) => Promise<void>;
+
 /** Runs gates on this machine. */
-export function localRunner(home: Home): GateRunner {
+export function localRunner(home: Home, collect?: Collect): GateRunner {
   return async (job, cancel) => {
     if (cancel.aborted) return stopped('cancelled', 'The run was cancelled before it began.');
     if (job.steps.length === 0) return { state: 'green', steps: [], failedStep: null, logTail: null };
     try {
-      return await runLogged(home, job, cancel);
+      return await runLogged(home, job, cancel, collect);
     } catch (error) {
       return stopped('unavailable', (error as Error).message);
     }
@@ -30,10 +33,10 @@ function stopped(state: GateOutcome['state'], cause: string, failedStep: string 
   return { state, steps: [], failedStep, logTail: cause };
 }
 
-async function runLogged(home: Home, job: GateJob, cancel: AbortSignal): Promise<GateOutcome> {
+async function runLogged(home: Home, job: GateJob, cancel: AbortSignal, collect?: Collect): Promise<GateOutcome> {
   const inputs = await gatherInputs(job);
   const log = new LogWriter(gateLogPath(home, job.run), inputs.secrets);
-  const outcome = await runInScratch(home, job, inputs, log, cancel).catch((error: Error) => {
+  const outcome = await runInScratch(home, job, inputs, log, cancel, collect).catch((error: Error) => {
     log.note(error.message);
     if (cancel.aborted) return stopped('cancelled', log.tail());
     // Only the checkout refuses, and for something that the commit holds.
@@ -51,6 +54,7 @@ async function runInScratch(
   inputs: GateInputs,
   log: LogWriter,
   cancel: AbortSignal,
+  collect?: Collect,
 ): Promise<GateOutcome> {
   const scratch = makeScratch(home, job.run);
   const caches = new Caches(home, job, scratch, log);
@@ -68,6 +72,7 @@ async function runInScratch(
       if (['red', 'timeout'].includes(outcome.state) && (await ranOutOfSpace(scratch, log.tail()))) {
         outcome = stopped('unavailable', `The disk that holds ${home.scratch} is full.`);
       }
+      if (outcome.state === 'green') await collect?.(scratch.checkout);
       return outcome;
     } finally {
       const tornDown = await tearDown(context, outcome?.state ?? 'unavailable');

@@ -6,6 +6,9 @@ import type { Identity } from './write-commit.js';
 
 /** The start of each part of a commit. Nothing bounds a part, so the rest is passed over and never held. */
 export interface CommitMessage {
+  commit: CommitId;
+  /** None for the first commit of a history. */
+  parent: CommitId | undefined;
   author: Identity;
   coAuthors: Identity[];
   message: string;
@@ -16,7 +19,12 @@ const NAME_BYTES = 256;
 const MOST_BYTES_PER_CHARACTER = 4;
 const CO_AUTHOR = /^co-authored-by: ([^<>\n]+) <([^<>\n]+)>$/gim;
 /** The trailers are asked for by themselves, since they lie beyond the cut of a long message. */
-const FORMAT = '--format=%an%x00%ae%x00%ad%x00%B%x00%(trailers:key=Co-authored-by)';
+const FORMAT = '--format=%H %P%x00%an%x00%ae%x00%ad%x00%B%x00%(trailers:key=Co-authored-by)';
+
+/** Git refuses to write a name that is empty once it has stripped the punctuation around it. */
+export function hasUsableName({ name }: Identity): boolean {
+  return /[^\s\p{Cc}.,:;<>"'\\]/u.test(name);
+}
 
 /** The commit's subject, up to so many characters. */
 export async function readSubject(gitDir: string, commit: CommitId, length: number): Promise<string> {
@@ -36,6 +44,7 @@ async function nextMessage(output: GitOutput): Promise<CommitMessage> {
   const field = async (bytes: number): Promise<string> =>
     shorten((await output.field(NUL, bytes + MOST_BYTES_PER_CHARACTER)).toString(), bytes);
 
+  const [commit, parent] = (await field(NAME_BYTES)).trim().split(' ') as [CommitId, CommitId?];
   const [name, email, date] = [await field(NAME_BYTES), await field(NAME_BYTES), await field(NAME_BYTES)];
   const [message, trailers] = [await field(CUTS.squashMessageBytes), await field(CUTS.squashMessageBytes)];
   const coAuthors = [...`${message}\n${trailers}`.matchAll(CO_AUTHOR)].map(([, who = '', address = '']) => ({
@@ -43,7 +52,7 @@ async function nextMessage(output: GitOutput): Promise<CommitMessage> {
     email: shorten(address, NAME_BYTES),
   }));
   const author = { name, email, date: /^\d{1,10} [+-]\d{4}$/.test(date) ? date : undefined };
-  return { author, coAuthors, message, cut };
+  return { commit, parent, author, coAuthors, message, cut };
 }
 
 async function* messagesIn(output: GitOutput): AsyncGenerator<CommitMessage> {
@@ -56,6 +65,6 @@ export function readMessages<Result>(
   revisions: string[],
   use: (commits: AsyncIterable<CommitMessage>) => Promise<Result>,
 ): Promise<Result> {
-  const args = ['log', '-z', '--reverse', '--no-merges', '--date=raw', FORMAT, '--ignore-missing', '--stdin'];
+  const args = ['log', '-z', '--reverse', '--topo-order', '--no-merges', '--date=raw', FORMAT, '--ignore-missing', '--stdin'];
   return readGit(gitDir, args, (output) => use(messagesIn(output)), { input: `${revisions.join('\n')}\n` });
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type CandidateId, type CommitId, candidateRef } from '../protocol/ids.js';
-import { type Change, type Merged, mergeChange } from './merge.js';
+import type { Change } from './merge.js';
 import { EMPTY_TREE, gitLines } from './start-git.js';
 import { writeCommit } from './write-commit.js';
 
@@ -46,8 +46,7 @@ export async function squashHolding(
   return candidates.find((id) => holding.has(candidateRef(id)));
 }
 
-/** Merges as git does with these merge bases. A throwaway child of them all, as the base, makes git find them. */
-export async function mergeFrom(gitDir: string, bases: CommitId[], commit: CommitId, onto: CommitId): Promise<Merged> {
-  const base = await writeCommit(gitDir, { tree: EMPTY_TREE, parents: bases, message: randomUUID() });
-  return mergeChange(gitDir, { base, commit }, onto);
+/** A change that merges as git does with these merge bases. A throwaway child of them all, as its base, makes git find them. */
+export async function changeFrom(gitDir: string, bases: CommitId[], commit: CommitId): Promise<Change> {
+  return { base: await writeCommit(gitDir, { tree: EMPTY_TREE, parents: bases, message: randomUUID() }), commit };
 }

@@ -1,7 +1,7 @@
 import type { CommitId, TreeId } from '../protocol/ids.js';
 import { gitFields } from './start-git.js';
 
-const KEYS = ['Task', 'Candidate', 'Decision', 'Branch', 'Trail'];
+const KEYS = ['Task', 'Candidate', 'Decision', 'Branch', 'Trail', 'Commits'];
 const FORMAT = [
   '%H%n%T%n%P',
   ...KEYS.map((key) => `%(trailers:key=Landgate-${key},valueonly,unfold,separator=%x2C)`),
@@ -17,6 +17,8 @@ export interface TrailedCommit {
   decision: string;
   branch: string;
   trail: string;
+  /** How many first-parent commits the landing made, of which this is the last. */
+  count: number;
 }
 
 async function log(gitDir: string, args: string[], revisions: string[]): Promise<TrailedCommit[]> {
@@ -26,10 +28,10 @@ async function log(gitDir: string, args: string[], revisions: string[]): Promise
   const config = { 'core.commitGraph': 'false', 'log.showSignature': 'false' };
   const entries = await gitFields(gitDir, ['log', '-z', `--format=${FORMAT}`, ...args, '--stdin'], { input, config });
   return entries.map((entry) => {
-    const [commit, tree, parents = '', task = '', candidate = '', decision = '', branch = '', trail = ''] =
+    const [commit, tree, parents = '', task = '', candidate = '', decision = '', branch = '', trail = '', count = ''] =
       entry.split('\n');
     const ids = { commit, tree, parents: parents.split(' ').filter(Boolean) };
-    return { ...ids, task, candidate, decision, branch, trail } as TrailedCommit;
+    return { ...ids, task, candidate, decision, branch, trail, count: /^[1-9]\d{0,3}$/.test(count) ? Number(count) : 1 } as TrailedCommit;
   });
 }
 

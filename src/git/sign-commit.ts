@@ -37,7 +37,7 @@ export async function signedCopy(
   { parent, trailers, key }: { parent: CommitId; trailers: string[]; key: string },
 ): Promise<CommitId> {
   const { stdout } = await runGit(gitDir, ['cat-file', 'commit', commit]);
-  const text = `${stdout.toString().replace(/\nparent \w+/, `\nparent ${parent}`)}${trailers.join('\n')}\n`;
+  const text = `${stdout.toString().replace(/\nparent \w+/, `\nparent ${parent}`)}${trailers.map((line) => `${line}\n`).join('')}`;
   const signature = await sshKeygen(key, ['-Y', 'sign', '-n', 'git'], text);
   return storeCommit(
     gitDir,

@@ -114,8 +114,12 @@ export async function verifyClone(question: CloneQuestion): Promise<VerifiedClon
     fault(tip, `${tip} is the tip of ${branch} of ${project}, but was signed as a landing on ${latest.branch}.`);
   }
 
+  // The earlier commits of a rebase are a part of the landing whose last commit counts them.
+  const landed = new Set(
+    commits.flatMap(({ commit, count }, at) => (signed.has(commit) ? commits.slice(Math.max(at + 1 - count, 0), at + 1) : [])),
+  );
   const unsigned: VerifiedClone['unsigned'] = [];
-  for (const { commit, parents } of commits.filter((entry) => !signed.has(entry.commit))) {
+  for (const { commit, parents } of commits.filter((entry) => !landed.has(entry))) {
     const run = unsigned.at(-1);
     if (run && run.last === parents[0]) Object.assign(run, { last: commit, commits: run.commits + 1 });
     else unsigned.push({ first: commit, last: commit, commits: 1 });

@@ -10,6 +10,8 @@ export const LIMITS = {
   pathLength: 4096,
   fileNameBytes: 255,
   committedPathBytes: 4000,
+  rebasedCommits: 500,
+  unionFileBytes: 16 * MIB,
   titleLength: 1000,
   textLength: 65_536,
   commentsPerVerdict: 500,
@@ -26,4 +28,4 @@ export const REFUSAL_EVENTS = { perHour: 1000, alikePerHour: 100 } as const;
 export const CUTS = { squashMessageBytes: 64 * 1024, listedPaths: 100, listedPathBytes: 512 } as const;
 
 /** How long the service waits, in seconds. */
-export const DEADLINES = { gitCommand: 120, gitBulkCommand: 3600, repositoryLock: 60, idleTransfer: 120 } as const;
+export const DEADLINES = { gitCommand: 120, gitBulkCommand: 3600, repositoryLock: 60, idleTransfer: 120, regenerateAtSubmit: 45 } as const;

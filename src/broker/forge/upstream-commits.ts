@@ -1,5 +1,6 @@
 import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
+import type { Branch } from '../landing/branches.js';
 import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
@@ -33,6 +34,13 @@ function upstreamBranchesOf(broker: Broker, { id, project }: Aimed): string[] {
   return broker.column(sql, id, id, project);
 }
 
+/** Whether one of the commits was pushed to the protected branch upstream. */
+export function holdsDivergence(broker: Broker, { project, branch }: Branch, commits: CommitId[]): boolean {
+  const sql = `SELECT 1 FROM upstream_commits
+    WHERE project = ? AND branch = ? AND "commit" IN (SELECT value FROM json_each(?))`;
+  return !!broker.one(sql, project, branch, commits);
+}
+
 /** Whether a round of the task brings a commit that was fetched from the forge, where anyone may have written it. */
 export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
   return upstreamBranchesOf(broker, task).length > 0;
@@ -46,12 +54,12 @@ export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
 export function wayOfLanding(
   broker: Broker,
   task: Aimed,
-): { strategy: ProjectSettings['strategy']; joinsUpstream: boolean; mayLandInPart: boolean } {
+): Pick<ProjectSettings, 'strategy' | 'merges'> & { joinsUpstream: boolean; mayLandInPart: boolean } {
   const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
   const sql = 'SELECT joins FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate WHERE tasks.id = ?';
   const joinsBranch = !!broker.one<Pick<Candidate, 'joins'>>(sql, task.id)?.joins.length;
-  const strategy = joinsUpstream || joinsBranch ? 'merge' : projectFor(broker, task.project, task.into).strategy;
-  return { strategy, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
+  const { strategy, merges } = projectFor(broker, task.project, task.into);
+  return { strategy: joinsUpstream || joinsBranch ? 'merge' : strategy, merges, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
 }
 
 export function openTaskBringing(broker: Broker, project: string, into: string, commit: CommitId): TaskId | undefined {

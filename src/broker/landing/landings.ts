@@ -9,6 +9,7 @@ import {
   type TaskId,
   taskOf,
 } from '../../protocol/ids.js';
+import type { CombinedFile } from '../../protocol/merges.js';
 import { notFound, type RefusalBody } from '../../protocol/refusal.js';
 import type { LandingView } from '../../protocol/views.js';
 import { type Broker, now } from '../store/broker.js';
@@ -30,6 +31,7 @@ export interface Landing {
   commit: CommitId | null;
   refusal: RefusalBody | null;
   gateRun: GateRunId | null;
+  combined: CombinedFile[];
   queuedAt: string;
   endedAt: string | null;
   queuedSeq: number;

@@ -22,7 +22,8 @@ function recordMember(
   const grounds = { approvedBy, resolvedBy: decision.resolvedBy, run: gateRun, waiveGate: decision.waiveGate };
 
   spendDecision(broker, decision);
-  const endedSeq = landingEvent(broker, 'landing.landed', queued.lander, queued, { commit, ...grounds, reconciledBy });
+  const body = { commit, ...grounds, reconciledBy, combined: queued.combined.length > 0 ? queued.combined : undefined };
+  const endedSeq = landingEvent(broker, 'landing.landed', queued.lander, queued, body);
   const endedAt = now();
   const landing = broker.update<Landing>('landings', id, { state: 'landed', commit, gateRun, endedAt, endedSeq });
   updateTask(broker, taskById(broker, landing.task), { state: 'landed', commit, endedAt });

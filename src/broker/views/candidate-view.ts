@@ -4,7 +4,7 @@ import type { Candidate } from '../tasks/candidates.js';
 import type { Task } from '../tasks/tasks.js';
 
 export function candidateView(task: Task, candidate: Candidate): CandidateView {
-  const { id, base, commit, stackedOn, submittedBy, at } = candidate;
+  const { id, base, commit, stackedOn, joins, submittedBy, at } = candidate;
   const { project, into } = task;
   return {
     task: task.id,
@@ -15,6 +15,7 @@ export function candidateView(task: Task, candidate: Candidate): CandidateView {
     commit,
     ref: candidateRef(id),
     stackedOn,
+    joins,
     submittedBy,
     at,
   };

@@ -1,4 +1,5 @@
 import { shortCommit } from '../../protocol/ids.js';
+import { describeCombined, describeJoin } from '../../protocol/merge-wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
@@ -22,9 +23,11 @@ export function taskLines(task: TaskView): Lines {
   return [
     `${task.task}  ${oneLine(task.title)}`,
     task.state === 'open' && task.gate && redLines(task.gate),
+    round?.joins.map(describeJoin),
     facts({
       state: task.state === 'open' ? `open, at ${task.stage}` : task.state,
       'landed as': task.commit && shortCommit(task.commit),
+      combined: describeCombined(task.combined),
       'waiting on': task.waitingOn.join(', '),
       into: `${task.project}:${task.into}`,
       branch: task.branch,

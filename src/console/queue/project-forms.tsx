@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-patch.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { STRATEGIES } from '../../protocol/strategies.js';
 import { ChoiceField, type Form, FormButton, LineField, openForm, TextField } from '../parts/dialog.js';
 import { Prose } from '../parts/inline.js';
 import { go, href } from '../route.js';
@@ -24,7 +25,7 @@ function patchFrom(text: string): JsonObject {
 
 /** Only what was changed in the form is sent, so it undoes nobody else's change. */
 function settingsForm({ name, protect, strategy }: Project): Form {
-  const strategies = [strategy, strategy === 'merge' ? 'squash' : 'merge'];
+  const strategies = [strategy, ...STRATEGIES.filter((other) => other !== strategy)];
   const listed = protect.join(' ');
   return {
     title: `Change the settings of ${name}`,

@@ -8,6 +8,7 @@ import { Banner, Card, Empty, PageHead, Pending, Tabs } from '../parts/layout.js
 import { Checks } from '../review/checks.js';
 import { DecisionCard } from '../review/decision-card.js';
 import { MergeBar } from '../review/merge-bar.js';
+import { MergeNotes } from '../review/merge-notes.js';
 import { NewerRound, RoundDiff } from '../review/round-diff.js';
 import { StandingRefusal } from '../review/standing-refusal.js';
 import { TaskMeta } from '../review/task-meta.js';
@@ -113,6 +114,7 @@ export function TaskPage({ id }: { id: string }): VNode {
       </PageHead>
       {candidate && <NewerRound task={task} candidate={candidate} />}
       {candidate && <StandingRefusal task={task} candidate={candidate} />}
+      {candidate && <MergeNotes task={task} candidate={candidate} />}
       {latest && task.reason && !task.standingRefusal && (
         <Banner
           tone={task.stage === 'refused' ? 'bad' : 'plain'}

@@ -1,6 +1,8 @@
 import { type ChangedPaths, changedInTrees } from '../../git/changed-paths.js';
-import { landedPart, mergeFrom } from '../../git/landed-part.js';
-import { type Change, type Merged, mergeChange } from '../../git/merge.js';
+import { changeFrom, landedPart } from '../../git/landed-part.js';
+import type { Change, Merged } from '../../git/merge.js';
+import type { Rules } from '../../git/merging/apply-rules.js';
+import { type Combined, mergeWithRules } from '../../git/merging/merge-with-rules.js';
 import { newCollisions } from '../../git/path-collisions.js';
 import { treeOf } from '../../git/refs.js';
 import type { CommitId, TreeId } from '../../protocol/ids.js';
@@ -11,11 +13,13 @@ export interface Target {
   onto: CommitId;
   /** What an obstacle calls it. */
   name: string;
+  rules: Rules;
   /** Whether some of the change's own commits could be in it already. */
   mayLandInPart: boolean;
 }
 
-export interface MergedCandidate extends ChangedPaths {
+export interface MergedCandidate extends ChangedPaths, Pick<Combined, 'combined' | 'regenerate'> {
+  /** Files that are still to be regenerated are as the target has them. */
   tree: TreeId;
   obstacle: Obstacle | undefined;
 }
@@ -30,12 +34,12 @@ const MOVED_ASIDE = /~[0-9a-f]{40}(_\d+)?$/;
 async function overtaken(
   gitDir: string,
   change: Change,
-  { onto, name }: Omit<Target, 'mayLandInPart'>,
+  { onto, name, rules }: Omit<Target, 'mayLandInPart'>,
   fixed: Merged,
 ): Promise<Obstacle | undefined> {
   const { bases } = await landedPart(gitDir, change, onto);
   if (bases.length === 0) return undefined;
-  const usual = await mergeFrom(gitDir, bases, change.commit, onto);
+  const usual = await mergeWithRules(gitDir, await changeFrom(gitDir, bases, change.commit), onto, rules);
   if (!fixed.clean && !usual.clean) return undefined;
   const differing = (await changedInTrees(gitDir, fixed.tree, usual.tree)).paths;
   const paths = [...new Set([...differing, ...fixed.conflicts, ...usual.conflicts])];
@@ -56,8 +60,9 @@ async function overtaken(
   };
 }
 
-export async function isOvertaken(gitDir: string, change: Change, onto: CommitId): Promise<boolean> {
-  return !!(await overtaken(gitDir, change, { onto, name: onto }, await mergeChange(gitDir, change, onto)));
+export async function isOvertaken(gitDir: string, change: Change, rules: Rules): Promise<boolean> {
+  const target = { onto: rules.tip, name: rules.tip, rules };
+  return !!(await overtaken(gitDir, change, target, await mergeWithRules(gitDir, change, rules.tip, rules)));
 }
 
 function conflict({ name }: Target, { clean, conflicts }: Merged): Obstacle | undefined {
@@ -84,7 +89,7 @@ async function collision(
 
 /** Merges the change from its own base, and finds the first thing that keeps the result from landing. */
 export async function mergeCandidate(gitDir: string, change: Change, target: Target): Promise<MergedCandidate> {
-  const merged = await mergeChange(gitDir, change, target.onto);
+  const merged = await mergeWithRules(gitDir, change, target.onto, target.rules);
   const changed = await changedInTrees(gitDir, merged.before, merged.tree);
   const added = merged.clean ? changed.added : changed.added.filter((path) => !MOVED_ASIDE.test(path.toString()));
   const obstacle =
@@ -92,5 +97,5 @@ export async function mergeCandidate(gitDir: string, change: Change, target: Tar
     (target.mayLandInPart ? await overtaken(gitDir, change, target, merged) : undefined) ??
     conflict(target, merged) ??
     (added.length > 0 ? await collision(gitDir, change, target, merged) : undefined);
-  return { ...changed, tree: merged.tree, obstacle };
+  return { ...changed, tree: merged.tree, combined: merged.combined, regenerate: merged.regenerate, obstacle };
 }

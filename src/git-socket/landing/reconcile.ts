@@ -19,11 +19,11 @@ import type { BareRepository } from '../repository/bare-repository.js';
 import { noticeDrift } from './drift.js';
 import { moveByPerson } from './move-by-person.js';
 
-const TRAILERS = ['Task', 'Candidate', 'Decision'].map(
+const TRAILERS = ['Task', 'Candidate', 'Decision', 'Commits'].map(
   (key) => `%(trailers:key=Landgate-${key},valueonly,unfold,separator=%x2C)`,
 );
 
-/** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto its parent. */
+/** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto what it follows. */
 async function landingsIn(
   { broker, gitDir }: BareRepository,
   branch: Branch,
@@ -33,7 +33,7 @@ async function landingsIn(
   const range = branch.tip && (await findCommit(gitDir, branch.tip)) ? [found, `^${branch.tip}`] : [found];
   const landed: Acceptance['landed'] = [];
   for (const entry of await gitFields(gitDir, ['log', '-z', '--first-parent', '--reverse', format, ...range])) {
-    const [commit, tree, parents, task, candidate, id] = entry.split('\n');
+    const [commit, tree, parents, task, candidate, id, count = ''] = entry.split('\n');
     const decision = findDecision(broker, id);
     if (
       decision?.state !== 'approved' ||
@@ -46,12 +46,10 @@ async function landingsIn(
     const { project, into } = taskById(broker, decision.target);
     if (project !== branch.project || into !== branch.branch || landed.some((earlier) => earlier.decision.id === id))
       continue;
-    const merged = await mergeChange(
-      gitDir,
-      candidateById(broker, decision.candidate),
-      parents.split(' ')[0] as CommitId,
-    );
-    if (merged.clean && merged.tree === tree) landed.push({ decision, commit: commit as CommitId });
+    // The last commit of a rebase says how many it made.
+    const onto = await findCommit(gitDir, `${commit}~${/^[1-9]\d{0,3}$/.test(count) ? count : 1}`);
+    const merged = onto && (await mergeChange(gitDir, candidateById(broker, decision.candidate), onto));
+    if (merged?.clean && merged.tree === tree) landed.push({ decision, commit: commit as CommitId });
   }
   return landed;
 }

@@ -40,6 +40,9 @@ export async function staysQueued(
 
 export function landFront(repository: Repository, pins: Pins, name: string, links: Link[]): Promise<void> {
   return repository.withLock(async (lock) => {
+    // Before the move, so that a start after a kill can record it too.
+    for (const { landing, combined } of links)
+      if (combined.length + landing.combined.length > 0) lock.broker.update<Landing>('landings', landing.id, { combined });
     const { moved, stopped } = await landLinks(repository, lock, pins, name, links);
     if (moved) finishMove(lock, moved);
     if (stopped) for (const { id } of stopped.landings) refuseLanding(lock, id, stopped.refusal);

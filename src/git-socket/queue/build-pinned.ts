@@ -16,7 +16,9 @@ export async function buildPinned(
   for (let tries = 1; ; tries++) {
     try {
       const built = await buildLandingCommit(gitDir, work, parent);
-      if (!(built instanceof Refusal)) await pins.add(built.commit, parent, work.candidate);
+      if (built instanceof Refusal) return built;
+      for (const [index, commit] of [...built.earlier, built.commit].entries())
+        await pins.add(commit, built.earlier[index - 1] ?? parent, work.candidate);
       return built;
     } catch (error) {
       if (!(error instanceof GitFailure) || error.timedOut || tries === TRIES) throw error;

@@ -1,16 +1,18 @@
 import { wayOfLanding } from '../../broker/forge/upstream-commits.js';
 import type { QueuedLanding } from '../../broker/landing/landings.js';
-import { candidateById } from '../../broker/tasks/candidates.js';
+import { candidateById, pathsOf } from '../../broker/tasks/candidates.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { secureCommits } from '../../git/secure-commits.js';
 import { type CommitId, type LandingId, type TaskId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { LandingCommit } from '../landing/landing-commit.js';
+import { NotRegenerated } from '../landing/regenerate.js';
 import { diagnose, requireSound } from '../repository/damage.js';
 import { diskFull } from '../repository/disk-full.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { buildPinned } from './build-pinned.js';
+import { Regenerations } from './regenerations.js';
 
 const MERGE_TRIES = 3;
 
@@ -24,12 +26,15 @@ export interface Parked {
   landing: QueuedLanding;
   refusal: Refusal | undefined;
   atHead: boolean;
+  /** It waits for a command to regenerate its files, or for another landing's command. */
+  regenerating?: boolean;
 }
 
 /** The commits that a branch's queue would make. They are kept, so that a link keeps its commit while its parent and title stay. */
 export class Chain {
   links: Link[] = [];
   parked: Parked[] = [];
+  readonly regenerations: Regenerations;
   readonly #repository: Repository;
   readonly #pins: Pins;
   /** How often each landing's merge has passed its deadline while git did other work in time. */
@@ -37,6 +42,7 @@ export class Chain {
   #built = new Map<string, LandingCommit | Refusal>();
 
   constructor(repository: Repository, pins: Pins) {
+    this.regenerations = new Regenerations(repository);
     this.#pins = pins;
     this.#repository = repository;
   }
@@ -47,6 +53,14 @@ export class Chain {
     const links: Link[] = [];
     const parked: Parked[] = [];
     const isParked = (task: TaskId): boolean => parked.some(({ landing }) => landing.task === task);
+    // While a landing's files are regenerated, only those that change none of its paths may pass it.
+    const awaited = new Set<string>();
+    const mustWait = (paths: string[]): boolean => paths.some((path) => awaited.has(path));
+    const wait = (landing: QueuedLanding, paths: string[]): void => {
+      for (const path of paths) awaited.add(path);
+      parked.push({ landing, refusal: undefined, atHead: false, regenerating: true });
+    };
+    this.regenerations.keepOnly(landings.map(({ candidate }) => candidate));
 
     for (const landing of landings) {
       if (links.length === length) break;
@@ -54,14 +68,26 @@ export class Chain {
         parked.push({ landing, refusal: undefined, atHead: false });
         continue;
       }
+      const known = awaited.size > 0 ? pathsOf(broker, landing.candidate) : [];
+      if (mustWait(known)) {
+        wait(landing, known);
+        continue;
+      }
       const parent = links.at(-1)?.commit ?? tip;
-      const { strategy } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
-      const key = `${landing.id} ${parent} ${strategy} ${landing.title}`;
-      const result = this.#built.get(key) ?? (await this.#buildInTime(landing, parent, links.length === 0));
+      const { strategy, merges } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
+      const key = `${landing.id} ${parent} ${strategy} ${JSON.stringify(merges)} ${landing.title}`;
+      const kept = this.#built.get(key);
+      const isStale = kept instanceof NotRegenerated && this.regenerations.resultOf(kept.wanted);
+      const result = (!isStale && kept) || (await this.#buildInTime(landing, parent, links.length === 0));
       if (!result) break;
       this.#timeouts.delete(landing.id);
       built.set(key, result);
-      if (result instanceof Refusal) parked.push({ landing, refusal: result, atHead: links.length === 0 });
+      if (result instanceof NotRegenerated) {
+        // One command at a time: whatever lands first, the other would have to be run again.
+        const mayBePassed = awaited.size > 0 || this.regenerations.want(result.wanted);
+        wait(landing, result.paths);
+        if (!mayBePassed) break;
+      } else if (result instanceof Refusal) parked.push({ landing, refusal: result, atHead: links.length === 0 });
       else links.push({ ...result, landing });
     }
     [this.#built, this.links, this.parked] = [built, links, parked];
@@ -77,6 +103,7 @@ export class Chain {
   clear(): void {
     [this.#built, this.links, this.parked] = [new Map(), [], []];
     this.#timeouts.clear();
+    this.regenerations.keepOnly([]);
   }
 
   /** A merge that has passed its deadline ends the chain. It is tried again only at the head, so those ahead do not wait. */
@@ -119,7 +146,8 @@ export class Chain {
   ): Promise<LandingCommit | Refusal> {
     const { broker, project, gitDir } = this.#repository;
     const way = wayOfLanding(broker, { id: task, project, into: branch });
-    const work = { candidate: candidateById(broker, candidate), title, into: branch, ...way, decision };
+    const regenerated = this.regenerations.resultOf.bind(this.regenerations);
+    const work = { candidate: candidateById(broker, candidate), title, into: branch, ...way, decision, regenerated };
     return buildPinned(gitDir, this.#pins, work, parent).catch(async (error: unknown) => {
       if (!(error instanceof GitFailure) || error.timedOut) throw error;
       // Damage to the repository says nothing about the candidate.

@@ -62,6 +62,7 @@ export class Queue {
     this.#closed = true;
     this.#stopListening();
     await this.#stepping;
+    await Promise.all([...this.branches.values()].map(({ chain }) => chain.regenerations.close()));
     await this.#slots.cancelAll().finally(() => this.pins.close());
   }
 

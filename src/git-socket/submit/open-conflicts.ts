@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { queueOf } from '../../broker/landing/landings.js';
 import type { Candidate } from '../../broker/tasks/candidates.js';
+import type { Rules } from '../../git/merging/apply-rules.js';
+import { mergeWithRules } from '../../git/merging/merge-with-rules.js';
 import { treeOf } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';
 import { writeCommit } from '../../git/write-commit.js';
@@ -57,6 +59,7 @@ export async function openConflicts(
   repository: Repository,
   submitted: Submitted,
   { tree, paths }: MergedCandidate,
+  rules: Rules,
 ): Promise<OpenConflict[]> {
   const { gitDir } = repository;
   const others = overlapping(repository, submitted, paths);
@@ -67,9 +70,15 @@ export async function openConflicts(
     others.flatMap((change) => trees.map((onto) => ({ change, onto }))),
   );
   const own = new Set(paths);
-  return others.flatMap(({ id }, n) => {
+  const conflicts: OpenConflict[] = [];
+  for (const [n, other] of others.entries()) {
     const already = new Set(found[2 * n]);
     const caused = [...new Set(found[2 * n + 1])].filter((path) => own.has(path) && !already.has(path));
-    return caused.length > 0 ? { candidate: id, paths: caused } : [];
-  });
+    if (caused.length === 0) continue;
+    const onto = await writeCommit(gitDir, { tree, parents: [submitted.tip], message: 'forecast' });
+    const unsettled = new Set((await mergeWithRules(gitDir, other, onto, rules)).conflicts);
+    const left = caused.filter((path) => unsettled.has(path));
+    if (left.length > 0) conflicts.push({ candidate: other.id, paths: left });
+  }
+  return conflicts;
 }

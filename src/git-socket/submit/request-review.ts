@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { holdsDivergence } from '../../broker/forge/upstream-commits.js';
 import { tipOf } from '../../broker/landing/branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
+import { projectFor } from '../../broker/settings/projects.js';
 import { type Candidate, candidateById } from '../../broker/tasks/candidates.js';
 import type { Submission } from '../../broker/tasks/choose-task.js';
 import { prunedAt } from '../../broker/tasks/landed-branches.js';
@@ -11,8 +13,7 @@ import { taskById } from '../../broker/tasks/tasks.js';
 import { candidateView } from '../../broker/views/candidate-view.js';
 import { changedPaths } from '../../git/changed-paths.js';
 import { readSubject } from '../../git/commit-messages.js';
-import { mergeChange } from '../../git/merge.js';
-import { readRef, treeOf } from '../../git/refs.js';
+import { readRef } from '../../git/refs.js';
 import { branchRef, type CommitId, shortCommit, taskOf } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Output } from '../../protocol/operations/operations.js';
@@ -22,10 +23,12 @@ import { baseState } from '../landing/base-state.js';
 import { isOvertaken } from '../landing/merge-candidate.js';
 import { refusalFor } from '../landing/obstacle.js';
 import { overlongPaths } from '../landing/overlong-paths.js';
+import type { Regeneration } from '../landing/regenerate.js';
 import type { Repository } from '../repository/repository.js';
-import { type Base, findBase, type Submitted } from './find-base.js';
-import { findJoins } from './find-joins.js';
+import { type Base, findBase } from './find-base.js';
+import { findJoins, type Joins } from './find-joins.js';
 import { pinCandidates } from './pin-candidates.js';
+import { isSameChange, type Regenerated, regenerateToCompare } from './same-change.js';
 import { forecast } from './submit-warnings.js';
 import { taskWarnings } from './task-warnings.js';
 
@@ -49,37 +52,46 @@ async function needsAnotherBase(repository: Repository, previous: Candidate, tip
   if (previous.stackedOn && taskById(broker, taskOf(previous.stackedOn)).state === 'open') return false;
   const task = taskById(broker, previous.task);
   if ((await baseState(repository, task, [])) === 'replaced') return true;
-  return mayLandInPart(broker, task) && isOvertaken(gitDir, previous, tip);
+  const { merges = [] } = projectFor(broker, task.project, task.into);
+  return mayLandInPart(broker, task) && isOvertaken(gitDir, previous, { merges, tip });
 }
 
 async function describeRound(
-  repository: Repository,
-  submitted: Submitted,
+  gitDir: string,
   { base, stackedOn, commits }: Base,
-  previous: Candidate | null,
-): Promise<RoundFacts> {
-  const [{ gitDir }, { commit }] = [repository, submitted];
-  const [{ paths, added }, { joins, discarded }, tree, subject, before] = await Promise.all([
+  commit: CommitId,
+  { joins, discarded }: Joins,
+): Promise<Omit<RoundFacts, 'sameChange'>> {
+  const [{ paths, added }, subject] = await Promise.all([
     changedPaths(gitDir, base, commit),
-    findJoins(repository, submitted, base),
-    treeOf(gitDir, commit),
     readSubject(gitDir, commit, LIMITS.titleLength),
-    previous && mergeChange(gitDir, previous, base),
   ]);
   const overlong = overlongPaths(added);
   if (overlong) throw refusalFor(shortCommit(commit), overlong);
-  // What a merge brings and discards is a part of the change, though no diff shows it.
-  const sameChange = !!before?.clean && before.tree === tree && isDeepStrictEqual(previous?.joins, joins);
-  return { base, commit, stackedOn, joins, commits, paths: [...paths, ...discarded], subject, sameChange };
+  return { base, commit, stackedOn, joins, commits, paths: [...paths, ...discarded], subject };
 }
 
 /** Makes the pushed branch, or a commit `fetched` from the forge, the next round of its task. */
-export function requestReview(
+export async function requestReview(
   repository: Repository,
   caller: () => Instance,
   input: Submission,
   fetched?: CommitId,
 ): Promise<Output<'request_review'>> {
+  for (let regenerated: Regenerated | undefined; ; ) {
+    const answer = await trySubmit(repository, caller, input, { fetched, regenerated });
+    if (!('rules' in answer)) return answer;
+    regenerated = await regenerateToCompare(repository, answer);
+  }
+}
+
+/** Changes nothing if a regeneration must come first, since no command is run under the lock. */
+function trySubmit(
+  repository: Repository,
+  caller: () => Instance,
+  input: Submission,
+  { fetched, regenerated }: { fetched?: CommitId; regenerated?: Regenerated },
+): Promise<Output<'request_review'> | Regeneration> {
   const { broker, gitDir } = repository;
   return repository.withLock(async (lock) => {
     const asked = { ...input, fetched: fetched !== undefined };
@@ -92,14 +104,20 @@ export function requestReview(
     const repeated =
       previous?.commit === commit && !(await needsAnotherBase(repository, previous, tip)) ? previous : undefined;
     const submitted = { commit, into: to.into.branch, tip, task: to.task, restored: to.restored };
-    const base = repeated ? { ...repeated, commits: [] } : await findBase(repository, submitted);
-    const [facts, { paths, warnings }] = await Promise.all([
-      describeRound(repository, submitted, base, repeated ? null : previous),
-      forecast(repository, submitted, base),
+    const base = repeated ? { ...repeated, commits: [] as CommitId[] } : await findBase(repository, submitted);
+    const brought = await findJoins(repository, submitted, base.base);
+    // What a merge brings and discards is a part of the change, though no diff shows it.
+    const compared = !repeated && previous && isDeepStrictEqual(previous.joins, brought.joins) ? previous : undefined;
+    const landsAsMerge = brought.joins.length > 0 || holdsDivergence(broker, to.into, base.commits.concat(commit));
+    const [facts, sameChange, { paths, warnings }] = await Promise.all([
+      describeRound(gitDir, base, commit, brought),
+      !!compared && isSameChange(repository, submitted, { previous: compared, base: base.base, regenerated }),
+      forecast(repository, submitted, base, landsAsMerge),
     ]);
+    if (typeof sameChange === 'object') return sameChange;
 
     const candidate =
-      repeated ?? submitRound(lock, caller(), input, to, { ...facts, paths: [...facts.paths, ...paths] });
+      repeated ?? submitRound(lock, caller(), input, to, { ...facts, sameChange, paths: [...facts.paths, ...paths] });
     await pinCandidates(lock, repository);
     await foreseeObstacles(repository, candidate, warnings);
     const task = taskById(broker, candidate.task);

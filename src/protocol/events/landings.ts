@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { candidateId, commitId, decisionId, gateRunId, taskId } from '../fields.js';
+import { combinedFile } from '../merges.js';
 import { gateRunView } from '../views.js';
 import { instance, kind, onBranch, words } from './event-kind.js';
 
@@ -21,6 +22,7 @@ export const landingEvents = {
     resolvedBy: instance.nullable(),
     run: gateRunId.nullable().describe('The green run that covers it'),
     waiveGate: words.nullable(),
+    combined: z.array(combinedFile).optional().describe("The files that the project's merge rules made"),
     reconciledBy: instance.optional().describe('The person who accepted it, if it was found on a drifted branch'),
   }),
   'landing.refused': kind('A landing left the queue without landing.', 'LANDING', {

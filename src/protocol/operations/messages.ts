@@ -43,7 +43,7 @@ const candidateFacts = z.object({
   stack: z.array(candidateId).describe('The unlanded candidates that it stands on, lowest first'),
   notes: z.array(
     z.object({
-      kind: z.enum(['people-paths', 'tests-changed', 'outside-code', 'refusal-stands']),
+      kind: z.enum(['people-paths', 'tests-changed', 'outside-code', 'refusal-stands', 'merges-branch']),
       message: z.string(),
     }),
   ),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { branchName, commitId, decisionId, name, path, taskId, text, usingDecision } from '../fields.js';
 import { forgeCredential } from '../settings/forge-settings.js';
 import { projectSettings } from '../settings/project-settings.js';
+import { STRATEGIES } from '../strategies.js';
 import { branchView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
@@ -12,7 +13,7 @@ const projectView = z.object({
   remote: z.string(),
   defaultBranch: z.string().describe('The first protected branch, which work is aimed at unless it names another'),
   protect: z.array(z.string()),
-  strategy: z.enum(['merge', 'squash']),
+  strategy: z.enum(STRATEGIES),
   sandbox: z.enum(['bwrap', 'none']),
   steps: z.array(z.string()),
   lfsUrl: z.string().nullable().describe('Where its Git LFS files are kept'),

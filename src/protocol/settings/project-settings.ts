@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { branchName, name } from '../fields.js';
+import { STRATEGIES } from '../strategies.js';
 import { forgeSettings } from './forge-settings.js';
 import { gateSettings, globs } from './gate-settings.js';
+import { mergeRules } from './merge-settings.js';
 import { autoLand } from './rule-settings.js';
 
 const reviewRule = z.strictObject({
@@ -19,7 +21,8 @@ export const branchPattern = z
 
 const projectFields = z.strictObject({
   protect: z.array(branchPattern).min(1).optional().describe("Default: the source's default branch"),
-  strategy: z.enum(['merge', 'squash']).default('merge'),
+  strategy: z.enum(STRATEGIES).default('merge'),
+  merges: mergeRules.optional(),
   reviews: z.array(reviewRule).default([{ from: ['reviewer', 'maintainer'], count: 1 }]),
   peoplePaths: globs.default([]).describe('A change to one of these needs a decision that a person resolved'),
   testPaths: globs
@@ -52,7 +55,7 @@ function stated<Shape extends Record<string, z.ZodType>>(shape: Shape): Stated<S
 }
 
 export const branchSettings = z.strictObject({
-  ...stated(projectFields.pick({ strategy: true, reviews: true, autoLand: true }).shape),
+  ...stated(projectFields.pick({ strategy: true, merges: true, reviews: true, autoLand: true }).shape),
   gate: z
     .strictObject(stated(gateSettings.shape))
     .optional()

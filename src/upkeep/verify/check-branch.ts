@@ -19,18 +19,25 @@ function coveredByRuns(landings: TrailLanding[], commits: Map<CommitId, TrailedC
   return covered;
 }
 
-function mismatchOf(landing: TrailLanding, { parents, task, candidate, decision }: TrailedCommit): string | undefined {
+async function mismatchOf(gitDir: string, landing: TrailLanding, found: TrailedCommit): Promise<string | undefined> {
+  const { commit, parents, task, candidate, decision, count } = found;
   if (task !== landing.task || candidate !== landing.candidate || decision !== landing.decision) {
     return `its trailers do not name ${landing.candidate} and ${landing.decision}`;
   }
   if (landing.reconciled) return undefined;
+  if (count > 1) {
+    const rebased = await firstParents(gitDir, commit, landing.onto);
+    const isLine = rebased.length === count && rebased.every((one) => one.parents.length === 1);
+    if (isLine && rebased[0]?.parents[0] === landing.onto) return undefined;
+    return `it is not the last of ${count} commits in a line on ${landing.onto}, the tip before it`;
+  }
   const [parent, ...merged] = parents;
   if (parent !== landing.onto) return `its first parent is not ${landing.onto}, the tip before it`;
   return merged.some((other) => other !== landing.candidateCommit) ? `it merges more than ${candidate}` : undefined;
 }
 
 /**
- * Compares each landing with its commit. Since each one's first parent must be the tip before it, this covers every
+ * Compares each landing with its commit. Since each one must follow the tip before it, this covers every
  * first-parent commit between the recorded exceptions.
  */
 export async function checkLandingCommits(
@@ -57,7 +64,7 @@ export async function checkLandingCommits(
     const found = commits.get(commit);
     if (!found && seq > keptSince) fault('the repository does not have that commit');
     if (!found) continue;
-    const mismatch = mismatchOf(landing, found);
+    const mismatch = await mismatchOf(gitDir, landing, found);
     if (mismatch) fault(mismatch);
     if (run && !covered.has(landing)) fault(`${run.id} tested neither its tree nor the last of its batch`);
     const head = landing.reconciled ? undefined : parseHead(found.trail);

@@ -1,0 +1,78 @@
+import { touches } from '../../protocol/globs.js';
+import type { CommitId } from '../../protocol/ids.js';
+import type { CombinedFile } from '../../protocol/merges.js';
+import type { MergeRule, RegenerateRule } from '../../protocol/settings/merge-settings.js';
+import { gitFields } from '../start-git.js';
+import { type Entry, withIndex } from './scratch-index.js';
+import { changedSide, unionOf } from './union.js';
+
+/** What may combine files. Nothing in it comes from the change that is merged. */
+export interface Rules {
+  merges: MergeRule[];
+  /** Its `.gitattributes` count too. */
+  tip: CommitId;
+}
+
+/** A file that both sides have, and have changed differently. */
+export interface Conflict {
+  path: string;
+  base: Entry | undefined;
+  onTip: Entry;
+  inChange: Entry;
+}
+
+export interface Applied {
+  /** What takes each combined file's place. For one that is still to be regenerated, that is the tip's version. */
+  files: Map<string, Entry>;
+  combined: CombinedFile[];
+  /** The commands that are still to be run, in the order of the settings. */
+  regenerate: RegenerateRule[];
+}
+
+const isFile = (entry: Entry | undefined): entry is Entry => !!entry?.mode.startsWith('100');
+
+/** Reads unmerged entries, as `ls-files` and `merge-tree` print them. The tip is git's "ours", stage 2, or its "theirs". */
+export function conflictsIn(entries: string[], tipStage: 2 | 3): Conflict[] {
+  const stages = new Map<string, (Entry | undefined)[]>();
+  for (const entry of entries) {
+    const [, mode = '', object = '', stage, path = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
+    stages.set(path, Object.assign(stages.get(path) ?? [], { [Number(stage)]: { mode, object } }));
+  }
+  return [...stages].flatMap(([path, at]) => {
+    const [base, onTip, inChange] = [at[1], at[tipStage], at[5 - tipStage]];
+    // A name that is not UTF-8 has lost bytes on its way here, and would be written as another file.
+    return isFile(onTip) && isFile(inChange) && !path.includes('\uFFFD') ? { path, base, onTip, inChange } : [];
+  });
+}
+
+/** Those of the paths that have `merge=union` in the commit. Before 2.40, git can read that only from an index. */
+async function markedUnion(gitDir: string, tip: CommitId, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const input = paths.map((path) => `${path}\0`).join('');
+  const fields = await withIndex(gitDir, tip, (env) =>
+    gitFields(gitDir, ['check-attr', '--cached', '-z', '--stdin', 'merge'], {
+      env: { ...env, GIT_ATTR_SOURCE: tip },
+      input,
+    }),
+  );
+  return new Set(paths.filter((_, index) => fields[index * 3 + 2] === 'union'));
+}
+
+export async function applyRules(gitDir: string, { merges, tip }: Rules, conflicts: Conflict[]): Promise<Applied> {
+  const ruleFor = (path: string): MergeRule | undefined => merges.find((rule) => touches([path], rule.paths));
+  const unnamed = conflicts.map(({ path }) => path).filter((path) => !ruleFor(path));
+  const marked = await markedUnion(gitDir, tip, unnamed);
+  const [files, combined, used] = [new Map<string, Entry>(), [] as CombinedFile[], new Set<MergeRule>()];
+  for (const { path, base, onTip, inChange } of conflicts) {
+    const rule = ruleFor(path);
+    if (!rule && !marked.has(path)) continue;
+    const object =
+      rule?.with === 'regenerate' ? onTip.object : await unionOf(gitDir, [onTip.object, base?.object, inChange.object]);
+    if (!object) continue;
+    files.set(path, { mode: changedSide([onTip.mode, base?.mode ?? '', inChange.mode]), object });
+    combined.push({ path, with: rule?.with ?? 'union' });
+    if (rule) used.add(rule);
+  }
+  const regenerate = merges.filter((rule): rule is RegenerateRule => rule.with === 'regenerate' && used.has(rule));
+  return { files, combined, regenerate };
+}

@@ -1,0 +1,1 @@
+export const STRATEGIES = ['merge', 'squash', 'rebase'] as const;
