@@ -243,3 +243,8 @@ CREATE TABLE origins (
   conflicts TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX origins_by_source ON origins (source);
+
+-- The other protected branches whose commits a candidate brings, with the paths that it discards.
+ALTER TABLE candidates ADD COLUMN joins TEXT NOT NULL DEFAULT '[]';
+-- The files that merge rules made, as of the landing's latest try at moving its branch.
+ALTER TABLE landings ADD COLUMN combined TEXT NOT NULL DEFAULT '[]';

@@ -65,6 +65,16 @@ export function readMessages<Result>(
   revisions: string[],
   use: (commits: AsyncIterable<CommitMessage>) => Promise<Result>,
 ): Promise<Result> {
-  const args = ['log', '-z', '--reverse', '--topo-order', '--no-merges', '--date=raw', FORMAT, '--ignore-missing', '--stdin'];
+  const args = [
+    'log',
+    '-z',
+    '--reverse',
+    '--topo-order',
+    '--no-merges',
+    '--date=raw',
+    FORMAT,
+    '--ignore-missing',
+    '--stdin',
+  ];
   return readGit(gitDir, args, (output) => use(messagesIn(output)), { input: `${revisions.join('\n')}\n` });
 }

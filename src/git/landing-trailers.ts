@@ -31,7 +31,15 @@ async function log(gitDir: string, args: string[], revisions: string[]): Promise
     const [commit, tree, parents = '', task = '', candidate = '', decision = '', branch = '', trail = '', count = ''] =
       entry.split('\n');
     const ids = { commit, tree, parents: parents.split(' ').filter(Boolean) };
-    return { ...ids, task, candidate, decision, branch, trail, count: /^[1-9]\d{0,3}$/.test(count) ? Number(count) : 1 } as TrailedCommit;
+    return {
+      ...ids,
+      task,
+      candidate,
+      decision,
+      branch,
+      trail,
+      count: /^[1-9]\d{0,3}$/.test(count) ? Number(count) : 1,
+    } as TrailedCommit;
   });
 }
 

@@ -116,7 +116,9 @@ export async function verifyClone(question: CloneQuestion): Promise<VerifiedClon
 
   // The earlier commits of a rebase are a part of the landing whose last commit counts them.
   const landed = new Set(
-    commits.flatMap(({ commit, count }, at) => (signed.has(commit) ? commits.slice(Math.max(at + 1 - count, 0), at + 1) : [])),
+    commits.flatMap(({ commit, count }, at) =>
+      signed.has(commit) ? commits.slice(Math.max(at + 1 - count, 0), at + 1) : [],
+    ),
   );
   const unsigned: VerifiedClone['unsigned'] = [];
   for (const { commit, parents } of commits.filter((entry) => !landed.has(entry))) {

@@ -28,4 +28,10 @@ export const REFUSAL_EVENTS = { perHour: 1000, alikePerHour: 100 } as const;
 export const CUTS = { squashMessageBytes: 64 * 1024, listedPaths: 100, listedPathBytes: 512 } as const;
 
 /** How long the service waits, in seconds. */
-export const DEADLINES = { gitCommand: 120, gitBulkCommand: 3600, repositoryLock: 60, idleTransfer: 120, regenerateAtSubmit: 45 } as const;
+export const DEADLINES = {
+  gitCommand: 120,
+  gitBulkCommand: 3600,
+  repositoryLock: 60,
+  idleTransfer: 120,
+  regenerateAtSubmit: 45,
+} as const;

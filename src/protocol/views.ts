@@ -12,6 +12,7 @@ import {
   threadId,
   time,
 } from './fields.js';
+import { combinedFile, joinView } from './merges.js';
 import type { RefusalBody } from './refusal.js';
 import { reportProblem, testCounts } from './test-results.js';
 
@@ -83,6 +84,7 @@ export const candidateView = z.object({
   commit: commitId,
   ref: z.string(),
   stackedOn: candidateId.nullable(),
+  joins: z.array(joinView).describe('The other protected branches whose commits it brings. It then lands as a merge'),
   submittedBy: z.string(),
   at: time,
 });
@@ -99,6 +101,7 @@ export const landingView = z.object({
   commit: commitId.nullable(),
   refusal: refusalView.nullable(),
   gateRun: gateRunId.nullable().describe('The run that is testing it, or that decided it'),
+  combined: z.array(combinedFile).describe("The files that the project's merge rules made for it"),
   queuedAt: time,
   endedAt: time.nullable(),
 });

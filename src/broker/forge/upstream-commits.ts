@@ -59,7 +59,12 @@ export function wayOfLanding(
   const sql = 'SELECT joins FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate WHERE tasks.id = ?';
   const joinsBranch = !!broker.one<Pick<Candidate, 'joins'>>(sql, task.id)?.joins.length;
   const { strategy, merges } = projectFor(broker, task.project, task.into);
-  return { strategy: joinsUpstream || joinsBranch ? 'merge' : strategy, merges, joinsUpstream, mayLandInPart: mayLandInPart(broker, task) };
+  return {
+    strategy: joinsUpstream || joinsBranch ? 'merge' : strategy,
+    merges,
+    joinsUpstream,
+    mayLandInPart: mayLandInPart(broker, task),
+  };
 }
 
 export function openTaskBringing(broker: Broker, project: string, into: string, commit: CommitId): TaskId | undefined {

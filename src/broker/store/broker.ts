@@ -6,7 +6,18 @@ import { Changes } from './changes.js';
 import { openDatabase } from './database.js';
 
 /** Columns that hold JSON, which rows are given parsed. */
-const JSON_COLUMNS = new Set(['about', 'comments', 'intent', 'joins', 'combined', 'options', 'protect', 'refusal', 'stepNames', 'steps']);
+const JSON_COLUMNS = new Set([
+  'about',
+  'comments',
+  'intent',
+  'joins',
+  'combined',
+  'options',
+  'protect',
+  'refusal',
+  'stepNames',
+  'steps',
+]);
 
 function parseRow<Row>(row: unknown): Row {
   const fields = row as Record<string, unknown>;

@@ -54,7 +54,8 @@ function notesOn(
   if (no) notes.push({ kind: 'refusal-stands', message: `${refuserOf(no)} said no to it in ${no.id}.` });
   if (bringsOutsideCode(broker, task))
     notes.push({ kind: 'outside-code', message: 'It brings commits from the forge, which anyone may have written.' });
-  for (const join of candidateById(broker, id).joins) notes.push({ kind: 'merges-branch', message: describeJoin(join) });
+  for (const join of candidateById(broker, id).joins)
+    notes.push({ kind: 'merges-branch', message: describeJoin(join) });
   if (reserved)
     notes.push({ kind: 'people-paths', message: `It changes ${reserved}, which only a person may approve.` });
   if (tests) notes.push({ kind: 'tests-changed', message: `It edits or deletes existing tests: ${tests}.` });

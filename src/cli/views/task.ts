@@ -27,7 +27,7 @@ export function taskLines(task: TaskView): Lines {
     facts({
       state: task.state === 'open' ? `open, at ${task.stage}` : task.state,
       'landed as': task.commit && shortCommit(task.commit),
-      combined: describeCombined(task.combined),
+      combined: task.state === 'landed' && describeCombined(task.landing?.combined ?? []),
       'waiting on': task.waitingOn.join(', '),
       into: `${task.project}:${task.into}`,
       branch: task.branch,

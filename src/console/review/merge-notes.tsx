@@ -13,9 +13,9 @@ export function MergeNotes({ task, candidate }: { task: TaskView; candidate: str
           <p>{describeJoin(join)}</p>
         </Banner>
       ))}
-      {candidate === task.candidate && task.combined.length > 0 && (
+      {task.landing?.state === 'landed' && task.landing.combined.length > 0 && (
         <Banner tone="plain" title="Combined with the tip by the project's merge rules">
-          <p>{describeCombined(task.combined)}</p>
+          <p>{describeCombined(task.landing.combined)}</p>
         </Banner>
       )}
     </>

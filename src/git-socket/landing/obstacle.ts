@@ -31,7 +31,11 @@ export function tell(subject: string, { does, paths: all }: Obstacle): Told {
   const paths = all.slice(0, CUTS.listedPaths).map(shortened);
   const named = paths.slice(0, NAMED_PATHS);
   const more = all.length > named.length ? ` and ${all.length - named.length} more` : '';
-  return { message: `${[subject, does, named.join(', ') + more].filter(Boolean).join(' ')}.`, paths, pathCount: all.length };
+  return {
+    message: `${[subject, does, named.join(', ') + more].filter(Boolean).join(' ')}.`,
+    paths,
+    pathCount: all.length,
+  };
 }
 
 export function refusalFor(subject: string, obstacle: Obstacle): Refusal {

@@ -45,7 +45,11 @@ async function firstOf(commits: AsyncIterable<CommitMessage>): Promise<CommitMes
 
 function keptFrom({ id }: Rebased, { message, author, cut }: CommitMessage, tree: TreeId): Replayed {
   const note = cut && id ? `\n\nThis message is cut short. The whole commit is in ${candidateRef(id)}.` : '';
-  return { tree, message: disown(printable(message).trim()) + note, author: hasUsableName(author) ? author : undefined };
+  return {
+    tree,
+    message: disown(printable(message).trim()) + note,
+    author: hasUsableName(author) ? author : undefined,
+  };
 }
 
 /** The first commit of a history that was merged in has no parent, and adds all of its files. */

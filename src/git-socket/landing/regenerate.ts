@@ -32,7 +32,10 @@ export class NotRegenerated extends Refusal {
   constructor(wanted: Regeneration, paths: string[]) {
     const does = `needs its landing to regenerate what conflicts with ${wanted.into}:`;
     const { message, ...fields } = tell(wanted.candidate, { code: 'merge-conflict', does, paths: wanted.conflicts });
-    super('merge-conflict', message, { ...fields, next: 'To test it before then, run landgate sync and submit again.' });
+    super('merge-conflict', message, {
+      ...fields,
+      next: 'To test it before then, run landgate sync and submit again.',
+    });
     [this.wanted, this.paths] = [wanted, paths];
   }
 }
@@ -81,7 +84,12 @@ export async function regenerate(
   await rm(gateLogPath(broker.home, job.run), { force: true });
   if (state === 'green') return result;
 
-  const outcome = { red: 'failed', timeout: 'ran out of time', cancelled: 'was stopped', unavailable: 'could not be run' };
+  const outcome = {
+    red: 'failed',
+    timeout: 'ran out of time',
+    cancelled: 'was stopped',
+    unavailable: 'could not be run',
+  };
   const does = `conflicts with ${into}, and the command ${outcome[state]} that should regenerate`;
   const { message, ...fields } = tell(candidate, { code: 'merge-conflict', does, paths: conflicts });
   const told = `${message}\n${logTail ?? ''}`.trimEnd();

@@ -53,7 +53,15 @@ function keepFooters(all: Gathered, kind: 'notes' | 'trailers', footers: string[
 }
 
 async function gather(commits: AsyncIterable<CommitMessage>, title: string): Promise<Gathered> {
-  const all: Gathered = { authors: new Map(), credited: new Map(), notes: new Set(), trailers: new Set(), footerBytes: { notes: 0, trailers: 0 }, body: '', cut: false };
+  const all: Gathered = {
+    authors: new Map(),
+    credited: new Map(),
+    notes: new Set(),
+    trailers: new Set(),
+    footerBytes: { notes: 0, trailers: 0 },
+    body: '',
+    cut: false,
+  };
   const note = (people: Gathered['authors'], person: Identity): void => {
     const trailer = trailerFor(person);
     if (people.has(trailer)) return;
@@ -83,7 +91,9 @@ export async function describeSquash(
   parent: CommitId,
 ): Promise<Description> {
   const revisions = await ownCommits(gitDir, candidate, parent);
-  const { authors, credited, notes, trailers, body, cut } = await readMessages(gitDir, revisions, (commits) => gather(commits, title));
+  const { authors, credited, notes, trailers, body, cut } = await readMessages(gitDir, revisions, (commits) =>
+    gather(commits, title),
+  );
   const [author] = authors.values();
   const others = [...new Map([...authors, ...credited])].filter(([, { email }]) => email !== author?.email);
   const credits = others.map(([trailer]) => `${trailer}\n`).join('');
@@ -93,7 +103,9 @@ export async function describeSquash(
   const keptCredits = firstBytes(credits, CO_AUTHOR_BYTES);
   const keptBody = firstBytes(
     body,
-    CUTS.squashMessageBytes - RESERVED_BYTES - Buffer.byteLength([subject, keptCredits, ...notes, ...trailers].join('\n\n')),
+    CUTS.squashMessageBytes -
+      RESERVED_BYTES -
+      Buffer.byteLength([subject, keptCredits, ...notes, ...trailers].join('\n\n')),
   );
   const whole = !cut && keptCredits === credits && keptBody === body;
   const note = whole ? '' : `This message is cut short. All commits and authors are in ${candidateRef(candidate.id)}.`;

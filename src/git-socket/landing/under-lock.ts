@@ -42,7 +42,8 @@ export function landFront(repository: Repository, pins: Pins, name: string, link
   return repository.withLock(async (lock) => {
     // Before the move, so that a start after a kill can record it too.
     for (const { landing, combined } of links)
-      if (combined.length + landing.combined.length > 0) lock.broker.update<Landing>('landings', landing.id, { combined });
+      if (combined.length + landing.combined.length > 0)
+        lock.broker.update<Landing>('landings', landing.id, { combined });
     const { moved, stopped } = await landLinks(repository, lock, pins, name, links);
     if (moved) finishMove(lock, moved);
     if (stopped) for (const { id } of stopped.landings) refuseLanding(lock, id, stopped.refusal);

@@ -52,7 +52,11 @@ export class Regenerations {
   #start(wanted: Regeneration, earlier: Attempt | undefined): Attempt {
     const { broker, project } = this.#repository;
     earlier?.controller.abort();
-    const attempt: Attempt = { key: keyOf(wanted), tries: (earlier?.tries ?? 0) + 1, controller: new AbortController() };
+    const attempt: Attempt = {
+      key: keyOf(wanted),
+      tries: (earlier?.tries ?? 0) + 1,
+      controller: new AbortController(),
+    };
     this.#attempts.set(wanted.candidate, attempt);
     const running = regenerate(this.#repository, wanted, attempt.controller.signal)
       .catch((error: Error) => new Refusal('merge-failed', `${wanted.candidate} could not be merged: ${error.message}`))

@@ -8,7 +8,12 @@ import { withIndex } from './scratch-index.js';
  * The tree that was checked out in the folder, with the rules' paths as their commands have left them. Git stores a link
  * as a link, and never reads the folder's own `.git`, so the commands have no say in what is read.
  */
-export function keepRegenerated(gitDir: string, tree: TreeId, folder: string, rules: RegenerateRule[]): Promise<TreeId> {
+export function keepRegenerated(
+  gitDir: string,
+  tree: TreeId,
+  folder: string,
+  rules: RegenerateRule[],
+): Promise<TreeId> {
   return withIndex(gitDir, tree, async (index) => {
     // The tree's own .gitattributes apply, as they did to the checkout.
     const options = { cwd: folder, env: { ...index, GIT_WORK_TREE: folder, GIT_ATTR_SOURCE: undefined } };

@@ -34,7 +34,11 @@ export function indexInfo(files: Map<string, Entry | undefined>): string {
   return [...files].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.object ?? NO_OBJECT}\t${path}\0`).join('');
 }
 
-export async function replaceFiles(gitDir: string, tree: TreeId, files: Map<string, Entry | undefined>): Promise<TreeId> {
+export async function replaceFiles(
+  gitDir: string,
+  tree: TreeId,
+  files: Map<string, Entry | undefined>,
+): Promise<TreeId> {
   if (files.size === 0) return tree;
   return withIndex(gitDir, tree, async (env) => {
     await runGit(gitDir, ['update-index', '-z', '--index-info'], { env, input: indexInfo(files) });
@@ -43,7 +47,11 @@ export async function replaceFiles(gitDir: string, tree: TreeId, files: Map<stri
 }
 
 /** How `to` has each file in which it differs from `from`. */
-export async function differingFiles(gitDir: string, from: TreeId, to: TreeId): Promise<Map<string, Entry | undefined>> {
+export async function differingFiles(
+  gitDir: string,
+  from: TreeId,
+  to: TreeId,
+): Promise<Map<string, Entry | undefined>> {
   const fields = await gitFields(gitDir, ['diff-tree', '-r', '-z', '--raw', '--no-renames', from, to]);
   const files = new Map<string, Entry | undefined>();
   for (let at = 0; at < fields.length; at += 2) {

@@ -45,7 +45,9 @@ async function joinTexts(gitDir: string, texts: Three<string>): Promise<string |
   );
   if (joined === undefined) return undefined;
   const hasBom = changedSide(texts.map((text) => text.startsWith(BOM)) as Three<boolean>);
-  return (hasBom ? BOM : '') + (changedSide(bare.map(isOpen) as Three<boolean>) ? joined.replace(/\r?\n$/, '') : joined);
+  return (
+    (hasBom ? BOM : '') + (changedSide(bare.map(isOpen) as Three<boolean>) ? joined.replace(/\r?\n$/, '') : joined)
+  );
 }
 
 /**
