@@ -248,3 +248,16 @@ CREATE INDEX origins_by_source ON origins (source);
 ALTER TABLE candidates ADD COLUMN joins TEXT NOT NULL DEFAULT '[]';
 -- The files that merge rules made, as of the landing's latest try at moving its branch.
 ALTER TABLE landings ADD COLUMN combined TEXT NOT NULL DEFAULT '[]';
+
+-- How the check for each flag ended. One that has no row is still to be made.
+CREATE TABLE flag_checks (
+  candidate TEXT NOT NULL REFERENCES candidates (id),
+  kind TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('raised', 'clear', 'unanswered')),
+  -- Of a check of the tests: the setting that it was made under, and the gate runs that it rests on.
+  testPaths TEXT,
+  basis TEXT,
+  -- The flag as it is shown, or why there is no answer.
+  finding TEXT,
+  PRIMARY KEY (candidate, kind)
+) STRICT, WITHOUT ROWID;

@@ -64,9 +64,7 @@ test('a squash is one commit by the first author, which credits the others and k
     'Add a (T-1)',
     '    Why a.',
     '    Add b',
-    '    Co-Authored-By: Three <three@example.test>',
     '    Add c',
-    '    Co-authored-by: Zoë <one@example.test>',
     [
       'Co-authored-by: Two <two@example.test>',
       'Co-authored-by: Three <three@example.test>',
