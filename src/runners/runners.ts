@@ -3,8 +3,6 @@ import { projectNamed } from '../broker/settings/projects.js';
 import { quarantinesFor } from '../broker/tests/quarantines-for-runs.js';
 import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
-import { failureLinesIn } from '../gate/failure-lines.js';
-import { gateLogPath } from '../gate/gate-log.js';
 import { localRunner } from '../gate/local-runner.js';
 import { namedSecretFiles } from '../gate/run-inputs.js';
 import { writeInputsCommit } from '../git/inputs-commit.js';
@@ -14,6 +12,7 @@ import type { Repository } from '../git-socket/repository/repository.js';
 import type { GateRunId } from '../protocol/ids.js';
 import { everyVariant } from '../protocol/settings/branch-settings.js';
 import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
+import { accountOfFailure } from './account-of-failure.js';
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenGateRun } from './open-run.js';
@@ -52,9 +51,7 @@ export class Runners {
   readonly run: GateRunner = async (job, cancel) => {
     const outcome = await this.#withQuarantines({ ...job, otherSecretFiles: this.#secretFilesOf(job.project) }, cancel);
     if (outcome.state !== 'red' && outcome.state !== 'timeout') return outcome;
-    // A log that cannot be read changes no verdict.
-    const failureLines = await failureLinesIn(gateLogPath(this.#socket.broker.home, job.run)).catch(() => null);
-    return { ...outcome, failureLines };
+    return { ...outcome, failureLines: await accountOfFailure(this.#socket.broker, job, outcome) };
   };
 
   readonly #withQuarantines: GateRunner = async (given, cancel) => {
