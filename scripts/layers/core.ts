@@ -18,6 +18,7 @@ export const CORE = [
   ...inFolder('broker/tasks', 'tasks candidates'),
   ...inFolder('broker/gates', 'gate-runs'),
   ...inFolder('broker/flags', 'flag-answers'),
+  ...inFolder('broker/rules', 'auto-land rule-facts approve-by-rule'),
   ...inFolder('broker/settings', 'projects outages'),
   ...inFolder('broker/store', 'broker database trail changes'),
   ...inFolder('gate', 'definition'),

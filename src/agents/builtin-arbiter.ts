@@ -14,7 +14,7 @@ function approversOf(broker: Broker, { task: id, candidate }: Decision): string[
 }
 
 export function decisionsAwaiting(broker: Broker, arbiter: string): Decision[] {
-  return broker.all("SELECT * FROM decisions WHERE state = 'open' AND route = ? ORDER BY seq", arbiter);
+  return broker.all("SELECT * FROM decisions WHERE state = 'open' AND NOT untold AND route = ? ORDER BY seq", arbiter);
 }
 
 /** Approves a merge that has met a review rule, and passes everything else to people. */

@@ -34,6 +34,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Review and decide', 'thread', () => import('./commands/threads.js')),
   group('Review and decide', 'approve', () => import('./commands/approve.js')),
   group('Review and decide', 'decision authorize', () => import('./commands/decisions.js')),
+  group('Review and decide', 'rules', () => import('./commands/rules.js')),
   group('Land', 'land landing cancel retry queue', () => import('./commands/landings.js')),
   group('Land', 'gate', () => import('./commands/gate.js')),
   group('Land', 'worker', () => import('./commands/worker.js')),

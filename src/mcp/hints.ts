@@ -40,6 +40,8 @@ export const TOOL_COMMANDS: Record<string, [tool: OperationName | CheckoutTool, 
   'tag list': ['list_tags', 'project'],
   'worker list': ['list_workers'],
   roles: ['list_roles'],
+  'rules list': ['list_rules'],
+  'explain(?= T-)': ['explain_task', 'task'],
 };
 
 /** One word of a command: in a shell's quotes, or up to the punctuation of the sentence around it. */

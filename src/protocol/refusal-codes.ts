@@ -115,7 +115,7 @@ export const REFUSAL_CODES = {
   'self-approval': code(403, 'The resolver is an author of the work', 'Have someone who is not an author resolve it.'),
   'person-required': code(
     403,
-    'The change touches peoplePaths and no person resolved it',
+    'The change touches peoplePaths and no person resolved it, or the rule that approved it no longer holds',
     'Raise again; it goes to people.',
   ),
   'review-changes': code(

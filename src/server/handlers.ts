@@ -8,6 +8,7 @@ import { messageHandlers } from './handlers/messages.js';
 import { projectHandlers } from './handlers/projects.js';
 import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
+import { ruleHandlers } from './handlers/rules.js';
 import { runnerHandlers } from './handlers/runners.js';
 import { agentRunHandlers } from './handlers/runs.js';
 import { statusHandlers } from './handlers/status.js';
@@ -27,6 +28,7 @@ export const handlers: Handlers<OperationName> = {
   ...readingHandlers,
   ...threadHandlers,
   ...decisionHandlers,
+  ...ruleHandlers,
   ...landingHandlers,
   ...testHandlers,
   ...runnerHandlers,

@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import type { Server as TlsServer } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { playBuiltins } from '../agents/builtins.js';
+import { playRules } from '../agents/play-rules.js';
 import { superviseAgentRuns } from '../agents/supervisor.js';
 import { requireHome } from '../broker/settings/business-file.js';
 import { requireRecord } from '../broker/store/database.js';
@@ -119,7 +120,7 @@ export async function startService({
     await socket.begin(publicUrl ?? url, runners);
     stops.push(startPatrol(socket));
     stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, mirrors, name)));
-    stops.push(startNotifier(socket));
+    stops.push(playRules(socket), startNotifier(socket));
 
     // A certificate is for the public name, so with one even local commands go by that.
     const localUrl = (tls && publicUrl) ?? url;

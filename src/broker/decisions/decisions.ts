@@ -47,6 +47,9 @@ export interface Decision {
   overriddenBy: string | null;
   /** Whoever approved it, or waived its gate, has been revoked since. */
   lapsed: Flag;
+  /** The rule that is about to approve it, and whether its route has yet to be told of it. */
+  awaitedBy: string | null;
+  untold: Flag;
   raisedAt: string;
   resolvedAt: string | null;
 }

@@ -6,6 +6,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { normalizeTarget } from '../authority/authority.js';
 import type { AimedAction } from '../authority/classify.js';
 import { deliver } from '../messages/messages.js';
+import { likelyRule } from '../rules/rule-outlook.js';
 import { type Instance, peopleOf } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
@@ -115,6 +116,7 @@ export function raiseDecision(
       raisedBy: raiser.name,
       raisedByRole: raiser.role.name,
       raisedAt: now(),
+      untold: !!task && !!candidate && !!likelyRule(broker, task),
     });
     if (candidate) updateCandidate(broker, candidate, { retryAsked: 0, refusal: null });
     decisionEvent(broker, 'decision.raised', raiser.name, decision, {
@@ -123,7 +125,7 @@ export function raiseDecision(
       rule: routeRule,
       commit: input.commit,
     });
-    tellRoute(broker, decision);
+    if (!decision.untold) tellRoute(broker, decision);
     return decision;
   });
 }

@@ -5,6 +5,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { type Decision, findDecision } from '../decisions/decisions.js';
 import { decisionRequired } from '../decisions/decision-refusals.js';
 import { reviewStatus } from '../reviews/verdicts.js';
+import { brokenBounds } from '../rules/rule-facts.js';
 import { projectFor } from '../settings/projects.js';
 import { type Candidate, latestRound, pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
@@ -68,6 +69,7 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
     project,
     authors: authorsOf(broker, task),
     touchesPeoplePaths: touches(pathsOf(broker, candidate.id), project.peoplePaths),
+    brokenBounds: brokenBounds(broker, task, decision),
     reviews: reviewStatus(broker, task, candidate.id),
     base,
   });

@@ -24,6 +24,8 @@ export interface WorkFacts extends DecisionFacts {
   candidate: Candidate;
   authors: string[];
   touchesPeoplePaths: boolean;
+  /** Of the rule that approved, if one did. */
+  brokenBounds?: string[];
   reviews: ReviewStatus;
   /** `replaced`: the task that it is stacked on has landed, but without this base. */
   base: 'landed' | 'waiting' | 'replaced';
@@ -76,7 +78,9 @@ function judgeApprovers(facts: WorkFacts): Refusal | undefined {
       raiseAgain,
     );
   }
-  return undefined;
+  if (!facts.brokenBounds?.length) return undefined;
+  const message = `${resolver.name} approved ${decision.id}, and no longer holds (${facts.brokenBounds.join(', ')}).`;
+  return new Refusal('person-required', message, { ...raiseAgain, bounds: facts.brokenBounds });
 }
 
 function judgeReviews({ reviews, candidate }: WorkFacts): Refusal | undefined {

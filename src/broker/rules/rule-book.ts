@@ -2,8 +2,9 @@ import { OPERATOR, ruleResolver, SERVICE } from '../../protocol/ids.js';
 import type { RuleView } from '../../protocol/operations/rules.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 import type { AutoLandRule } from '../../protocol/settings/rule-settings.js';
-import { isAdministrator } from '../authority/classify.js';
+import { isAdministrator, requireAdministrator } from '../authority/classify.js';
 import { notify } from '../messages/messages.js';
+import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 
@@ -20,6 +21,11 @@ export function rulesIn({ autoLand = [], branches = {} }: ProjectSettings): Pick
     ...autoLand.map((rule) => ({ branch: null, rule })),
     ...Object.entries(branches).flatMap(([branch, own]) => (own.autoLand ?? []).map((rule) => ({ branch, rule }))),
   ];
+}
+
+export function requireRuleMaker(caller: Instance): Instance {
+  requireAdministrator(caller, 'Changing the rules');
+  return caller;
 }
 
 function administratorsOf({ business }: Broker): string[] {
@@ -74,7 +80,7 @@ function reasonFor(broker: Broker, { project, name, state, setBy }: StoredRule):
   return broker.column<string>(sql, state, project, '*', name, '*')[0] ?? null;
 }
 
-const LANDED = `SELECT count(*) AS landed, count(*) FILTER (julianday(endedAt) > julianday('now', '-1 day')) AS landedToday
+const LANDED = `SELECT count(*) AS landed, count(*) FILTER (WHERE julianday(endedAt) > julianday('now', '-1 day')) AS landedToday
   FROM decisions CROSS JOIN tasks ON tasks.id = task
   WHERE resolvedBy = ? AND decisions.state = 'consumed' AND tasks.project = ?`;
 

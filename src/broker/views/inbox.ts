@@ -68,7 +68,7 @@ function isFor(broker: Broker, caller: Instance, decision: Decision): boolean {
 
 function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
   return broker
-    .all<Decision>("SELECT * FROM decisions WHERE state = 'open' ORDER BY seq")
+    .all<Decision>("SELECT * FROM decisions WHERE state = 'open' AND NOT untold ORDER BY seq")
     .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
     .filter((decision) => isFor(broker, caller, decision))
     .map(({ id, action, target, task, candidate, raisedBy, question, raisedAt }) => {

@@ -11,6 +11,7 @@ import { hasEnded, latestLanding } from '../landing/landings.js';
 import { awaitedReviewers } from '../reviews/review-requests.js';
 import { countsFor, isOwnWork } from '../reviews/review-rules.js';
 import { type ReviewStatus, reviewStatus } from '../reviews/verdicts.js';
+import { outlooksOf, whyNoRule } from '../rules/rule-outlook.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { landerFor } from '../tasks/advance-task.js';
@@ -102,13 +103,21 @@ function refusalStage(broker: Broker, task: Task, candidate: Candidate): Progres
 function landingStage(broker: Broker, task: Task, candidate: Candidate): Progress {
   const { id } = task;
   const decision = latestMergeDecision(broker, id, candidate.id);
+  if (decision?.state === 'open' && decision.untold)
+    return at('decision', [SERVICE], `A rule approves it if its checks pass: landgate explain ${id}`);
   if (decision?.state === 'open') {
     const step = `Read it with landgate decision show ${decision.id}, then: landgate decision resolve ${decision.id} yes (or no)`;
     const resolver = resolverOf(broker, decision);
     const arbiter = broker.business.instances.get(resolver);
     const isAbsent = resolver !== HUMAN && !(arbiter && isInUse(broker, arbiter));
     const stage = at('decision', isAbsent ? [resolver, HUMAN] : [resolver], step, `landgate approve ${id}`);
-    return because(isAbsent ? `${resolver} has no token.` : undefined, { ...stage, excused: barred(broker, task) });
+    const outlooks = outlooksOf(broker, task);
+    const declined = outlooks.length > 0 && outlooks.every(({ misses }) => misses.length > 0);
+    const waiting = because(isAbsent ? `${resolver} has no token.` : undefined, {
+      ...stage,
+      excused: barred(broker, task),
+    });
+    return because(declined ? whyNoRule(outlooks) : undefined, waiting);
   }
   if (decision?.state === 'approved') {
     const holder = broker.business.instances.get(decision.raisedBy);

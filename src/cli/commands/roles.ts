@@ -4,6 +4,7 @@ import type { Output } from '../../protocol/client.js';
 import { command } from '../command.js';
 import { facts, indent, type Lines, table } from '../output.js';
 import { perform } from '../service.js';
+import { explainedTaskLines } from '../views/rules.js';
 
 function roleLines(role: Output<'list_roles'>['roles'][number]): Lines {
   return [
@@ -46,10 +47,13 @@ export function register(program: Command): void {
 
   command(
     program,
-    'explain <instance> <action> [target]',
-    'Name the rule that decides an action, and where a raise would go',
+    'explain <task-or-instance> [action] [target]',
+    'Say why a rule did or did not take a task; or what decides an action, and where a raise would go',
+    'explain T-1',
     'explain merge-gate git.merge.protected T-1',
-  ).action((instance: string, action: Action, target: string | undefined) =>
-    perform('explain_action', { instance, action, target }, explanationLines),
-  );
+  ).action((subject: string, action: Action | undefined, target: string | undefined, _options, self: Command) => {
+    if (action) return perform('explain_action', { instance: subject, action, target }, explanationLines);
+    if (!/^T-\d+$/i.test(subject)) self.error("error: missing required argument 'action', or name a task such as T-1");
+    return perform('explain_task', { task: subject }, explainedTaskLines);
+  });
 }

@@ -14,25 +14,32 @@ export interface Measured {
   size: ChangeSize;
   /** The paths of the base that the change edits, moves or deletes. */
   existing: string[];
+  /** Whether it changes a file whose lines git does not count. */
+  binary: boolean;
+  /** The mode, object and name of each changed file afterwards. */
+  results: string[];
 }
 
 const DIFFS = ['diff-tree', '--stdin', '--always', '-r', '-z', '--raw', '--numstat', '--find-renames'];
 
 /** One git measures them all. For each, it prints the commit, a raw entry for each file, and then each file's counts. */
-async function measure(gitDir: string, candidates: Candidate[]): Promise<Measured[]> {
+export async function measure(gitDir: string, candidates: Candidate[]): Promise<Measured[]> {
   const input = candidates.map(({ base, commit }) => `${commit} ${base}\n`).join('');
   const fields = await gitFields(gitDir, DIFFS, { input });
   let index = 0;
   return candidates.map(() => {
-    const measured: Measured = { size: { files: 0, added: 0, removed: 0 }, existing: [] };
+    const measured: Measured = { size: { files: 0, added: 0, removed: 0 }, existing: [], binary: false, results: [] };
     for (index++; fields[index]?.startsWith(':'); measured.size.files++) {
-      const letter = fields[index]?.split(' ')[4]?.charAt(0);
+      const [, mode, , object, status] = fields[index]?.split(' ') ?? [];
+      const letter = status?.charAt(0);
       if (letter !== 'A') measured.existing.push(fields[index + 1] ?? '');
       index += letter === 'R' ? 3 : 2;
+      measured.results.push(`${mode} ${object} ${fields[index - 1]}`);
     }
     for (let file = 0; file < measured.size.files; file++) {
       // A binary file has a dash for each count, and the two names of a moved one are fields of their own.
       const [added, removed, ...name] = fields[index]?.split('\t') ?? [];
+      measured.binary ||= added === '-';
       measured.size.added += Number(added) || 0;
       measured.size.removed += Number(removed) || 0;
       index += name.join('\t') ? 1 : 3;

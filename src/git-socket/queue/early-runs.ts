@@ -2,11 +2,14 @@ import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
 import { failuresOnTip } from '../../broker/gates/red-tip.js';
 import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
 import { projectFor, projectNamed } from '../../broker/settings/projects.js';
+import { ruleAwaiting } from '../../broker/rules/rule-outlook.js';
+import { ANY_EVENT } from '../../broker/store/changes.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
 import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
+import { taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../landing/base-state.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
@@ -27,10 +30,11 @@ const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
     AND (runs.id IS NULL OR runs.state = 'cancelled' OR digest != gates.value OR (tipRed AND NOT redTip))
   ORDER BY priority DESC, tasks.seq`;
 
-/** A branch that has early runs, and the digest of its gate. */
+/** A branch that has early runs, and the digest of its gate. Where `early` is off, only a rule causes one. */
 interface Gated {
   branch: Branch;
   digest: string;
+  early: boolean;
 }
 
 /**
@@ -52,8 +56,9 @@ export class EarlyRuns {
   async next(isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
     const { broker, project } = this.#repository;
     const gated = protectedBranches(broker, projectNamed(broker, project)).flatMap((branch) => {
-      const { gate } = projectFor(broker, project, branch.branch);
-      return runsEarly(gate) && gate.steps.length > 0 ? [{ branch, digest: gateDigest(gate) }] : [];
+      const { gate, autoLand } = projectFor(broker, project, branch.branch);
+      const early = runsEarly(gate);
+      return (early || autoLand) && gate.steps.length > 0 ? [{ branch, digest: gateDigest(gate), early }] : [];
     });
     if (gated.length === 0) return undefined;
     return (await this.#suspectTip(gated)) ?? this.#nextCandidate(gated, isIdle);
@@ -77,7 +82,11 @@ export class EarlyRuns {
     const { broker, project } = this.#repository;
     const { business } = broker;
     const digests = JSON.stringify(Object.fromEntries(gated.map(({ branch, digest }) => [branch.branch, digest])));
-    for (const due of await this.#passedOver.sift(broker.all<Due>(DUE, digests, project), business)) {
+    const wanted = broker.all<Due>(DUE, digests, project).filter(({ id }) => {
+      const task = taskById(broker, taskOf(id));
+      return gated.some(({ branch, early }) => early && branch.branch === task.into) || ruleAwaiting(broker, task);
+    });
+    for (const due of await this.#passedOver.sift(wanted, business)) {
       if (!isIdle()) break;
       const candidate = candidateById(broker, due.id);
       const paths = [due.id, candidate.stackedOn].flatMap((id) => (id ? pathsOf(broker, id) : []));
@@ -118,7 +127,10 @@ export class EarlyRuns {
     waits(null);
     const { state, run } = gateResultOf(broker, planned, Infinity);
     if (state === 'untested') return planned;
-    if (run) updateCandidate(broker, candidate.id, { gateRun: run.id });
+    if (run && run.id !== candidate.gateRun) {
+      updateCandidate(broker, candidate.id, { gateRun: run.id });
+      broker.changes.announce([ANY_EVENT]);
+    }
     return undefined;
   }
 }

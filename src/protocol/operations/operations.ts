@@ -7,6 +7,7 @@ import { messageOperations } from './messages.js';
 import { projectOperations } from './projects.js';
 import { readingOperations } from './reading.js';
 import { reviewOperations } from './reviews.js';
+import { ruleOperations } from './rules.js';
 import { runnerOperations } from './runners.js';
 import { agentRunOperations } from './runs.js';
 import { statusOperations } from './status.js';
@@ -25,6 +26,7 @@ export const operations = {
   ...readingOperations,
   ...threadOperations,
   ...decisionOperations,
+  ...ruleOperations,
   ...landingOperations,
   ...testOperations,
   ...runnerOperations,

@@ -7,6 +7,7 @@ import { queueOf } from '../../broker/landing/landings.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { setPaused } from '../../broker/landing/pause-branch.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
+import { switchRules } from '../../broker/rules/stop-rules.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { appendEvent } from '../../broker/store/trail.js';
@@ -36,6 +37,8 @@ export function recordRestore(
     );
     for (const id of revoked) revokeToken(broker, SERVICE, id);
     for (const instance of since.revokedInstances) lapseApprovals(broker, SERVICE, instance);
+    // A rule may have been suspended since, or the work that it would take refused.
+    if (broker.one('SELECT 1 FROM rules')) switchRules(broker, SERVICE, { on: false, reason: REASON });
     broker.run('DELETE FROM console_passes');
     return { voided: unspent.map(({ id }) => id), revoked };
   });

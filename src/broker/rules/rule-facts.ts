@@ -1,0 +1,62 @@
+import { needsSecret, neededSteps } from '../../protocol/settings/gate-definition.js';
+import { touches } from '../../protocol/globs.js';
+import { ruleOf, ruleResolver } from '../../protocol/ids.js';
+import type { AutoLandRule, RuleFacts } from '../../protocol/settings/rule-settings.js';
+import { runsOutside } from '../../protocol/settings/runner-settings.js';
+import type { Decision } from '../decisions/decisions.js';
+import { flagAnswers } from '../flags/flag-answers.js';
+import { isOwnWork } from '../reviews/review-rules.js';
+import { projectFor } from '../settings/projects.js';
+import type { Broker } from '../store/broker.js';
+import { latestRound, pathsOf } from '../tasks/candidates.js';
+import { authorsOf, type Task } from '../tasks/tasks.js';
+import { judgeRule } from './auto-land.js';
+
+/** A rule's landings of the last day, and its approvals on their way that were raised before a given decision. */
+const USED = `SELECT 1 FROM decisions CROSS JOIN tasks ON tasks.id = decisions.task
+  CROSS JOIN candidates ON candidates.id = decisions.candidate WHERE tasks.project = ? AND resolvedBy = ?
+  AND (decisions.state = 'consumed' AND julianday(endedAt) > julianday('now', '-1 day')
+    OR decisions.state = 'approved' AND decisions.seq < ?
+      AND (refusal IS NULL OR EXISTS (SELECT 1 FROM landings WHERE task = tasks.id AND endedSeq IS NULL)))`;
+const STANDING = 'SELECT state, setBy FROM rule_standing WHERE project = ? AND text = ?';
+const STOPPED = 'SELECT DISTINCT stoppedIn FROM stopped_work WHERE task = ? AND project = ?';
+const FROM_FORGE =
+  'SELECT 1 FROM task_commits CROSS JOIN upstream_commits USING ("commit") WHERE task = ? AND project = ?';
+
+/** What the record says of the task's latest round. `approved` is the decision, once the rule has approved it. */
+export function factsFor(broker: Broker, task: Task, rule: AutoLandRule, approved?: Decision): RuleFacts {
+  const project = projectFor(broker, task.project, task.into);
+  const { name, gate, peoplePaths } = project;
+  const { id, joins } = latestRound(broker, task);
+  const [paths, authors, flags] = [pathsOf(broker, id), authorsOf(broker, task), flagAnswers(broker, project, id)];
+  const { state = 'off', setBy = '' } = broker.one<Pick<RuleFacts, 'state' | 'setBy'>>(STANDING, name, rule) ?? {};
+  const steps = neededSteps(gate, paths);
+  return {
+    state,
+    setBy,
+    ownWork: isOwnWork({ name: setBy, person: true }, authors, project),
+    paths,
+    reserved: paths.filter((path) => touches([path], peoplePaths)),
+    untested: paths.filter((path) => neededSteps(gate, [path]).length === 0),
+    lines: broker.column<number | null>('SELECT lines FROM change_sizes WHERE candidate = ?', id)[0] ?? null,
+    authors: authors.map((author) => ({
+      name: author,
+      role: broker.business.instances.get(author)?.role.name ?? null,
+    })),
+    landedToday: broker.column(USED, name, ruleResolver(rule.name), approved?.seq ?? Infinity).length,
+    needsSecrets: needsSecret(gate, steps) || (steps.length > 0 && runsOutside(gate)),
+    fromForge: !!broker.one(FROM_FORGE, task.id, name),
+    joinsBranch: joins.length > 0,
+    stoppedIn: broker.column(STOPPED, task.id, name),
+    flags: flags.raised,
+    unanswered: [...flags.pending, ...flags.unanswered],
+  };
+}
+
+/** If a rule approved the decision: the bounds that it breaks, as the rule and the facts now stand. */
+export function brokenBounds(broker: Broker, task: Task, decision: Decision): string[] {
+  const name = ruleOf(decision.resolvedBy);
+  if (!name) return [];
+  const rule = projectFor(broker, task.project, task.into).autoLand?.find((one) => one.name === name);
+  return rule ? judgeRule(rule, factsFor(broker, task, rule, decision)).map(({ bound }) => bound) : ['removed'];
+}

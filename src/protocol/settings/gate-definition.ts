@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { splitGlobs, touches } from '../globs.js';
+import type { EnvValue, GateSettings, GateStep, JobSettings } from './gate-settings.js';
+import { runsOutside, WORKFLOW_PATHS } from './runner-settings.js';
+
+/** The steps that a change to these paths calls for. */
+export function neededSteps(gate: GateSettings, paths: string[]): GateStep[] {
+  return gate.steps.filter((step) => !step.paths || touches(paths, step.paths));
+}
+
+/** The gate as one job has it, or with no job as the plain steps do. */
+export function gateOfJob({ jobs: _jobs, ...gate }: GateSettings, job?: JobSettings): GateSettings {
+  return job ? { ...gate, steps: job.steps } : gate;
+}
+
+/** The globs of all that a job sees. Both its key and its checkout are made from these. */
+export function inputsOf(gate: GateSettings, { inputs }: JobSettings): string[] {
+  return runsOutside(gate) ? [...new Set([...splitGlobs(inputs).taken, ...inputs, ...WORKFLOW_PATHS])] : inputs;
+}
+
+export function isSecret(value: EnvValue): boolean {
+  return typeof value !== 'string' && value.secret;
+}
+
+export function needsSecret(gate: GateSettings, steps: GateStep[]): boolean {
+  if (steps.length === 0) return false;
+  const values = [gate, ...steps].flatMap(({ env }) => Object.values(env ?? {}));
+  return values.some(isSecret) || (gate.copyFiles ?? []).some((file) => file.secret);
+}
+
+export function runsEarly(gate: GateSettings): boolean {
+  return gate.early ?? (gate.sandbox !== 'none' && !runsOutside(gate));
+}
+
+/** Names a gate's definition. It leaves out the settings that only decide when runs happen, and the order of keys. */
+export function gateDigest(gate: GateSettings): string {
+  const { slots: _slots, batch: _batch, early: _early, reuse: _reuse, maxCacheMegabytes: _most, ...definition } = gate;
+  return createHash('sha256').update(JSON.stringify(definition, sortKeys)).digest('hex');
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));
+}
