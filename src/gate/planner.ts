@@ -23,7 +23,7 @@ export function planChain(chain: LinkResult[], { batch, slots }: { batch: number
 }
 
 /** A green covers at most `batch` links, and a waiver only its own. */
-function landable(chain: LinkResult[], batch: number): number {
+export function landable(chain: LinkResult[], batch: number): number {
   let count = 0;
   for (const [index, result] of chain.entries()) {
     const covers = result === 'green' ? batch : result === 'waived' ? 1 : 0;

@@ -9,6 +9,10 @@ export interface LandedMember {
   commit: CommitId;
   /** The green run that covers it; null when no step applied or a person waived the gate. */
   gateRun: GateRunId | null;
+  /** The same for each job that it needs. `gateRun` is that of the plain steps. */
+  jobRuns?: GateRunId[];
+  /** Only a person's waiver let it do without one of them. */
+  waiverUsed?: boolean;
 }
 
 export interface Move {

@@ -9,6 +9,7 @@ export function gateRunView(run: GateRun): GateRunView {
     project,
     branch,
     purpose,
+    job: run.job,
     candidate,
     commit,
     state,

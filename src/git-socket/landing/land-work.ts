@@ -77,7 +77,7 @@ export async function landLinks(
     if (permit.task.title !== landing.title) return {};
     permits.push(permit);
   }
-  const cleared = clearanceOf(lock, links, permits);
+  const cleared = await clearanceOf(repository.gitDir, lock, links, permits);
   if (!cleared || branch.paused || links[0]?.parent !== branch.tip) return {};
 
   const members = await signLandings(repository, pins, branch, cleared).catch(keepRefusal);

@@ -1,4 +1,3 @@
-import { decisionById } from '../../broker/decisions/decisions.js';
 import { type Branch, branchOf } from '../../broker/landing/branches.js';
 import { type Landing, landingById, type QueuedLanding, queueOf } from '../../broker/landing/landings.js';
 import { newsOfQueue, showGating } from '../../broker/landing/queue-progress.js';
@@ -6,42 +5,44 @@ import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import type { Business } from '../../broker/settings/business.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import { addPaths, pathsOf } from '../../broker/tasks/candidates.js';
-import { type LinkResult, planChain } from '../../gate/planner.js';
+import { type JobOfLink, planQueue } from '../../gate/job-planner.js';
+import { afterPassing, type Standings } from '../../gate/passing.js';
 import { GitFailure } from '../../git/git-failure.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { GateSettings } from '../../protocol/settings/gate-settings.js';
-import { type GateResult, gateResultOf, type PlannedGateRun, planChainRuns } from '../landing/clearance.js';
+import { type PlannedGateRun, planChainRuns } from '../landing/clearance.js';
 import { noticeDrift } from '../landing/drift.js';
 import { landFront, staysQueued } from '../landing/under-lock.js';
 import { diskFull } from '../repository/disk-full.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
+import { type AssessedLink, type AssessedNeed, assessChain, mustFollow, overlapsIn, type PlannedLink } from './assess-chain.js';
 import { blame } from './blame.js';
 import { Chain, type Link } from './chain.js';
 
 const REF_UPDATE_TRIES = 3;
 const UNGATED_BATCH = 32;
+/** Where there are jobs, a landing this far back can still pass. Each pass builds the chain again. */
+const PASSING_REACH = 32;
 
 /** How far ahead the chain is built: as far as the planner could want to test. */
-function chainLength({ steps, slots, batch }: GateSettings): number {
+function chainLength({ steps, jobs = [], slots, batch }: GateSettings): number {
+  if (jobs.length > 0) return Math.max(PASSING_REACH, 2 * slots * batch);
   return steps.length === 0 ? UNGATED_BATCH : 2 * slots * batch;
 }
 
-export interface AssessedLink {
-  link: Link;
-  planned: PlannedGateRun;
-  gateResult: GateResult;
-  result: LinkResult;
-}
-
-/** One branch's part of the queue step. All that it keeps in memory can be made again from the record. */
+/** One branch's part of the queue step. All that it keeps in memory can be made again from the record, or lost. */
 export class BranchQueue {
   readonly chain: Chain;
+  /** The last plan turned down a pass that may pay later. */
+  dependsOnTime = false;
   readonly #repository: Repository;
   readonly #name: string;
   readonly #pins: Pins;
   readonly #failedUpdates = new Map<LandingId, number>();
+  #standings: Standings = new Map();
+  #planned: { business: Business; shape: string; links: PlannedLink[] } | undefined;
   /** How things stood when the landings last passed `checkLand`. No promise rests on it: that runs again before a move. */
   #checked: { business: Business; epoch: number; news: Map<LandingId, number> } | undefined;
 
@@ -57,7 +58,10 @@ export class BranchQueue {
     const { broker, project } = this.#repository;
     const branch = branchOf(broker, project, this.#name);
     const landings = queueOf(broker, project, this.#name);
+    this.dependsOnTime = false;
     if (landings.length === 0) {
+      this.#planned = undefined;
+      this.#standings = new Map();
       this.chain.clear();
       this.#failedUpdates.clear();
       return [];
@@ -65,34 +69,51 @@ export class BranchQueue {
     if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
     if (branch.paused) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
-    await this.chain.rebuild(branch.tip, landings, chainLength(projectFor(broker, project, this.#name).gate));
+    await this.chain.rebuild(branch.tip, this.inOrder(landings), chainLength(projectFor(broker, project, this.#name).gate));
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
     if (stuck?.refusal) return this.#refuse(stuck.landing, stuck.refusal).then(() => 'again');
     const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));
     if (widened.length > 0) return this.#widen(widened).then(() => 'again');
-    return this.#follow(branch);
+    await this.#planRuns();
+    return this.#follow(branch, landings);
   }
 
-  assess(): AssessedLink[] {
+  /** The queue as it stands after the passing so far. */
+  inOrder(queue: QueuedLanding[]): QueuedLanding[] {
+    return afterPassing(queue, this.#standings, mustFollow);
+  }
+
+  assess(queue: QueuedLanding[]): AssessedLink[] {
     const { broker, project } = this.#repository;
-    const plannedRuns = planChainRuns(projectFor(broker, project, this.#name), this.chain.links);
-    return this.chain.links.map((link, index) => {
-      const planned = plannedRuns[index] as PlannedGateRun;
-      const gateResult = gateResultOf(broker, planned, link.landing.queuedSeq);
-      const waived = gateResult.state !== 'green' && decisionById(broker, link.landing.decision).waiveGate;
-      return { link, planned, gateResult, result: waived ? 'waived' : gateResult.state };
-    });
+    return assessChain(broker, project, this.#planned?.links ?? [], queue);
   }
 
-  /** Marks each landing with the nearest run that includes it. */
+  /** Marks each landing with the nearest run that includes it, of the first of its jobs that has one. */
   showProgress(): void {
+    const { broker, project } = this.#repository;
     const runs = new Map<LandingId, GateRunId>();
-    let nearest: GateRunId | undefined;
-    for (const { link, result, gateResult } of this.assess().reverse()) {
-      if (result === 'running') nearest = gateResult.run?.id;
-      if (nearest) runs.set(link.landing.id, nearest);
+    const nearest = new Map<string | null, GateRunId>();
+    for (const { id, needs } of this.assess([]).reverse()) {
+      for (const { job, result, run } of needs) if (result === 'running' && run) nearest.set(job, run.id);
+      const own = needs.find(({ result }) => result === 'running')?.run?.id;
+      const shown = own ?? needs.map(({ job }) => nearest.get(job)).find(Boolean);
+      if (shown) runs.set(id, shown);
     }
-    showGating(this.#repository.broker, this.#repository.project, this.#name, runs);
+    showGating(broker, project, this.#name, runs);
+  }
+
+  /** Works out the keys, unless the chain and the settings are as they were. */
+  async #planRuns(): Promise<void> {
+    const { broker, project, gitDir } = this.#repository;
+    const { business } = broker;
+    const { links, parked } = this.chain;
+    const shape = [...links, ...parked].map(({ landing }, index) => `${landing.id} ${landing.priority} ${links[index]?.commit}`).join();
+    if (this.#planned?.business === business && this.#planned.shape === shape) return;
+    const settings = projectFor(broker, project, this.#name);
+    const runs = await planChainRuns(gitDir, settings, links);
+    const overlaps = settings.gate.jobs?.length ? overlapsIn(broker, this.chain) : [];
+    const planned = links.map((link, index) => ({ link, runs: runs[index] ?? [], overlaps: overlaps[index] ?? [] }));
+    this.#planned = { business, shape, links: planned };
   }
 
   /** Refuses those that would no longer pass `checkLand`, so that none waits or is gated in vain. */
@@ -126,19 +147,27 @@ export class BranchQueue {
     await this.#sweep(links.map(({ landing }) => landing));
   }
 
-  async #follow(branch: Branch): Promise<PlannedGateRun[] | 'again'> {
-    const assessed = this.assess();
-    const { gate } = projectFor(this.#repository.broker, branch.project, branch.branch);
-    const plan = planChain(
-      assessed.map(({ result }) => result),
-      gate,
-    );
+  async #follow(branch: Branch, queue: QueuedLanding[]): Promise<PlannedGateRun[] | 'again'> {
+    const { broker } = this.#repository;
+    if (this.#planned?.business !== broker.business) return 'again';
+    const assessed = this.assess(queue);
+    const plan = planQueue(assessed, this.#standings, projectFor(broker, branch.project, branch.branch).gate);
+    [this.#standings, this.dependsOnTime] = [plan.standings, plan.dependsOnTime];
+    if (plan.reorders) return 'again';
     if (plan.land > 0) return this.#land(this.chain.links.slice(0, plan.land)).then(() => 'again');
     if (await this.#sweepChanged(branch)) return 'again';
-    const blamed = plan.blame === null ? undefined : assessed[plan.blame];
-    if (!blamed?.gateResult.run) return plan.test.flatMap((index) => assessed[index]?.planned ?? []);
-    const tipRun = await blame(this.#repository, branch, blamed.link, blamed.gateResult.run);
-    return tipRun ? [tipRun] : 'again';
+
+    const find = ({ id, job }: JobOfLink): (AssessedNeed & { link: Link })[] =>
+      assessed.flatMap(({ link, needs }) =>
+        link.landing.id === id ? needs.filter((need) => need.job === job).map((need) => ({ ...need, link })) : [],
+      );
+    const wanted: PlannedGateRun[] = [];
+    for (const { link, run } of plan.blame.flatMap(find)) {
+      const tipRun = run && (await blame(this.#repository, branch, link, run));
+      if (!tipRun) return 'again';
+      wanted.push(tipRun);
+    }
+    return [...wanted, ...plan.test.flatMap(find).map(({ planned }) => planned)];
   }
 
   async #land(links: Link[]): Promise<void> {

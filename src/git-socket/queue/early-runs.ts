@@ -1,5 +1,6 @@
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
-import { failuresOnTip } from '../../broker/gates/red-tip.js';
+import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
+import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
 import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
 import { projectFor, projectNamed } from '../../broker/settings/projects.js';
 import { ruleAwaiting } from '../../broker/rules/rule-outlook.js';
@@ -11,13 +12,15 @@ import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
 import { taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { everyStep } from '../../protocol/settings/gate-settings.js';
 import { baseState } from '../landing/base-state.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { planTipCheck } from './blame.js';
 import { type Due, PassedOver } from './passed-over.js';
-import { planCandidateRun, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import { planCandidateRuns, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import { isOfCurrentGate } from './schedule.js';
 
 /** The latest rounds of open tasks outside the queue, where no run still says something about them. */
 const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
@@ -27,7 +30,8 @@ const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
   LEFT JOIN gate_runs AS runs ON runs.id = candidates.gateRun
   WHERE tasks.state = 'open' AND tasks.project = ? AND tip NOT NULL
     AND NOT EXISTS (SELECT 1 FROM landings WHERE task = tasks.id AND endedSeq IS NULL)
-    AND (runs.id IS NULL OR runs.state = 'cancelled' OR digest != gates.value OR (tipRed AND NOT redTip))
+    AND (runs.id IS NULL OR runs.state = 'cancelled' OR (tipRed AND NOT redTip) OR gates.value !=
+      coalesce((SELECT digest FROM candidate_runs WHERE candidate = candidates.id), runs.digest))
   ORDER BY priority DESC, tasks.seq`;
 
 /** A branch that has early runs, and the digest of its gate. Where `early` is off, only a rule causes one. */
@@ -38,8 +42,8 @@ interface Gated {
 }
 
 /**
- * Finds work for spare slots. Each submitted candidate gets one run for each definition of the gate, and another once
- * a tip that failed it is mended.
+ * Finds work for spare slots. Each submitted candidate gets one run of its jobs for each definition of the gate, and
+ * another once a tip that failed it is mended.
  */
 export class EarlyRuns {
   readonly #repository: Repository;
@@ -53,32 +57,35 @@ export class EarlyRuns {
   }
 
   /** It stops looking once the queue has something else to do, so that no landing waits behind the search. */
-  async next(isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
+  async next(isIdle: () => boolean): Promise<PlannedGateRun[] | undefined> {
     const { broker, project } = this.#repository;
     const gated = protectedBranches(broker, projectNamed(broker, project)).flatMap((branch) => {
       const { gate, autoLand } = projectFor(broker, project, branch.branch);
       const early = runsEarly(gate);
-      return (early || autoLand) && gate.steps.length > 0 ? [{ branch, digest: gateDigest(gate), early }] : [];
+      return (early || autoLand) && everyStep(gate).length > 0 ? [{ branch, digest: gateDigest(gate), early }] : [];
     });
     if (gated.length === 0) return undefined;
     return (await this.#suspectTip(gated)) ?? this.#nextCandidate(gated, isIdle);
   }
 
   /** A red early run keeps its candidate out of the queue, so no landing would ever find out that the tip is red. */
-  async #suspectTip(gated: Gated[]): Promise<PlannedGateRun | undefined> {
-    const { broker, gitDir } = this.#repository;
-    for (const { branch, digest } of gated) {
-      const [latest, ...earlier] = failuresOnTip(broker, branch).filter((run) => run.digest === digest);
-      const alike = earlier.find(({ failedStep }) => failedStep === latest?.failedStep);
-      if (!latest || !alike || !branch.tip) continue;
-      const planned = await planTipCheck(gitDir, latest, branch.tip);
-      const since = Number(alike.endedSeq);
-      if (gateResultOf(broker, planned, since, since).state === 'untested') return planned;
+  async #suspectTip(gated: Gated[]): Promise<PlannedGateRun[] | undefined> {
+    const { broker, gitDir, project } = this.#repository;
+    for (const { branch } of gated) {
+      const failures = failuresOnTip(broker, branch).filter((run) => isOfCurrentGate(projectNamed(broker, project), run));
+      for (const job of new Set(failures.map((run) => run.job))) {
+        const [latest, ...earlier] = failures.filter((run) => run.job === job);
+        const alike = latest && earlier.find((run) => failAlike(run, latest));
+        if (!latest || !branch.tip || (!alike && job === null)) continue;
+        const planned = await planTipCheck(gitDir, latest, branch.tip);
+        const since = alike?.endedSeq ?? 0;
+        if (gateResultOf(broker, planned, since, since).state === 'untested') return [planned];
+      }
     }
     return undefined;
   }
 
-  async #nextCandidate(gated: Gated[], isIdle: () => boolean): Promise<PlannedGateRun | undefined> {
+  async #nextCandidate(gated: Gated[], isIdle: () => boolean): Promise<PlannedGateRun[] | undefined> {
     const { broker, project } = this.#repository;
     const { business } = broker;
     const digests = JSON.stringify(Object.fromEntries(gated.map(({ branch, digest }) => [branch.branch, digest])));
@@ -103,7 +110,7 @@ export class EarlyRuns {
     return undefined;
   }
 
-  async #planFor(round: Round): Promise<PlannedGateRun | Refusal | undefined> {
+  async #planFor(round: Round): Promise<PlannedGateRun[] | Refusal | undefined> {
     const { task, candidate } = round;
     const { broker, project } = this.#repository;
     const waits = (why: string | null): undefined => {
@@ -113,7 +120,7 @@ export class EarlyRuns {
     if (bringsOutsideCode(broker, task) && !isReviewed(broker, task, candidate))
       return waits('for an approval, since the code comes from outside');
     if ((await baseState(this.#repository, task, [])) !== 'landed') return waits('for the work under it to land');
-    const planned = await planCandidateRun(this.#repository, this.#pins, round, 'early');
+    const planned = await planCandidateRuns(this.#repository, this.#pins, round, 'early');
     if (planned instanceof Refusal) {
       // A merge that git could not carry out is no fault of the change.
       if (planned.code !== 'merge-failed') reportObstacle(broker, candidate.id, planned);
@@ -125,10 +132,11 @@ export class EarlyRuns {
     if (mayRewriteOutsideGate(broker, projectFor(broker, project, task.into), round))
       return waits("for a person's approval, since it changes peoplePaths and the gate runs on an outside CI");
     waits(null);
-    const { state, run } = gateResultOf(broker, planned, Infinity);
-    if (state === 'untested') return planned;
-    if (run && run.id !== candidate.gateRun) {
-      updateCandidate(broker, candidate.id, { gateRun: run.id });
+    const results = planned.map((each) => gateResultOf(broker, each, Infinity));
+    if (results.some(({ state }) => state === 'untested')) return planned;
+    const runs = results.flatMap(({ run }) => run ?? []);
+    if (runs.length > 0) {
+      keepAsOwnRuns(broker, candidate.id, gateDigest(projectFor(broker, project, task.into).gate), runs);
       broker.changes.announce([ANY_EVENT]);
     }
     return undefined;

@@ -9,11 +9,12 @@ import type { Candidate } from '../../broker/tasks/candidates.js';
 import { pathsOf } from '../../broker/tasks/candidates.js';
 import type { Task } from '../../broker/tasks/tasks.js';
 import { needsSecret } from '../../gate/definition.js';
+import { jobNamed } from '../../gate/jobs.js';
 import { touches } from '../../protocol/globs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { runsOutside } from '../../protocol/settings/runner-settings.js';
-import { type PlannedGateRun, planGateRun } from '../landing/clearance.js';
+import { type PlannedGateRun, planJobRuns, planPlainRun } from '../landing/clearance.js';
 import type { LandingCommit } from '../landing/landing-commit.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
@@ -37,14 +38,18 @@ export function isReviewed(broker: Broker, task: Task, { id }: Candidate): boole
   return met && (needsPerson ? personAgreed : decided || approvals.length > 0);
 }
 
-export function lacksSecrets({ gate }: Project, { reviewed, stepNames }: PlannedGateRun): boolean {
-  return (
-    !reviewed &&
-    needsSecret(
-      gate,
-      gate.steps.filter(({ name }) => stepNames.includes(name)),
-    )
-  );
+export function lacksSecrets({ gate }: Project, planned: PlannedGateRun[]): boolean {
+  return planned.some(({ reviewed, job, stepNames }) => {
+    const steps = (jobNamed(gate, job) ?? gate).steps.filter(({ name }) => stepNames.includes(name));
+    return !reviewed && needsSecret(gate, steps);
+  });
+}
+
+/** The gate runs that a change calls for, or with no change all of them. If that is none, it is one with no steps. */
+export async function planGateRuns(...[gitDir, project, subject, change]: Parameters<typeof planJobRuns>): Promise<PlannedGateRun[]> {
+  const plain = planPlainRun(project, subject, change?.paths);
+  const jobs = await planJobRuns(gitDir, project, subject, change);
+  return plain.stepNames.length === 0 && jobs.length > 0 ? jobs : [plain, ...jobs];
 }
 
 /** An outside CI takes its workflow from the commit, and a rewritten one could read the token that declares runs green. */
@@ -58,14 +63,14 @@ export function mayRewriteOutsideGate(
   );
 }
 
-/** The gate run of a candidate on its branch's tip, after the rounds `under` it, lowest first. */
-export async function planCandidateRun(
+/** The gate runs of a candidate on its branch's tip, after the rounds `under` it, lowest first. */
+export async function planCandidateRuns(
   { broker, gitDir, project }: Repository,
   pins: Pins,
   round: Round,
   purpose: 'early' | 'try',
   under: Round[] = [],
-): Promise<PlannedGateRun | Refusal> {
+): Promise<PlannedGateRun[] | Refusal> {
   const { into } = round.task;
   const tip = tipOf(branchOf(broker, project, into));
   const build = ({ task, candidate }: Round, parent: CommitId): Promise<LandingCommit | Refusal> =>
@@ -89,5 +94,6 @@ export async function planCandidateRun(
     tree: top.tree,
   };
   const paths = [...below, top].flatMap((built) => built.paths);
-  return planGateRun(projectFor(broker, project, into), { ...subject, reviewed, stacked: under.length > 0 }, paths);
+  const stacked = under.length > 0;
+  return planGateRuns(gitDir, projectFor(broker, project, into), { ...subject, reviewed, stacked }, { parent: tip, paths });
 }

@@ -1,14 +1,17 @@
 import { flakySteps, gateRunsIn, usualGateSeconds } from '../../broker/gates/gate-history.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
-import { protectedBranches } from '../../broker/landing/branches.js';
+import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
 import { queueOf } from '../../broker/landing/landings.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { branchView } from '../../broker/views/branch-view.js';
 import { gateRunView } from '../../broker/views/gate-run-view.js';
 import { landingView } from '../../broker/views/landing-view.js';
+import { estimateLandings } from '../../gate/estimates.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { settingsFor } from '../../protocol/settings/branch-settings.js';
+import type { BranchQueue } from './branch-queue.js';
+import { jobsOf, linksToShow, type QueueEntry, resultOf, type ShownLink } from './landing-jobs.js';
 import type { Queue } from './queue.js';
 
 type ProjectQueue = Output<'show_queue'>['projects'][number];
@@ -21,26 +24,42 @@ function estimate({ gate }: Project, usual: number | null, place: number, first:
   return Math.ceil(Math.ceil((place + 1) / (gate.slots * gate.batch)) * usual - Math.min(elapsed, usual));
 }
 
+function chainView(broker: Broker, project: Project, branch: Branch, branchQueue: BranchQueue | undefined): QueueEntry[] {
+  const { name, gate } = project;
+  const queued = queueOf(broker, name, branch.branch);
+  const landings = branchQueue?.inOrder(queued) ?? queued;
+  const links = linksToShow(broker, project, landings, branchQueue?.assess(queued) ?? []);
+  const first = links.flatMap(({ needs }) => needs).find(({ result }) => result === 'running')?.run;
+  const usual = usualGateSeconds(broker, name, null);
+  const estimates = gate.jobs?.length
+    ? estimateLandings(links, gate)
+    : links.map((_, place) => estimate(project, usual, place, first));
+  const places = new Map(landings.map((landing, place) => [landing, place]));
+  return landings.map((queuedLanding, place) => {
+    const { stackedOn: _stackedOn, title, priority, ...landing } = queuedLanding;
+    const link = links[place] as ShownLink;
+    const parked = branchQueue?.chain.parked.some((entry) => entry.landing.id === landing.id);
+    const isBuilt = branchQueue?.chain.links.some((entry) => entry.landing.id === landing.id);
+    const seniors = gate.jobs?.length ? queued.slice(0, queued.indexOf(queuedLanding)) : [];
+    return {
+      ...landingView(landing),
+      title,
+      priority,
+      result: parked ? 'parked' : isBuilt ? resultOf(link) : 'untested',
+      estimateSeconds: branch.paused || parked ? null : (estimates[place] ?? null),
+      ...jobsOf(project, queuedLanding, link),
+      passed: seniors.filter((senior) => Number(places.get(senior)) > place).map(({ id }) => id),
+    };
+  });
+}
+
 export function queueView(broker: Broker, project: Project, queue: Queue): ProjectQueue {
   const { name, gate } = project;
   const gateSeconds = usualGateSeconds(broker, name);
-  const branches = protectedBranches(broker, project).map((branch) => {
-    const branchQueue = queue.branches.get(branch.branch);
-    const assessed = branchQueue?.assess() ?? [];
-    const first = assessed.find(({ result }) => result === 'running')?.gateResult.run;
-    const chain = queueOf(broker, name, branch.branch).map(
-      ({ stackedOn: _stackedOn, title, priority, ...landing }, place) => {
-        const parked = branchQueue?.chain.parked.some((entry) => entry.landing.id === landing.id);
-        const result = parked
-          ? ('parked' as const)
-          : (assessed.find(({ link }) => link.landing.id === landing.id)?.result ?? 'untested');
-        const estimateSeconds =
-          branch.paused || parked ? null : estimate(settingsFor(project, branch.branch), gateSeconds, place, first);
-        return { ...landingView(landing), title, priority, result, estimateSeconds };
-      },
-    );
-    return { ...branchView(branch), chain };
-  });
+  const branches = protectedBranches(broker, project).map((branch) => ({
+    ...branchView(branch),
+    chain: chainView(broker, settingsFor(project, branch.branch), branch, queue.branches.get(branch.branch)),
+  }));
   const running = gateRunsIn(broker, name, 'running').reverse().map(gateRunView);
   return {
     project: name,

@@ -1,23 +1,26 @@
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { insertGateRun } from '../../broker/gates/record-gate-run.js';
 import { openIntent } from '../../broker/landing/intents.js';
 import { queueOf } from '../../broker/landing/landings.js';
 import { branchesWithQueue } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
-import { projectNamed } from '../../broker/settings/projects.js';
+import { projectFor, projectNamed } from '../../broker/settings/projects.js';
+import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
-import type { CommitId } from '../../protocol/ids.js';
+import { type CommitId, SERVICE } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { PlannedGateRun } from '../landing/clearance.js';
+import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStaleTries, isOfCurrentGate, type SlotRequest, schedule } from './schedule.js';
+import { dropStale, isOfCurrentGate, runsForNewRounds, type SlotRequest, schedule } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;
+const SECOND_LOOK_MS = 2000;
 
 /** A project's queue: one repeatable step over stored rows, run whenever the record says that something happened. */
 export class Queue {
@@ -31,6 +34,8 @@ export class Queue {
   /** The branches that have had a slot, least recently first. That breaks ties for the next one. */
   #served: string[] = [];
   #tries: SlotRequest[] = [];
+  #early: SlotRequest[] = [];
+  #secondLook: NodeJS.Timeout | undefined;
   #due = false;
   #closed = false;
   #stepping: Promise<void> | undefined;
@@ -50,11 +55,28 @@ export class Queue {
     if (!this.#closed) this.#stepping ??= this.#stepWhileDue();
   }
 
-  /** Stores a run that someone asked for. It starts when its turn for a slot comes. */
-  ask(actor: string, planned: PlannedGateRun): GateRun {
-    const waiting = insertGateRun(this.#repository.broker, actor, planned);
-    this.#tries.push({ planned, waiting });
-    return waiting;
+  /**
+   * Stores the runs that test one commit, apart from those for which a run is `known`. Each starts when its turn for a
+   * slot comes, which for an early run is when no other wants it.
+   */
+  ask(actor: string, planned: PlannedGateRun[], known: (planned: PlannedGateRun) => GateRun | undefined): GateRun[] {
+    const { broker, project } = this.#repository;
+    const requests: SlotRequest[] = [];
+    const stored = broker.atomically(() => {
+      const runs = planned.map((each) => {
+        const found = known(each);
+        const run = found ?? insertGateRun(broker, actor, each);
+        if (!found) requests.push({ planned: each, waiting: run });
+        return run;
+      });
+      // The result of a stack may be its base's doing, so it is not kept as the candidate's own.
+      const [first] = planned;
+      if (first?.candidate && !first.stacked)
+        keepAsOwnRuns(broker, first.candidate, gateDigest(projectFor(broker, project, first.branch).gate), runs);
+      return runs;
+    });
+    for (const request of requests) (request.planned.purpose === 'try' ? this.#tries : this.#early).push(request);
+    return stored;
   }
 
   /** Ends the gate runs. The landings stay queued for the next start. */
@@ -72,7 +94,7 @@ export class Queue {
       await this.#step().catch(async (error: unknown) => {
         this.#repository.log.error({ err: error, project: this.#repository.project }, 'the queue step failed');
         // A write that failed has woken the queue too. Without the pause, a full disk would keep all else from running.
-        await setTimeout(RETRY_MS);
+        await sleep(RETRY_MS);
         this.#due = true;
       });
     } while (this.#due && !this.#closed);
@@ -114,32 +136,44 @@ export class Queue {
     if (this.#closed) return;
     await this.#fillSlots(inTurn.map((name) => requests.get(name) ?? []));
     if (failures.size > 0) throw [...failures.values()][0];
+    clearTimeout(this.#secondLook);
+    if ([...this.branches.values()].some(({ dependsOnTime }) => dependsOnTime))
+      this.#secondLook = setTimeout(() => this.wake(), SECOND_LOOK_MS).unref();
     await this.pins.tidy(() => this.#commitsInUse());
   }
 
   #commitsInUse(): CommitId[] {
     const links = [...this.branches.values()].flatMap(({ chain }) => chain.links);
-    const runs = [...this.#slots.live.map(({ run }) => run), ...this.#tries.map(({ planned }) => planned)];
+    const runs = [...this.#slots.live.map(({ run }) => run), ...[...this.#tries, ...this.#early].map(({ planned }) => planned)];
     return [...links, ...runs].map(({ commit }) => commit);
   }
 
   async #fillSlots(requests: SlotRequest[][]): Promise<void> {
     const { broker, project: name } = this.#repository;
+    const spared = await runsForNewRounds(this.#repository, this.#slots);
+    if (this.#closed) return;
     const project = projectNamed(broker, name);
     // A run must test what its digest says, and the gate may have been reloaded since these were planned.
     const isCurrent = (planned: PlannedGateRun): boolean => isOfCurrentGate(projectNamed(broker, name), planned);
     if (!requests.flat().every(({ planned }) => isCurrent(planned))) return this.wake();
 
-    this.#tries = dropStaleTries(broker, project, this.#tries);
-    const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...requests]);
+    this.#tries = dropStale(broker, project, this.#tries);
+    const { started, spare } = schedule(broker, project, this.#slots, [this.#tries, ...requests], spared);
     this.#tries = this.#tries.filter((request) => !started.includes(request));
     for (const { planned } of started)
       this.#served = [...this.#served.filter((name) => name !== planned.branch), planned.branch];
     for (const queue of this.branches.values()) queue.showProgress();
+    this.#early = dropStale(broker, project, this.#early);
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
     const isIdle = (): boolean => !this.#due && !this.#closed;
-    const early = spare > 0 && isIdle() ? await this.#earlyRuns.next(isIdle) : undefined;
-    if (early && isCurrent(early) && !this.#closed) this.#slots.start(early);
+    if (spare === 0 || !isIdle()) return;
+    const found = this.#early.length === 0 ? await this.#earlyRuns.next(isIdle) : undefined;
+    if (this.#closed || found?.every(isCurrent) === false) return;
+    if (found) {
+      this.ask(SERVICE, found, (planned) => (planned.candidate ? gateResultOf(broker, planned, Infinity).run : undefined));
+    }
+    const early = this.#early.shift();
+    if (early) this.#slots.start(early.planned, early.waiting);
   }
 
   #findBranches(): void {

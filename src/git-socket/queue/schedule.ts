@@ -1,3 +1,4 @@
+import { candidatesWithRun } from '../../broker/gates/candidate-runs.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { CANCELLED, endGateRun } from '../../broker/gates/record-gate-run.js';
 import { branchOf } from '../../broker/landing/branches.js';
@@ -5,49 +6,81 @@ import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
-import { gateDigest } from '../../gate/definition.js';
+import { jobDigest, jobNamed } from '../../gate/jobs.js';
 import { shareSlots } from '../../gate/planner.js';
+import { inputTree } from '../../git/input-tree.js';
+import { treeOf } from '../../git/refs.js';
+import { type CandidateId, type GateRunId, type TreeId, taskOf } from '../../protocol/ids.js';
 import { settingsFor } from '../../protocol/settings/branch-settings.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
+import type { Repository } from '../repository/repository.js';
 import type { LiveGateRun, Slots } from './slots.js';
 
-/** A gate run that wants a slot, with its stored run if `try_gate` made one. */
+/** A gate run that wants a slot, with its stored run if it is a try or an early run. */
 export interface SlotRequest {
   planned: PlannedGateRun;
   waiting?: GateRun;
 }
 
-export function isOfCurrentGate(project: Project, { branch, digest }: Pick<GateRun, 'branch' | 'digest'>): boolean {
-  return digest === gateDigest(settingsFor(project, branch).gate);
+export function isOfCurrentGate(project: Project, run: Pick<GateRun, 'branch' | 'job' | 'digest'>): boolean {
+  const { gate } = settingsFor(project, run.branch);
+  return run.digest === jobDigest(gate, jobNamed(gate, run.job));
+}
+
+function isLatestRound(broker: Broker, candidate: CandidateId): boolean {
+  const task = taskById(broker, taskOf(candidate));
+  return task.state === 'open' && task.candidate === candidate;
 }
 
 function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
   if (run.purpose === 'try') return true;
-  if (run.purpose === 'landing' || !isOfCurrentGate(project, run)) return false;
-  if (!run.candidate) return branchOf(broker, project.name, run.branch).tip === run.commit;
-  const task = taskById(broker, candidateById(broker, run.candidate).task);
-  return task.state === 'open' && task.candidate === run.candidate;
+  if (!isOfCurrentGate(project, run)) return false;
+  if (run.job !== null && candidatesWithRun(broker, run.id).some((id) => isLatestRound(broker, id))) return true;
+  if (run.purpose === 'landing') return false;
+  return run.candidate ? isLatestRound(broker, run.candidate) : branchOf(broker, project.name, run.branch).tip === run.commit;
 }
 
-/** Drops the waiting tries whose gate has changed, since a run stands for the definition that it was stored with. */
-export function dropStaleTries(broker: Broker, project: Project, tries: SlotRequest[]): SlotRequest[] {
-  return tries.filter(({ planned, waiting }) => {
-    const stale = !isOfCurrentGate(project, planned);
-    if (stale && waiting)
-      endGateRun(broker, waiting, { ...CANCELLED, logTail: 'The gate changed before the run began.' });
-    return !stale;
+/** The live runs of jobs whose round has been replaced by one with the same inputs. The new round will want them. */
+export async function runsForNewRounds({ broker, gitDir }: Repository, slots: Slots): Promise<GateRunId[]> {
+  const wanted: GateRunId[] = [];
+  for (const { run } of slots.live) {
+    const { id, candidate, inputs } = run;
+    if (!candidate || !inputs) continue;
+    const task = taskById(broker, taskOf(candidate));
+    if (task.state !== 'open' || !task.candidate || task.candidate === candidate) continue;
+    const inputsIn = async (round: CandidateId): Promise<TreeId> =>
+      (await inputTree(gitDir, await treeOf(gitDir, candidateById(broker, round).commit), inputs)).id;
+    if ([run.tree, await inputsIn(candidate)].includes(await inputsIn(task.candidate))) wanted.push(id);
+  }
+  return wanted;
+}
+
+/** Why a stored run should no longer start, if it should not. It stands for the definition that it was stored with. */
+function whyStale(broker: Broker, project: Project, run: GateRun): string | undefined {
+  if (!isOfCurrentGate(project, run)) return 'The gate changed before the run began.';
+  if (!stillMatters(broker, project, run)) return 'The run was no longer needed.';
+  const other = run.purpose === 'early' && run.job !== null && gateResultOf(broker, run, Infinity).run;
+  return other ? `${other.id} tests the same inputs.` : undefined;
+}
+
+export function dropStale(broker: Broker, project: Project, requests: SlotRequest[]): SlotRequest[] {
+  return requests.filter(({ waiting }) => {
+    const logTail = waiting && whyStale(broker, project, waiting);
+    if (waiting && logTail) endGateRun(broker, waiting, { ...CANCELLED, logTail });
+    return !logTail;
   });
 }
 
 /**
  * Makes the slots run what is wanted: one list for each branch, and one of tries. Runs that can no longer matter are
- * cancelled, and those that nobody waits for yield. Returns what it started, and how many slots are spare.
+ * cancelled unless they are `spared`, and those that nobody waits for yield. Returns what it started, and how many slots are spare.
  */
 export function schedule(
   broker: Broker,
   project: Project,
   slots: Slots,
   lists: SlotRequest[][],
+  spared: GateRunId[],
 ): { started: SlotRequest[]; spare: number } {
   const isActive = ({ controller }: LiveGateRun): boolean => !controller.signal.aborted;
   const serving = new Set<string>();
@@ -61,7 +94,7 @@ export function schedule(
   });
 
   const unclaimed = slots.live.filter((live) => isActive(live) && !serving.has(live.run.id));
-  for (const { run, controller } of unclaimed) if (!stillMatters(broker, project, run)) controller.abort();
+  for (const { run, controller } of unclaimed) if (!stillMatters(broker, project, run) && !(spared.includes(run.id) && isOfCurrentGate(project, run))) controller.abort();
 
   const wanted = claims.reduce((sum, claim) => sum + claim.wanted, 0);
   const short = wanted - (project.gate.slots - slots.live.filter(isActive).length);

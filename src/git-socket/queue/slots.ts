@@ -1,7 +1,9 @@
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { endGateRun, insertGateRun, startGateRun } from '../../broker/gates/record-gate-run.js';
 import { projectFor } from '../../broker/settings/projects.js';
+import { gateOfJob } from '../../gate/definition.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
+import { jobNamed } from '../../gate/jobs.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
 import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';
@@ -31,11 +33,13 @@ export class Slots {
     return [...this.#live.values()];
   }
 
-  /** `waiting` is the stored run of a gate run that someone asked for. */
+  /** `waiting` is the stored run of a gate run that was asked for before its turn. */
   start(planned: PlannedGateRun, waiting?: GateRun): void {
     const { broker, gitDir } = this.#repository;
     const { project, branch, base, commit, candidate, reviewed, purpose } = planned;
-    const { gate, lfsUrl } = projectFor(broker, project, branch);
+    const { gate: whole, lfsUrl } = projectFor(broker, project, branch);
+    const gate = gateOfJob(whole, jobNamed(whole, planned.job));
+    const job = planned.job === null ? undefined : { name: planned.job, inputs: planned.inputs ?? [], tree: planned.tree };
     const run = broker.atomically(() => {
       const stored = waiting ?? insertGateRun(broker, SERVICE, planned);
       startGateRun(broker, stored);
@@ -47,9 +51,9 @@ export class Slots {
 
     const steps = gate.steps.filter(({ name }) => planned.stepNames.includes(name));
     const keepsCaches = purpose === 'landing' || candidate === null;
-    const job = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
+    const place = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
     const controller = new AbortController();
-    const finished = this.#runner({ ...job, gate, lfsUrl, steps, reviewed, keepsCaches }, controller.signal).then(
+    const finished = this.#runner({ ...place, gate, job, lfsUrl, steps, reviewed, keepsCaches }, controller.signal).then(
       (outcome) => {
         live.outcome = outcome;
         this.#onEnd();

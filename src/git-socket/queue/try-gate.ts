@@ -13,20 +13,20 @@ import { type CandidateId, type TaskId, taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { baseState } from '../landing/base-state.js';
-import { type PlannedGateRun, planGateRun } from '../landing/clearance.js';
+import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { isReviewed, lacksSecrets, mayRewriteOutsideGate, planCandidateRun, type Round } from './plan-candidate-run.js';
+import { isReviewed, lacksSecrets, mayRewriteOutsideGate, planCandidateRuns, planGateRuns, type Round } from './plan-candidate-run.js';
 import type { Queue } from './queue.js';
 
-async function planTipRun(
+async function planTipRuns(
   { broker, gitDir, project: name }: Repository,
   named: string | undefined,
-): Promise<PlannedGateRun> {
+): Promise<PlannedGateRun[]> {
   const branch = named ?? projectNamed(broker, name).defaultBranch;
   const tip = tipOf(protectedBranch(broker, projectNamed(broker, name), branch));
   const subject = { branch, candidate: null, base: tip, commit: tip, tree: await treeOf(gitDir, tip) };
-  return planGateRun(projectFor(broker, name, branch), { ...subject, purpose: 'try', reviewed: true });
+  return planGateRuns(gitDir, projectFor(broker, name, branch), { ...subject, purpose: 'try', reviewed: true });
 }
 
 /** The rounds that must land before this one can, lowest first. */
@@ -48,7 +48,7 @@ async function roundsUnder(repository: Repository, { task, candidate }: Round): 
 }
 
 /** Why the gate run may not run this round's code before a review, if it may not. */
-function whyReviewFirst(broker: Broker, caller: Instance, planned: PlannedGateRun, round: Round): string | undefined {
+function whyReviewFirst(broker: Broker, caller: Instance, planned: PlannedGateRun[], round: Round): string | undefined {
   const { task, candidate } = round;
   const { id } = candidate;
   const project = projectFor(broker, task.project, task.into);
@@ -61,12 +61,12 @@ function whyReviewFirst(broker: Broker, caller: Instance, planned: PlannedGateRu
   return undefined;
 }
 
-async function planRoundRun(
+async function planRoundRuns(
   repository: Repository,
   pins: Pins,
   caller: Instance,
   id: TaskId | CandidateId,
-): Promise<PlannedGateRun> {
+): Promise<PlannedGateRun[]> {
   const { broker } = repository;
   const candidate = roundNamed(broker, id);
   const task = taskById(broker, candidate.task);
@@ -77,7 +77,7 @@ async function planRoundRun(
   }
   const round = { task, candidate };
   const under = await roundsUnder(repository, round);
-  const planned = await planCandidateRun(repository, pins, round, 'try', under);
+  const planned = await planCandidateRuns(repository, pins, round, 'try', under);
   if (planned instanceof Refusal) throw planned;
   for (const each of [...under, round]) {
     const why = whyReviewFirst(broker, caller, planned, each);
@@ -86,27 +86,30 @@ async function planRoundRun(
   return planned;
 }
 
-/** Asks for a run that lands nothing. Asking again while the first is under way returns the first. */
+/** Asks for a run of each job, which lands nothing. Asking again while one is under way returns that one. */
 export async function tryGate(
   repository: Repository,
   queue: Queue,
   caller: Instance,
   input: Input<'try_gate'>,
-): Promise<GateRun> {
+): Promise<GateRun[]> {
   const { broker, project } = repository;
   if (!input.candidate) requirePerson(caller, 'Trying the gate on a tip');
-  const ask = async (): Promise<GateRun> => {
+  const ask = async (): Promise<GateRun[]> => {
     const planned = await (input.candidate
-      ? planRoundRun(repository, queue.pins, caller, input.candidate)
-      : planTipRun(repository, input.branch));
-    const underWay = [...gateRunsIn(broker, project, 'waiting'), ...gateRunsIn(broker, project, 'running')].find(
-      (run) =>
-        run.purpose === 'try' &&
-        run.candidate === planned.candidate &&
-        run.tree === planned.tree &&
-        run.digest === planned.digest,
+      ? planRoundRuns(repository, queue.pins, caller, input.candidate)
+      : planTipRuns(repository, input.branch));
+    const live = [...gateRunsIn(broker, project, 'waiting'), ...gateRunsIn(broker, project, 'running')];
+    return queue.ask(caller.name, planned, ({ candidate, branch, tree, digest }) =>
+      live.find(
+        (run) =>
+          run.purpose === 'try' &&
+          run.candidate === candidate &&
+          run.branch === branch &&
+          run.tree === tree &&
+          run.digest === digest,
+      ),
     );
-    return underWay ?? queue.ask(caller.name, planned);
   };
   // The step drops the pins of a try that was refused or is already under way.
   return queue.pins.keepingAll(ask).finally(() => queue.wake());

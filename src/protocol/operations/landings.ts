@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import {
   branchName,
+  candidateId,
   cursor,
   decisionId,
   gateRunId,
@@ -16,6 +17,19 @@ import {
 import { branchView, gateRunView, landingView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
+const jobName = z.string().nullable().describe('Null for the plain steps');
+const usualSeconds = z.number().nullable().describe('The median of its recent green runs');
+const somePaths = z.object({ paths: z.array(z.string()).describe('The first 20'), count: z.int() });
+
+const queuedJob = z.object({
+  job: jobName,
+  result: z
+    .enum(['untested', 'running', 'green', 'reused', 'red', 'waived'])
+    .describe('reused: it was green on the same inputs in a run that was not made for this landing'),
+  run: gateRunId.nullable(),
+  usualSeconds,
+});
+
 const queueEntry = landingView.extend({
   title: z.string(),
   priority: z.int(),
@@ -23,6 +37,9 @@ const queueEntry = landingView.extend({
     .enum(['untested', 'running', 'green', 'red', 'waived', 'parked'])
     .describe('Of the chain up to here. parked: it cannot be merged onto the landings ahead of it'),
   estimateSeconds: z.number().nullable().describe('Until it lands, from past runs'),
+  jobs: z.array(queuedJob).describe('Those that it needs, if the gate has jobs'),
+  notNeeded: z.array(z.string()).describe("The gate's other jobs"),
+  passed: z.array(landingId).describe('The landings that it has moved ahead of'),
 });
 
 export const landingOperations = {
@@ -79,7 +96,33 @@ export const landingOperations = {
       candidate: taskOrCandidate.optional(),
       ...waiting,
     }),
-    output: gateRunView,
+    output: gateRunView.extend({
+      runs: z.array(gateRunView).describe('One for each job. The other fields are those of the one that stands worst'),
+    }),
+  },
+  explain_gate: {
+    description:
+      "Which of the gate's jobs and plain steps a change needs, for which of its paths, and which paths nothing tests.",
+    access: 'read',
+    input: z.strictObject({ candidate: taskOrCandidate }),
+    output: z.object({
+      candidate: candidateId,
+      project: z.string(),
+      branch: z.string(),
+      jobs: z.array(
+        z.object({
+          job: jobName,
+          step: z.string().optional().describe('Each plain step is listed by itself'),
+          needed: z.boolean(),
+          inputs: z.array(z.string()).describe('Of a plain step: its paths'),
+          matched: z.array(z.string()).describe('Those that the change touches. None if only a .gitattributes does'),
+          changed: somePaths,
+          run: gateRunView.pick({ run: true, state: true }).nullable(),
+          usualSeconds,
+        }),
+      ),
+      untested: somePaths.describe('The changed paths that no job sees, and for which no step runs'),
+    }),
   },
   show_gate_run: {
     description: 'One gate run. With wait, once it has ended.',

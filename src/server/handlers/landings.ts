@@ -1,4 +1,5 @@
 import { decisionById } from '../../broker/decisions/decisions.js';
+import { worstRun } from '../../broker/gates/candidate-runs.js';
 import { type GateRun, gateRunById } from '../../broker/gates/gate-runs.js';
 import { hasEnded, type Landing, landingById } from '../../broker/landing/landings.js';
 import { decisionConsumed } from '../../broker/landing/land-rules.js';
@@ -13,6 +14,7 @@ import { landingView } from '../../broker/views/landing-view.js';
 import { requestLanding } from '../../git-socket/landing/under-lock.js';
 import { gateLogPath } from '../../gate/gate-log.js';
 import { searchLog } from '../../gate/search-log.js';
+import { explainGate } from '../../git-socket/queue/explain-gate.js';
 import { queueView } from '../../git-socket/queue/queue-view.js';
 import { tryGate } from '../../git-socket/queue/try-gate.js';
 import type { GateRunId, LandingId } from '../../protocol/ids.js';
@@ -62,8 +64,15 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
       ? taskById(broker, roundNamed(broker, input.candidate).task).project
       : input.project;
     if (!project) throw new Refusal('invalid-request', 'try_gate: name a project or a candidate.');
-    const { id } = await tryGate(socket.repository(project), socket.queue(project), caller(), input);
-    return gateRunView(await awaitRun(context, input, id));
+    const asked = await tryGate(socket.repository(project), socket.queue(project), caller(), input);
+    await Promise.all(asked.map(({ id }) => awaitRun(context, input, id)));
+    const runs = asked.map(({ id }) => gateRunById(broker, id));
+    return { ...gateRunView(worstRun(runs) as GateRun), runs: runs.map(gateRunView) };
+  },
+  explain_gate: ({ socket, broker }, input) => {
+    const candidate = roundNamed(broker, input.candidate);
+    const { project } = taskById(broker, candidate.task);
+    return explainGate(socket.repository(project), socket.queue(project), candidate);
   },
   show_gate_run: async (context, input) => gateRunView(await awaitRun(context, input, input.run)),
   read_gate_log: async (context, input) => {
