@@ -56,7 +56,9 @@ function withCovers(links: PlannerLink[], batch: number): PlannerLink[] {
   const covered = new Set(entries.map(({ need }) => need));
   return links.map((link) => ({
     ...link,
-    needs: link.needs.map((need) => (covered.has(need) && need.result === 'untested' ? { ...need, result: 'green' } : need)),
+    needs: link.needs.map((need) =>
+      covered.has(need) && need.result === 'untested' ? { ...need, result: 'green' } : need,
+    ),
   }));
 }
 
@@ -70,7 +72,12 @@ function putOffIn(lane: LaneEntry[], standings: Standings): LaneEntry[] {
 }
 
 /** The runs to start in one lane. It is planned as a chain of its own, as far as nothing stands in its way. */
-function startsIn(lane: LaneEntry[], putOff: Set<LaneEntry>, hopeful: Set<PlannerLink>, settings: Settings): LaneEntry[] {
+function startsIn(
+  lane: LaneEntry[],
+  putOff: Set<LaneEntry>,
+  hopeful: Set<PlannerLink>,
+  settings: Settings,
+): LaneEntry[] {
   const open = upTo(lane, (entry) => putOff.has(entry) || (isRed(entry.link) && entry.need.result !== 'red'));
   const places = planChain(resultsOf(open), settings).test;
   // Batches of different lanes end at different links. So that some can land, each also ends where the others must stop.
@@ -124,5 +131,11 @@ export function planQueue(links: PlannerLink[], before: Standings, settings: Set
   const blame = lanesOf(links).flatMap(([first]) => (first?.need.result === 'red' ? [named(first)] : []));
   const { after, declined } = passWithSharedJobs(covered, standings);
   if (after) return { ...nothing, standings: after, reorders: true };
-  return { ...nothing, standings, blame, test: runsFor(links, standings, settings).map(named), dependsOnTime: declined };
+  return {
+    ...nothing,
+    standings,
+    blame,
+    test: runsFor(links, standings, settings).map(named),
+    dependsOnTime: declined,
+  };
 }

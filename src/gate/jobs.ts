@@ -13,6 +13,9 @@ export function jobDigest(gate: GateSettings, job?: JobSettings): string {
 
 /** The paths that no job sees, and for which no plain step runs. */
 export function untestedPaths(gate: GateSettings, paths: string[]): string[] {
-  const lists = [...gate.steps.map((step) => step.paths ?? ['**']), ...(gate.jobs ?? []).map((job) => inputsOf(gate, job))];
+  const lists = [
+    ...gate.steps.map((step) => step.paths ?? ['**']),
+    ...(gate.jobs ?? []).map((job) => inputsOf(gate, job)),
+  ];
   return paths.filter((path) => !lists.some((globs) => touches([path], globs)));
 }

@@ -1,7 +1,8 @@
 import type { CandidateId, GateRunId } from '../../protocol/ids.js';
+import type { LandedMember } from '../landing/intents.js';
 import type { Broker } from '../store/broker.js';
 import { candidateById, updateCandidate } from '../tasks/candidates.js';
-import { type GateRun, hasFailed } from './gate-runs.js';
+import { type GateRun, gateRunById, hasFailed } from './gate-runs.js';
 
 const WORST_FIRST: GateRun['state'][] = ['unavailable', 'running', 'waiting', 'cancelled', 'green'];
 
@@ -27,6 +28,13 @@ export function keepAsOwnRuns(broker: Broker, candidate: CandidateId, digest: st
   });
 }
 
+/** Once it has landed, its runs are those that let it. */
+export function keepLandingRuns(broker: Broker, candidate: CandidateId, member?: LandedMember): void {
+  if (!member?.jobRuns) return;
+  const runs = [member.gateRun, ...member.jobRuns].flatMap((id) => (id ? gateRunById(broker, id) : []));
+  keepAsOwnRuns(broker, candidate, '', runs);
+}
+
 export function candidatesWithRun(broker: Broker, run: GateRunId): CandidateId[] {
   return broker.column('SELECT candidate FROM candidate_runs WHERE run = ?', run);
 }
@@ -37,6 +45,7 @@ export function followRun(broker: Broker, run: GateRunId): void {
     const runs = runsOfCandidate(broker, candidate);
     const { gateRun } = candidateById(broker, candidate);
     const worst = worstRun(runs)?.id;
-    if (gateRun !== worst && runs.some(({ id }) => id === gateRun)) updateCandidate(broker, candidate, { gateRun: worst });
+    if (gateRun !== worst && runs.some(({ id }) => id === gateRun))
+      updateCandidate(broker, candidate, { gateRun: worst });
   }
 }

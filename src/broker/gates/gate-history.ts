@@ -9,7 +9,9 @@ export function usualGateSeconds(broker: Broker, project: string, job?: string |
   const sql = `SELECT startedAt, endedAt FROM gate_runs WHERE project = ? AND job IS ? AND state = 'green'
     ORDER BY seq DESC LIMIT ?`;
   const runs =
-    job === undefined ? gateRunsIn(broker, project, 'green', TIMED_RUNS) : broker.all<GateRun>(sql, project, job, TIMED_RUNS);
+    job === undefined
+      ? gateRunsIn(broker, project, 'green', TIMED_RUNS)
+      : broker.all<GateRun>(sql, project, job, TIMED_RUNS);
   const lengths = runs
     .map(({ startedAt, endedAt }) => (Date.parse(String(endedAt)) - Date.parse(String(startedAt))) / 1000)
     .sort((a, b) => a - b);

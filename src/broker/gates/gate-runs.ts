@@ -14,8 +14,12 @@ export interface GateRunSubject {
   /** The tip that the commit is built on. */
   base: CommitId;
   commit: CommitId;
+  /** Null for the plain steps. */
+  job: string | null;
+  inputs: string[] | null;
+  /** What the run sees: the commit's tree, which for a job is cut down to its inputs. */
   tree: TreeId;
-  /** Of the gate's definition. */
+  /** Of the definition of the job or the plain steps, with the gate-wide settings. */
   digest: string;
   stepNames: string[];
 }
@@ -41,14 +45,11 @@ export function hasFailed({ state }: Pick<GateRun, 'state'>): boolean {
   return state === 'red' || state === 'timeout';
 }
 
-/** The runs, newest first, that speak for this subject: same tree (or commit, without reuse), same gate, no step left out. */
-export function gateRunsFor(broker: Broker, planned: GateRunSubject, reuse: boolean): GateRun[] {
+/** The runs, newest first, that speak for this subject: same tree, same definition, no step left out. */
+export function gateRunsFor(broker: Broker, planned: GateRunSubject): GateRun[] {
   const sql = 'SELECT * FROM gate_runs WHERE project = ? AND branch = ? AND tree = ? AND digest = ? ORDER BY seq DESC';
   return broker
     .all<GateRun>(sql, planned.project, planned.branch, planned.tree, planned.digest)
     .filter((run) => run.state !== 'green' || !outlivedQuarantine(broker, run.id))
-    .filter(
-      (run) =>
-        (reuse || run.commit === planned.commit) && planned.stepNames.every((name) => run.stepNames.includes(name)),
-    );
+    .filter((run) => planned.stepNames.every((name) => run.stepNames.includes(name)));
 }

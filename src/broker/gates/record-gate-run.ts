@@ -3,9 +3,9 @@ import { SERVICE } from '../../protocol/ids.js';
 import type { StepReport } from '../../protocol/test-results.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
-import { updateCandidate } from '../tasks/candidates.js';
 import { relyOn } from '../tests/quarantines-for-runs.js';
 import { recordTests } from '../tests/record-tests.js';
+import { followRun } from './candidate-runs.js';
 import { type GateRun, type GateRunEnding, type GateRunSubject, hasFailed } from './gate-runs.js';
 import { noteTipResult, tellEarlyFailure } from './red-tip.js';
 
@@ -14,21 +14,22 @@ function runEvent<Name extends EventIn<'gate'>>(
   kind: Name,
   actor: string,
   run: GateRun,
-  body: OwnFields<Name, 'project' | 'branch' | 'purpose' | 'candidate' | 'commit'>,
+  body: OwnFields<Name, 'project' | 'branch' | 'purpose' | 'candidate' | 'commit' | 'job'>,
 ): number {
-  const { id, project, branch, purpose, candidate, commit } = run;
+  const { id, project, branch, purpose, candidate, commit, job } = run;
   return appendEvent(broker, kind, actor, id, {
     project,
     branch,
     purpose,
     candidate,
     commit,
+    job: job ?? undefined,
     ...body,
   } as EventBody<Name>);
 }
 
-export function insertGateRun(broker: Broker, actor: string, planned: GateRunSubject & { stacked?: boolean }): GateRun {
-  const { project, branch, purpose, candidate, base, commit, tree, digest, stepNames } = planned;
+export function insertGateRun(broker: Broker, actor: string, planned: GateRunSubject): GateRun {
+  const { project, branch, purpose, candidate, base, commit, job, inputs, tree, digest, stepNames } = planned;
   return broker.atomically(() => {
     const run = broker.insert<GateRun>('gate_runs', {
       project,
@@ -37,12 +38,12 @@ export function insertGateRun(broker: Broker, actor: string, planned: GateRunSub
       candidate,
       base,
       commit,
+      job,
+      inputs,
       tree,
       digest,
       stepNames,
     });
-    // The result of a stack may be its base's doing, so it is not kept as the candidate's own.
-    if (candidate && purpose !== 'landing' && !planned.stacked) updateCandidate(broker, candidate, { gateRun: run.id });
     if (purpose === 'try') runEvent(broker, 'gate.asked', actor, run, {});
     return run;
   });
@@ -51,6 +52,7 @@ export function insertGateRun(broker: Broker, actor: string, planned: GateRunSub
 export function startGateRun(broker: Broker, run: GateRun): void {
   broker.update<GateRun>('gate_runs', run.id, { state: 'running', startedAt: now() });
   runEvent(broker, 'gate.started', SERVICE, run, {});
+  followRun(broker, run.id);
 }
 
 export function endGateRun(
@@ -63,9 +65,16 @@ export function endGateRun(
     const steps = recordTests(broker, run, outcome.steps, reports);
     relyOn(broker, run, quarantines);
     const flaky = steps.filter((step) => step.state === 'flaky').map(({ name }) => name);
-    const endedSeq = runEvent(broker, 'gate.ended', SERVICE, run, { state, tree: run.tree, failedStep, flaky });
+    const endedSeq = runEvent(broker, 'gate.ended', SERVICE, run, {
+      state,
+      tree: run.tree,
+      inputs: run.inputs ?? undefined,
+      failedStep,
+      flaky,
+    });
     const ending = { state, steps, failedStep, failureLines, logTail, endedAt: now(), endedSeq };
     const ended = broker.update<GateRun>('gate_runs', run.id, ending);
+    followRun(broker, run.id);
     if (!ended.candidate) noteTipResult(broker, ended);
     else if (ended.purpose === 'early' && hasFailed(ended)) tellEarlyFailure(broker, ended, ended.candidate);
   });

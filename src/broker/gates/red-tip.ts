@@ -31,7 +31,9 @@ export function failAlike(one: GateRun, other: GateRun): boolean {
 function redRunsOf(broker: Broker, { project, branch }: Pick<Branch, 'project' | 'branch'>): GateRun[] {
   const sql = `SELECT gate_runs.* FROM red_tip_runs CROSS JOIN gate_runs ON id = run WHERE project = ? AND branch = ?`;
   const gate = broker.business.projects.has(project) ? projectFor(broker, project, branch).gate : undefined;
-  return broker.all<GateRun>(sql, project, branch).filter(({ job }) => job === null || gate?.jobs?.some(({ name }) => name === job));
+  return broker
+    .all<GateRun>(sql, project, branch)
+    .filter(({ job }) => job === null || gate?.jobs?.some(({ name }) => name === job));
 }
 
 function forgetRedRuns(broker: Broker, runs: GateRun[]): void {
@@ -101,7 +103,10 @@ function markTip(broker: Broker, run: GateRun, redTip: 0 | 1): void {
 /** For a failed run on what the tip now has. */
 export function noteRedTip(broker: Broker, run: GateRun): void {
   const branch = branchOf(broker, run.project, run.branch);
-  forgetRedRuns(broker, redRunsOf(broker, run).filter(({ job }) => job === run.job || !branch.redTip));
+  forgetRedRuns(
+    broker,
+    redRunsOf(broker, run).filter(({ job }) => job === run.job || !branch.redTip),
+  );
   broker.run('INSERT OR IGNORE INTO red_tip_runs VALUES (?)', run.id);
   if (!branch.redTip) markTip(broker, run, 1);
 }
@@ -117,7 +122,10 @@ export function noteTipResult(broker: Broker, run: GateRun): void {
     const failed = runsOnTip(broker, run, run.commit).find(hasFailed);
     const leftOut = failed?.digest === run.digest && !run.stepNames.includes(String(failed.failedStep));
     if (leftOut && run.purpose === 'tip') return;
-    forgetRedRuns(broker, redRunsOf(broker, run).filter(({ job }) => job === run.job));
+    forgetRedRuns(
+      broker,
+      redRunsOf(broker, run).filter(({ job }) => job === run.job),
+    );
     if (redRunsOf(broker, run).length > 0) return;
     markTip(broker, run, 0);
     advanceRefusedTasks(broker, run.project);
@@ -129,8 +137,12 @@ export function keepRedJobs(broker: Broker, was: Branch, members: LandedMember[]
   if (!was.redTip) return;
   const mended = members.flatMap(({ jobRuns = [] }) => jobRuns.map((id) => gateRunById(broker, id).job));
   const isUnknown = members.length === 0 || members.some(({ waiverUsed }) => waiverUsed);
-  forgetRedRuns(broker, redRunsOf(broker, was).filter(({ job }) => isUnknown || job === null || mended.includes(job)));
-  if (redRunsOf(broker, was).length > 0) saveBranch(broker, { ...branchOf(broker, was.project, was.branch), redTip: 1 });
+  forgetRedRuns(
+    broker,
+    redRunsOf(broker, was).filter(({ job }) => isUnknown || job === null || mended.includes(job)),
+  );
+  if (redRunsOf(broker, was).length > 0)
+    saveBranch(broker, { ...branchOf(broker, was.project, was.branch), redTip: 1 });
 }
 
 export function tellEarlyFailure(broker: Broker, run: GateRun, candidate: CandidateId): void {

@@ -58,7 +58,12 @@ export function usualSecondsOf(broker: Broker, project: string): (job: JobName) 
 }
 
 /** What the record now says of each link's jobs. `queue` is in the order of priority and arrival. */
-export function assessChain(broker: Broker, project: string, chain: PlannedLink[], queue: QueuedLanding[]): AssessedLink[] {
+export function assessChain(
+  broker: Broker,
+  project: string,
+  chain: PlannedLink[],
+  queue: QueuedLanding[],
+): AssessedLink[] {
   const usualSeconds = usualSecondsOf(broker, project);
   const linked = new Set(chain.map(({ link }) => link.landing.id));
   return chain.map(({ link, runs, overlaps }, index) => {
@@ -68,11 +73,19 @@ export function assessChain(broker: Broker, project: string, chain: PlannedLink[
       const { state, run } = gateResultOf(broker, planned, queuedSeq);
       const seconds = planned.stepNames.length === 0 ? 0 : usualSeconds(planned.job);
       const elapsed = state === 'running' ? (Date.now() - Date.parse(String(run?.startedAt))) / 1000 : 0;
-      return { job: planned.job, result: isWaived && state !== 'green' ? 'waived' : state, seconds, elapsed, planned, run };
+      return {
+        job: planned.job,
+        result: isWaived && state !== 'green' ? 'waived' : state,
+        seconds,
+        elapsed,
+        planned,
+        run,
+      };
     });
     const rank = queue.findIndex((landing) => landing.id === id);
     const landing = queue[rank] ?? link.landing;
-    const isPinned = isWaived || queue.slice(0, rank).some((other) => !linked.has(other.id) && mustFollow(landing, other));
+    const isPinned =
+      isWaived || queue.slice(0, rank).some((other) => !linked.has(other.id) && mustFollow(landing, other));
     const follows = chain
       .slice(0, index)
       .map((ahead) => ahead.link.landing)

@@ -21,7 +21,12 @@ import type { Link } from './chain.js';
 export async function planTipCheck(gitDir: string, failed: GateRun, tip: CommitId): Promise<PlannedGateRun> {
   const { project, branch, job, inputs, digest, stepNames } = failed;
   const whole = await treeOf(gitDir, tip);
-  const subject = { candidate: null, base: tip, commit: tip, tree: inputs ? (await inputTree(gitDir, whole, inputs)).id : whole };
+  const subject = {
+    candidate: null,
+    base: tip,
+    commit: tip,
+    tree: inputs ? (await inputTree(gitDir, whole, inputs)).id : whole,
+  };
   return { project, branch, job, inputs, digest, stepNames, ...subject, purpose: 'tip', reviewed: true };
 }
 
@@ -65,7 +70,9 @@ export async function blame(
     const queued = queueOf(broker, branch.project, branch.branch).map(({ task }) => task);
     if (!(await staysQueued(repository, lock, landing, queued))) return;
     broker.atomically(() => {
-      keepAsOwnRuns(broker, landing.candidate, gateDigest(projectFor(broker, branch.project, branch.branch).gate), [run]);
+      keepAsOwnRuns(broker, landing.candidate, gateDigest(projectFor(broker, branch.project, branch.branch).gate), [
+        run,
+      ]);
       refuseLanding(lock, landing.id, gateRefusal(broker, landing, run, tipRun));
     });
   });

@@ -17,7 +17,14 @@ import { landFront, staysQueued } from '../landing/under-lock.js';
 import { diskFull } from '../repository/disk-full.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { type AssessedLink, type AssessedNeed, assessChain, mustFollow, overlapsIn, type PlannedLink } from './assess-chain.js';
+import {
+  type AssessedLink,
+  type AssessedNeed,
+  assessChain,
+  mustFollow,
+  overlapsIn,
+  type PlannedLink,
+} from './assess-chain.js';
 import { blame } from './blame.js';
 import { Chain, type Link } from './chain.js';
 
@@ -69,7 +76,11 @@ export class BranchQueue {
     if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
     if (branch.paused) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
-    await this.chain.rebuild(branch.tip, this.inOrder(landings), chainLength(projectFor(broker, project, this.#name).gate));
+    await this.chain.rebuild(
+      branch.tip,
+      this.inOrder(landings),
+      chainLength(projectFor(broker, project, this.#name).gate),
+    );
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
     if (stuck?.refusal) return this.#refuse(stuck.landing, stuck.refusal).then(() => 'again');
     const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));
@@ -107,7 +118,9 @@ export class BranchQueue {
     const { broker, project, gitDir } = this.#repository;
     const { business } = broker;
     const { links, parked } = this.chain;
-    const shape = [...links, ...parked].map(({ landing }, index) => `${landing.id} ${landing.priority} ${links[index]?.commit}`).join();
+    const shape = [...links, ...parked]
+      .map(({ landing }, index) => `${landing.id} ${landing.priority} ${links[index]?.commit}`)
+      .join();
     if (this.#planned?.business === business && this.#planned.shape === shape) return;
     const settings = projectFor(broker, project, this.#name);
     const runs = await planChainRuns(gitDir, settings, links);

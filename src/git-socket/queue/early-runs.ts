@@ -19,7 +19,13 @@ import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { planTipCheck } from './blame.js';
 import { type Due, PassedOver } from './passed-over.js';
-import { planCandidateRuns, isReviewed, lacksSecrets, mayRewriteOutsideGate, type Round } from './plan-candidate-run.js';
+import {
+  planCandidateRuns,
+  isReviewed,
+  lacksSecrets,
+  mayRewriteOutsideGate,
+  type Round,
+} from './plan-candidate-run.js';
 import { isOfCurrentGate } from './schedule.js';
 
 /** The latest rounds of open tasks outside the queue, where no run still says something about them. */
@@ -72,7 +78,9 @@ export class EarlyRuns {
   async #suspectTip(gated: Gated[]): Promise<PlannedGateRun[] | undefined> {
     const { broker, gitDir, project } = this.#repository;
     for (const { branch } of gated) {
-      const failures = failuresOnTip(broker, branch).filter((run) => isOfCurrentGate(projectNamed(broker, project), run));
+      const failures = failuresOnTip(broker, branch).filter((run) =>
+        isOfCurrentGate(projectNamed(broker, project), run),
+      );
       for (const job of new Set(failures.map((run) => run.job))) {
         const [latest, ...earlier] = failures.filter((run) => run.job === job);
         const alike = latest && earlier.find((run) => failAlike(run, latest));

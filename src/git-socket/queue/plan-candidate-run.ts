@@ -46,7 +46,9 @@ export function lacksSecrets({ gate }: Project, planned: PlannedGateRun[]): bool
 }
 
 /** The gate runs that a change calls for, or with no change all of them. If that is none, it is one with no steps. */
-export async function planGateRuns(...[gitDir, project, subject, change]: Parameters<typeof planJobRuns>): Promise<PlannedGateRun[]> {
+export async function planGateRuns(
+  ...[gitDir, project, subject, change]: Parameters<typeof planJobRuns>
+): Promise<PlannedGateRun[]> {
   const plain = planPlainRun(project, subject, change?.paths);
   const jobs = await planJobRuns(gitDir, project, subject, change);
   return plain.stepNames.length === 0 && jobs.length > 0 ? jobs : [plain, ...jobs];
@@ -95,5 +97,10 @@ export async function planCandidateRuns(
   };
   const paths = [...below, top].flatMap((built) => built.paths);
   const stacked = under.length > 0;
-  return planGateRuns(gitDir, projectFor(broker, project, into), { ...subject, reviewed, stacked }, { parent: tip, paths });
+  return planGateRuns(
+    gitDir,
+    projectFor(broker, project, into),
+    { ...subject, reviewed, stacked },
+    { parent: tip, paths },
+  );
 }

@@ -24,7 +24,12 @@ function estimate({ gate }: Project, usual: number | null, place: number, first:
   return Math.ceil(Math.ceil((place + 1) / (gate.slots * gate.batch)) * usual - Math.min(elapsed, usual));
 }
 
-function chainView(broker: Broker, project: Project, branch: Branch, branchQueue: BranchQueue | undefined): QueueEntry[] {
+function chainView(
+  broker: Broker,
+  project: Project,
+  branch: Branch,
+  branchQueue: BranchQueue | undefined,
+): QueueEntry[] {
   const { name, gate } = project;
   const queued = queueOf(broker, name, branch.branch);
   const landings = branchQueue?.inOrder(queued) ?? queued;

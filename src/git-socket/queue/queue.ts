@@ -144,7 +144,10 @@ export class Queue {
 
   #commitsInUse(): CommitId[] {
     const links = [...this.branches.values()].flatMap(({ chain }) => chain.links);
-    const runs = [...this.#slots.live.map(({ run }) => run), ...[...this.#tries, ...this.#early].map(({ planned }) => planned)];
+    const runs = [
+      ...this.#slots.live.map(({ run }) => run),
+      ...[...this.#tries, ...this.#early].map(({ planned }) => planned),
+    ];
     return [...links, ...runs].map(({ commit }) => commit);
   }
 
@@ -170,7 +173,9 @@ export class Queue {
     const found = this.#early.length === 0 ? await this.#earlyRuns.next(isIdle) : undefined;
     if (this.#closed || found?.every(isCurrent) === false) return;
     if (found) {
-      this.ask(SERVICE, found, (planned) => (planned.candidate ? gateResultOf(broker, planned, Infinity).run : undefined));
+      this.ask(SERVICE, found, (planned) =>
+        planned.candidate ? gateResultOf(broker, planned, Infinity).run : undefined,
+      );
     }
     const early = this.#early.shift();
     if (early) this.#slots.start(early.planned, early.waiting);

@@ -37,7 +37,9 @@ function stillMatters(broker: Broker, project: Project, run: GateRun): boolean {
   if (!isOfCurrentGate(project, run)) return false;
   if (run.job !== null && candidatesWithRun(broker, run.id).some((id) => isLatestRound(broker, id))) return true;
   if (run.purpose === 'landing') return false;
-  return run.candidate ? isLatestRound(broker, run.candidate) : branchOf(broker, project.name, run.branch).tip === run.commit;
+  return run.candidate
+    ? isLatestRound(broker, run.candidate)
+    : branchOf(broker, project.name, run.branch).tip === run.commit;
 }
 
 /** The live runs of jobs whose round has been replaced by one with the same inputs. The new round will want them. */
@@ -94,7 +96,9 @@ export function schedule(
   });
 
   const unclaimed = slots.live.filter((live) => isActive(live) && !serving.has(live.run.id));
-  for (const { run, controller } of unclaimed) if (!stillMatters(broker, project, run) && !(spared.includes(run.id) && isOfCurrentGate(project, run))) controller.abort();
+  for (const { run, controller } of unclaimed)
+    if (!stillMatters(broker, project, run) && !(spared.includes(run.id) && isOfCurrentGate(project, run)))
+      controller.abort();
 
   const wanted = claims.reduce((sum, claim) => sum + claim.wanted, 0);
   const short = wanted - (project.gate.slots - slots.live.filter(isActive).length);

@@ -39,7 +39,8 @@ export class Slots {
     const { project, branch, base, commit, candidate, reviewed, purpose } = planned;
     const { gate: whole, lfsUrl } = projectFor(broker, project, branch);
     const gate = gateOfJob(whole, jobNamed(whole, planned.job));
-    const job = planned.job === null ? undefined : { name: planned.job, inputs: planned.inputs ?? [], tree: planned.tree };
+    const job =
+      planned.job === null ? undefined : { name: planned.job, inputs: planned.inputs ?? [], tree: planned.tree };
     const run = broker.atomically(() => {
       const stored = waiting ?? insertGateRun(broker, SERVICE, planned);
       startGateRun(broker, stored);
@@ -53,12 +54,13 @@ export class Slots {
     const keepsCaches = purpose === 'landing' || candidate === null;
     const place = { run: run.id, project, branch, gitDir, base, commit, task: candidate && taskOf(candidate), slot };
     const controller = new AbortController();
-    const finished = this.#runner({ ...place, gate, job, lfsUrl, steps, reviewed, keepsCaches }, controller.signal).then(
-      (outcome) => {
-        live.outcome = outcome;
-        this.#onEnd();
-      },
-    );
+    const finished = this.#runner(
+      { ...place, gate, job, lfsUrl, steps, reviewed, keepsCaches },
+      controller.signal,
+    ).then((outcome) => {
+      live.outcome = outcome;
+      this.#onEnd();
+    });
     const live: LiveGateRun = { run, slot, controller, finished };
     this.#live.set(run.id, live);
   }

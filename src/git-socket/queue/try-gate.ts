@@ -16,7 +16,14 @@ import { baseState } from '../landing/base-state.js';
 import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
-import { isReviewed, lacksSecrets, mayRewriteOutsideGate, planCandidateRuns, planGateRuns, type Round } from './plan-candidate-run.js';
+import {
+  isReviewed,
+  lacksSecrets,
+  mayRewriteOutsideGate,
+  planCandidateRuns,
+  planGateRuns,
+  type Round,
+} from './plan-candidate-run.js';
 import type { Queue } from './queue.js';
 
 async function planTipRuns(

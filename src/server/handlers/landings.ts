@@ -22,7 +22,7 @@ import type { landingOperations } from '../../protocol/operations/landings.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type Context, type Handlers, withTaskLock } from '../context.js';
 import { logPage } from '../log-page.js';
-import { type Waiting, waitUntil } from '../waiting.js';
+import { type Waiting, waitUntil, waitWith } from '../waiting.js';
 
 async function awaitLanding(context: Context, waiting: Waiting, id: LandingId): Promise<Landing> {
   await waitUntil(context, waiting, id, () => hasEnded(landingById(context.broker, id)));
@@ -65,7 +65,10 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
       : input.project;
     if (!project) throw new Refusal('invalid-request', 'try_gate: name a project or a candidate.');
     const asked = await tryGate(socket.repository(project), socket.queue(project), caller(), input);
-    await Promise.all(asked.map(({ id }) => awaitRun(context, input, id)));
+    await waitWith(context, input, async (signal) => {
+      for (const { id } of asked)
+        await broker.changes.until(id, () => gateRunById(broker, id).endedAt !== null, signal);
+    });
     const runs = asked.map(({ id }) => gateRunById(broker, id));
     return { ...gateRunView(worstRun(runs) as GateRun), runs: runs.map(gateRunView) };
   },

@@ -9,6 +9,14 @@ interface Place {
   branch: string;
 }
 
+/** A green run. A job's has `inputs`, and its `tree` holds only those. */
+export interface TrailRun {
+  id: GateRunId;
+  tree: TreeId;
+  job?: string;
+  inputs?: string[];
+}
+
 /** A landing whose decision and verdicts hold. What remains is to compare it with its commit. */
 export interface TrailLanding {
   seq: number;
@@ -22,7 +30,8 @@ export interface TrailLanding {
   onto: CommitId | null;
   /** It was found on the branch, and a person accepted it. */
   reconciled: boolean;
-  run?: { id: GateRunId; tree: TreeId };
+  /** Of the plain steps, and of each job that it needed. */
+  runs: TrailRun[];
 }
 
 /** A way in which commits came onto a branch other than by a gated landing. */
@@ -67,7 +76,7 @@ export class Replay {
   readonly decisions = new Map<string, TrailDecision>();
   readonly #branches = new Map<string, BranchHistory>();
   readonly #reviews = new Map<string, Review>();
-  readonly #greenRuns = new Map<string, Place & { tree: TreeId }>();
+  readonly #greenRuns = new Map<string, Place & TrailRun>();
   readonly #settings: EventBody<'business.changed'>['changed'] = {};
 
   readonly #listeners: { [Name in EventName]?: (event: Heard<Name>) => unknown } = {
@@ -145,8 +154,9 @@ export class Replay {
     if ('waiveGate' in body && body.waiveGate) decision.waiver = { by: actor, reason: body.waiveGate };
   }
 
-  #gated({ subject, body: { state, project, branch, tree } }: Heard<'gate.ended'>): void {
-    if (state === 'green') this.#greenRuns.set(subject, { project, branch, tree: tree as TreeId });
+  #gated({ subject, body: { state, project, branch, tree, job, inputs } }: Heard<'gate.ended'>): void {
+    if (state === 'green')
+      this.#greenRuns.set(subject, { project, branch, id: subject as GateRunId, tree: tree as TreeId, job, inputs });
   }
 
   /** Its history goes on under the kept name, so none of it explains a new project of the same name. */
@@ -198,17 +208,19 @@ export class Replay {
     const reconciled = body.reconciledBy !== undefined;
     if (objector && !reconciled) fault(`${objector} had asked for changes`);
 
-    const green = body.run ? this.#greenRuns.get(body.run) : undefined;
-    if (body.run && (green?.project !== project || green.branch !== branch)) {
-      fault(`${body.run} was not a green run for that branch`);
-    }
+    const runs = [...(body.run ? [body.run] : []), ...(body.jobRuns ?? [])].map((run) => {
+      const green = this.#greenRuns.get(run);
+      return green?.project === project && green.branch === branch
+        ? green
+        : fault(`${run} was not a green run for that branch`);
+    });
     if (body.waiveGate && !decision.waiver) fault(`nobody had waived the gate for ${id}`);
 
     const history = this.historyOf(body);
-    const run = body.run && green ? { id: body.run, tree: green.tree } : undefined;
-    const grounds = { candidateCommit: review.commit, onto: history.tip, reconciled, run };
+    const grounds = { candidateCommit: review.commit, onto: history.tip, reconciled, runs };
     history.landings.push({ seq, landing, task, candidate, decision: id, commit, ...grounds });
-    if (decision.waiver && !run) history.exceptions.push({ kind: 'waived', seq, commit, ...decision.waiver });
+    if (decision.waiver && (body.waiverUsed || runs.length === 0))
+      history.exceptions.push({ kind: 'waived', seq, commit, ...decision.waiver });
     history.tip = commit;
     decision.landedAs = commit;
     this.#reviews.delete(task);
