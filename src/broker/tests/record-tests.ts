@@ -10,8 +10,8 @@ function inputsOf({ tree, digest }: GateRun): string {
   return `${tree} ${digest}`;
 }
 
-export function jobOf(_run: GateRun): string {
-  return '';
+export function jobOf({ job }: GateRun): string {
+  return job ?? '';
 }
 
 /** A name is stored once, however many reports hold it. */
