@@ -261,3 +261,20 @@ CREATE TABLE flag_checks (
   finding TEXT,
   PRIMARY KEY (candidate, kind)
 ) STRICT, WITHOUT ROWID;
+
+-- Of a run of one job: its name and its globs. Its tree is then cut down to those.
+ALTER TABLE gate_runs ADD COLUMN job TEXT;
+ALTER TABLE gate_runs ADD COLUMN inputs TEXT;
+CREATE INDEX green_runs_by_job ON gate_runs (project, job) WHERE state = 'green';
+
+-- The runs that last tested a candidate, one for each job, and the digest that the whole gate then had.
+CREATE TABLE candidate_runs (
+  candidate TEXT NOT NULL REFERENCES candidates (id),
+  run TEXT NOT NULL REFERENCES gate_runs (id),
+  digest TEXT NOT NULL,
+  PRIMARY KEY (candidate, run)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX candidate_runs_by_run ON candidate_runs (run);
+
+-- The failed runs for which a branch's tip is marked red.
+CREATE TABLE red_tip_runs (run TEXT PRIMARY KEY REFERENCES gate_runs (id)) STRICT, WITHOUT ROWID;

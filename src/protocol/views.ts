@@ -64,6 +64,7 @@ export const gateRunView = z.object({
   project: z.string(),
   branch: z.string(),
   purpose: z.enum(['landing', 'early', 'tip', 'try']),
+  job: z.string().nullable().describe('Null for a run of the plain steps'),
   candidate: candidateId.nullable(),
   commit: commitId,
   state: z.enum(['waiting', 'running', 'green', 'red', 'timeout', 'unavailable', 'cancelled']),

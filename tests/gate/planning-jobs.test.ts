@@ -26,7 +26,9 @@ const worlds = fc
     settings: fc.record({ slots: fc.integer({ min: 1, max: 6 }), batch: fc.constantFrom(1, 1, 2, 3, 8) }),
     lengths: fc.array(fc.constantFrom(1, 2, 5, 20), { minLength: 5, maxLength: 5 }),
     isTimed: fc.boolean(),
-    clashes: fc.array(fc.tuple(fc.constantFrom(...JOBS, 'lint'), place, fc.option(place, { freq: 2 })), { maxLength: 5 }),
+    clashes: fc.array(fc.tuple(fc.constantFrom(...JOBS, 'lint'), place, fc.option(place, { freq: 2 })), {
+      maxLength: 5,
+    }),
   })
   .map(({ drafts, lint, settings, lengths, isTimed, clashes }) => {
     let time = 0;
@@ -38,7 +40,9 @@ const worlds = fc
     });
     const seconds = Object.fromEntries([...JOBS, 'lint'].map((job, index) => [job, lengths[index]]));
     const passes = (job: string, seen: string[]) =>
-      !clashes.some(([name, one, other]) => name === job && seen.includes(`${one}`) && seen.includes(`${other ?? one}`));
+      !clashes.some(
+        ([name, one, other]) => name === job && seen.includes(`${one}`) && seen.includes(`${other ?? one}`),
+      );
     return { changes, settings, seconds, isTimed, passes };
   });
 
@@ -108,7 +112,11 @@ const TWO_SLOTS = { slots: 2, batch: 1 };
 test('an endless stream of quick changes passes a slow one, and holds it up only by those that are already ahead', () => {
   const stream = Array.from({ length: 60 }, (_, index) => docs(`docs-${index}`, 2 + index));
 
-  const { endedAt, runs } = simulate({ changes: [SLOW, ...stream], settings: TWO_SLOTS, seconds: { lint: 1, backend: 20 } });
+  const { endedAt, runs } = simulate({
+    changes: [SLOW, ...stream],
+    settings: TWO_SLOTS,
+    seconds: { lint: 1, backend: 20 },
+  });
 
   expect(endedAt).toMatchObject({ 'docs-0': 3, 'docs-10': 13, slow: 21 });
   expect(runs.filter(({ id }) => id === 'slow').map(({ job }) => job)).toEqual(['backend', 'lint', 'lint']);
@@ -141,7 +149,13 @@ test('an estimate counts the slots, and only the landings ahead that share a job
     follows: [],
     needs: [{ job, seconds, elapsed, result: elapsed ? ('running' as const) : ('untested' as const) }],
   });
-  const links = [link('1', 'a', 100, 40), link('2', 'b', 5), link('3', 'b', 5), link('4', 'a', 100), link('5', 'c', null)];
+  const links = [
+    link('1', 'a', 100, 40),
+    link('2', 'b', 5),
+    link('3', 'b', 5),
+    link('4', 'a', 100),
+    link('5', 'c', null),
+  ];
 
   expect(estimateLandings(links, { slots: 2, batch: 1 })).toEqual([60, 5, 10, 110, null]);
   expect(estimateLandings(links, { slots: 1, batch: 2 })).toEqual([60, 65, 65, 165, null]);

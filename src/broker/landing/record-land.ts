@@ -1,3 +1,4 @@
+import type { GateRunId } from '../../protocol/ids.js';
 import { decisionById, spendDecision } from '../decisions/decisions.js';
 import { latestVerdicts } from '../reviews/verdicts.js';
 import { now } from '../store/broker.js';
@@ -8,18 +9,26 @@ import { closeIntent, type LandedMember } from './intents.js';
 import { type Landing, landingById, landingEvent } from './landings.js';
 import type { Lock } from './lock.js';
 
-function recordMember(
-  lock: Lock,
-  { landing: id, commit, gateRun }: LandedMember,
-  reconciledBy: string | undefined,
-): Landing {
+const runsOf = (members: LandedMember[]): GateRunId[] =>
+  members.flatMap(({ gateRun, jobRuns = [] }) => (gateRun ? [gateRun, ...jobRuns] : jobRuns));
+
+function recordMember(lock: Lock, member: LandedMember, reconciledBy: string | undefined): Landing {
+  const { landing: id, commit, gateRun: run, jobRuns, waiverUsed } = member;
+  const [gateRun = null] = runsOf([member]);
   const { broker } = lock;
   const queued = landingById(broker, id);
   const decision = decisionById(broker, queued.decision);
   const approvedBy = latestVerdicts(broker, queued.task)
     .filter(({ verdict, candidate }) => verdict === 'approve' && candidate === queued.candidate)
     .map(({ instance }) => instance);
-  const grounds = { approvedBy, resolvedBy: decision.resolvedBy, run: gateRun, waiveGate: decision.waiveGate };
+  const grounds = {
+    approvedBy,
+    resolvedBy: decision.resolvedBy,
+    run,
+    jobRuns,
+    waiveGate: decision.waiveGate,
+    waiverUsed,
+  };
 
   spendDecision(broker, decision);
   const body = { commit, ...grounds, reconciledBy, combined: queued.combined.length > 0 ? queued.combined : undefined };
@@ -39,8 +48,8 @@ export function recordLand(lock: Lock, members: LandedMember[], reconciledBy?: s
     return members.map((member, index) => {
       const landing = recordMember(lock, member, reconciledBy);
       // A commit inside a batch has had no gate run of its own, so it must not count as a tip that a branch may start at.
-      const endsBatch = member.gateRun === null || member.gateRun !== members[index + 1]?.gateRun;
-      if (endsBatch)
+      const later = runsOf(members.slice(index + 1));
+      if (!runsOf(members.slice(0, index + 1)).some((run) => later.includes(run)))
         moveTip(lock, branchOf(broker, project, landing.branch), member.commit, 'landed', Number(landing.endedSeq));
       return landing;
     });

@@ -9,6 +9,7 @@ import { openDatabase } from './database.js';
 const JSON_COLUMNS = new Set([
   'about',
   'comments',
+  'inputs',
   'intent',
   'joins',
   'combined',

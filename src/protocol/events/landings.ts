@@ -10,6 +10,7 @@ const ofGateRun = {
   purpose: gateRunView.shape.purpose,
   candidate: candidateId.nullable(),
   commit: commitId,
+  job: z.string().optional(),
 };
 
 /** Landings, and the gate runs that test them. */
@@ -20,7 +21,9 @@ export const landingEvents = {
     commit: commitId,
     approvedBy: z.array(instance).describe('The reviewers whose approval stood'),
     resolvedBy: instance.nullable(),
-    run: gateRunId.nullable().describe('The green run that covers it'),
+    run: gateRunId.nullable().describe('The green run that covers it, of the plain steps'),
+    jobRuns: z.array(gateRunId).optional().describe('The same for each job that it needed'),
+    waiverUsed: z.boolean().optional().describe('It landed without a green run that it needed'),
     waiveGate: words.nullable(),
     combined: z.array(combinedFile).optional().describe("The files that the project's merge rules made"),
     reconciledBy: instance.optional().describe('The person who accepted it, if it was found on a drifted branch'),
@@ -36,7 +39,8 @@ export const landingEvents = {
   'gate.ended': kind('A gate run ended.', 'GATE-RUN', {
     ...ofGateRun,
     state: gateRunView.shape.state,
-    tree: z.string(),
+    tree: z.string().describe('For a job, cut down to its inputs'),
+    inputs: z.array(z.string()).optional(),
     failedStep: z.string().nullable(),
     flaky: z.array(z.string()).describe('The steps that passed only on a retry'),
   }),

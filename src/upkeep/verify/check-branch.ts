@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { inputTree } from '../../git/input-tree.js';
 import { firstParents, readCommits, type TrailedCommit } from '../../git/landing-trailers.js';
 import { findCommit } from '../../git/refs.js';
 import type { CommitId, GateRunId } from '../../protocol/ids.js';
@@ -6,17 +7,28 @@ import { parseHead, unexplained } from '../../protocol/verification.js';
 import { checkHead } from './check-chain.js';
 import type { BranchHistory, Replay, TrailLanding } from './replay.js';
 
-/** The landings that a green run covers: each whose own tree it tested, and those straight before it that name it. */
-function coveredByRuns(landings: TrailLanding[], commits: Map<CommitId, TrailedCommit>): Set<TrailLanding> {
-  const covered = new Set<TrailLanding>();
-  let cover: GateRunId | undefined;
+/**
+ * The landings that name a green run which does not cover them, each with that run. A run covers the landing whose own
+ * tree it tested, or whose inputs if it is a job's, and those straight before it in that job that name it.
+ */
+async function uncoveredRuns(
+  gitDir: string,
+  landings: TrailLanding[],
+  commits: Map<CommitId, TrailedCommit>,
+): Promise<Map<TrailLanding, GateRunId>> {
+  const uncovered = new Map<TrailLanding, GateRunId>();
+  const covers = new Map<string | undefined, GateRunId>();
   for (const landing of landings.toReversed()) {
-    const { run, commit } = landing;
-    const tree = commits.get(commit)?.tree;
-    cover = run && (!tree || tree === run.tree || cover === run.id) ? run.id : undefined;
-    if (cover) covered.add(landing);
+    const whole = commits.get(landing.commit)?.tree;
+    // The plain steps see every landing, so one that names no run of them ends the batch.
+    if (landing.runs.every(({ job }) => job)) covers.delete(undefined);
+    for (const { id, job, inputs, tree } of landing.runs) {
+      const seen = whole && inputs ? (await inputTree(gitDir, whole, inputs)).id : whole;
+      if (!seen || seen === tree || covers.get(job) === id) covers.set(job, id);
+      else uncovered.set(landing, id);
+    }
   }
-  return covered;
+  return uncovered;
 }
 
 async function mismatchOf(gitDir: string, landing: TrailLanding, found: TrailedCommit): Promise<string | undefined> {
@@ -49,11 +61,11 @@ export async function checkLandingCommits(
     gitDir,
     landings.map(({ commit }) => commit),
   );
-  const covered = coveredByRuns(landings, commits);
+  const uncovered = await uncoveredRuns(gitDir, landings, commits);
   // A person may since have accepted a history that leaves earlier landings out.
   const keptSince = exceptions.findLast(({ kind }) => kind !== 'waived')?.seq ?? 0;
   for (const landing of landings) {
-    const { seq, commit, run } = landing;
+    const { seq, commit } = landing;
     const fault = (problem: string): never =>
       unexplained('landing', `${landing.landing} put ${commit} on ${branch} of ${project}, but ${problem}.`, {
         seq,
@@ -66,7 +78,7 @@ export async function checkLandingCommits(
     if (!found) continue;
     const mismatch = await mismatchOf(gitDir, landing, found);
     if (mismatch) fault(mismatch);
-    if (run && !covered.has(landing)) fault(`${run.id} tested neither its tree nor the last of its batch`);
+    if (uncovered.has(landing)) fault(`${uncovered.get(landing)} tested neither its tree nor the last of its batch`);
     const head = landing.reconciled ? undefined : parseHead(found.trail);
     if (head) checkHead(database, head, `The signed landing ${commit}`);
   }
