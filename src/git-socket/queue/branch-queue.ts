@@ -99,6 +99,12 @@ export class BranchQueue {
     return assessChain(broker, project, this.#planned?.links ?? [], queue);
   }
 
+  /** The gate runs of the chain that have begun. */
+  running(): PlannedGateRun[] {
+    const needs = this.assess([]).flatMap(({ needs }) => needs);
+    return needs.filter(({ result }) => result === 'running').map(({ planned }) => planned);
+  }
+
   /** Marks each landing with the nearest run that includes it, of the first of its jobs that has one. */
   showProgress(): void {
     const { broker, project } = this.#repository;

@@ -122,7 +122,7 @@ export class Queue {
           // The other branches go on, and so do the gate runs that this one has begun.
           failures.set(name, error);
           this.#due = true;
-          return branch.assess().flatMap(({ result, planned }) => (result === 'running' ? [planned] : []));
+          return branch.running();
         });
         if (plannedRuns === 'again') again = true;
         else

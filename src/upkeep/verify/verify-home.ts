@@ -107,7 +107,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
     if (tip && !(await findCommit(gitDir, tip))) {
       unexplained('branch', `The repository of ${project} lacks ${tip}, the tip of ${branch}.`, { project, branch });
     }
-    const counts = { landings: landings.length, gated: landings.filter(({ run }) => run).length };
+    const counts = { landings: landings.length, gated: landings.filter(({ runs }) => runs.length > 0).length };
     branches.push({ project, branch, tip, ...counts, exceptions, ...(inMotion && { movingTo: found }) });
   }
   return { ok: true, events: head.seq, head: headText(head), branches };
