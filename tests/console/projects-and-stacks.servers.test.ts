@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startTeam } from '../support/team.js';
 import { answer, button, open, sees, seriousViolations, useChromium } from './browser.js';
@@ -31,10 +32,33 @@ test("a person reads a stack's facts, climbs it from the bottom, changes the pro
   await sees(page, '0 of 3 slots busy');
   expect((await team.human.list_projects()).projects).toMatchObject([{ protect: ['main', 'release/*'] }]);
 
+  await button(page, 'Suggest jobs…').click();
+  await sees(page, 'names a workspace that exists');
+
   await button(page, 'Remove the project…').click();
   await page.getByLabel('to confirm').fill('lib');
   await button(page, 'Remove the project').click();
   await sees(page.getByRole('dialog'), 'That is not its name');
   await answer(page, { 'to confirm': 'app' });
   await sees(page, 'No project is guarded yet');
+});
+
+test('a person has jobs suggested, and saves them', async () => {
+  const member = '{"name": "<b>api", "scripts": {"test": "true"}}';
+  const team = await startTeam({
+    files: { 'package.json': '{"workspaces": ["*"]}', 'api/package.json': member, '<i>': '' },
+  });
+  const page = await openConsole(team);
+  await open(page, 'queue');
+
+  await button(page, 'Suggest jobs…').click();
+  await sees(page.getByRole('dialog'), 'No job sees anything in: <i>.');
+  expect(await seriousViolations(page)).toEqual([]);
+  await button(page, 'Save as its jobs').click();
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
+
+  expect(JSON.parse(readFileSync(team.home.business, 'utf8')).projects.app.gate).toMatchObject({
+    sandbox: 'none',
+    jobs: [{ name: '<b>api', inputs: ['api', 'package.json'] }],
+  });
 });

@@ -133,6 +133,7 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     list_tags: anyone({ project }),
     remove_tag: people({ project, tag: 'v1', reason }, 'not-found'),
     read_spec: anyone({ project }),
+    suggest_jobs: { ...anyone({ project }), stoppedBy: 'not-found' },
     confirm_spec: granted('human', { project, spec_commit }),
     check_health: people(),
     set_forge: people({ project, mirror: null }),

@@ -60,9 +60,9 @@ async function printLog(run: string, { follow = false, search, context }: LogOpt
   }
 }
 
-async function onlyProject(self: Command): Promise<string> {
+async function onlyProject(self: Command, what = 'a candidate or a project'): Promise<string> {
   const names = (await call('list_projects', {})).projects.map(({ name }) => name);
-  return (names.length === 1 && names[0]) || self.error(`error: name a candidate or a project (${names.join(', ')})`);
+  return (names.length === 1 && names[0]) || self.error(`error: name ${what} (${names.join(', ')})`);
 }
 
 async function tryGate(
@@ -80,6 +80,18 @@ async function tryGate(
   if (wait && run.state !== 'green') process.exitCode = EXIT.refused;
 }
 
+async function suggest(
+  name: string | undefined,
+  branch: string | undefined,
+  _flags: object,
+  self: Command,
+): Promise<void> {
+  const suggestion = await call('suggest_jobs', { project: name ?? (await onlyProject(self, 'a project')), branch });
+  const { project, jobs, notes } = suggestion;
+  show(suggestion, () => JSON.stringify({ gate: { jobs } }, null, 2));
+  note([notes, `To use them, save this as jobs.json and run: landgate project set ${project} --settings jobs.json`]);
+}
+
 export function register(program: Command): void {
   const gate = command(program, 'gate', 'Try the gate and read its logs', 'gate try app');
 
@@ -93,6 +105,13 @@ export function register(program: Command): void {
     .option('-f, --follow', 'print the log as it is written')
     .option('--no-wait', 'only start the run')
     .action(tryGate);
+
+  command(
+    gate,
+    'suggest [project] [branch]',
+    'Propose jobs from the npm or pnpm workspaces at a tip, changing nothing',
+    'gate suggest app > jobs.json',
+  ).action(suggest);
 
   withWait(
     command(gate, 'show <run>', 'Show a gate run, or the latest one of a task or landing', 'gate show G-1'),

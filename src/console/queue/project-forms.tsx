@@ -1,27 +1,16 @@
 import type { VNode } from 'preact';
-import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-patch.js';
+import { mergePatch } from '../../protocol/merge-patch.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { STRATEGIES } from '../../protocol/strategies.js';
-import { ChoiceField, type Form, FormButton, LineField, openForm, TextField } from '../parts/dialog.js';
-import { Prose } from '../parts/inline.js';
+import { ChoiceField, type Form, FormButton, LineField, TextField } from '../parts/dialog.js';
 import { go, href } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { patchFrom, saveSettings } from './save-settings.js';
+import { SuggestJobsButton } from './suggest-jobs.js';
 
 type Project = Output<'list_projects'>['projects'][number];
-
-function patchFrom(text: string): JsonObject {
-  const next = 'Write it like this: {"gate": {"slots": 2}}';
-  let patch: unknown;
-  try {
-    patch = JSON.parse(text.trim() || '{}');
-  } catch (error) {
-    throw new Refusal('invalid-request', `The other settings are not JSON: ${(error as Error).message}.`, { next });
-  }
-  if (isJsonObject(patch)) return patch;
-  throw new Refusal('invalid-request', 'The other settings must be a JSON object.', { next });
-}
 
 /** Only what was changed in the form is sent, so it undoes nobody else's change. */
 function settingsForm({ name, protect, strategy }: Project): Form {
@@ -43,16 +32,14 @@ function settingsForm({ name, protect, strategy }: Project): Form {
     ),
     send: async (values) => {
       const settings = mergePatch(
-        patchFrom(values.others ?? ''),
+        patchFrom(values.others ?? '', 'The other settings'),
         {
           protect: values.protect === listed ? undefined : values.protect?.trim().split(/\s+/),
           strategy: values.strategy === strategy ? undefined : values.strategy,
         },
         'keep',
       );
-      const { warnings } = await call('set_project', { project: name, settings });
-      if (warnings.length > 0)
-        openForm({ title: 'Saved, with a warning', fields: <Prose text={warnings.join('\n')} /> });
+      await saveSettings(name, settings);
     },
   };
 }
@@ -90,6 +77,7 @@ export function ProjectButtons({ name }: { name: string }): VNode {
           Settings…
         </FormButton>
       )}
+      <SuggestJobsButton project={name} />
       <FormButton class="quiet" form={removeForm(name)}>
         Remove the project…
       </FormButton>

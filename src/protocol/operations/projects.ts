@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { branchName, commitId, decisionId, name, path, taskId, text, usingDecision } from '../fields.js';
 import { forgeCredential } from '../settings/forge-settings.js';
+import { jobSettings } from '../settings/gate-settings.js';
 import { projectSettings } from '../settings/project-settings.js';
 import { STRATEGIES } from '../strategies.js';
 import { branchView } from '../views.js';
@@ -27,6 +28,14 @@ const specView = z.object({
   confirmed: z.boolean(),
   text: z.string().nullable(),
 });
+
+const suggestion = z.object({
+  manager: z.enum(['npm', 'pnpm']),
+  jobs: z.array(jobSettings).describe('As gate.jobs takes them'),
+  notes: z.array(z.string()).describe('What these jobs leave out, or what to check before using them'),
+});
+
+export type Suggestion = z.output<typeof suggestion>;
 
 export const projectOperations = {
   add_project: {
@@ -126,6 +135,16 @@ export const projectOperations = {
     access: 'people',
     input: z.strictObject({ project: name, tag: branchName, reason: text }),
     output: z.object({ project: z.string(), tag: z.string(), object: z.string().describe('What the tag named') }),
+  },
+  suggest_jobs: {
+    description:
+      "Propose gate jobs from the npm or pnpm workspaces at a branch's tip, each with its dependencies as inputs. It changes nothing.",
+    access: 'read',
+    input: z.strictObject({
+      project: name,
+      branch: branchName.optional().describe("A protected branch; default: the project's first"),
+    }),
+    output: suggestion.extend({ project: name, branch: z.string(), commit: commitId }),
   },
   read_spec: {
     description:

@@ -13,6 +13,7 @@ import { addProject } from '../../git-socket/projects/add-project.js';
 import { readSpec } from '../../git-socket/projects/read-spec.js';
 import { removeProject } from '../../git-socket/projects/remove-project.js';
 import { setProject } from '../../git-socket/projects/set-project.js';
+import { suggestAtTip } from '../../git-socket/projects/suggest-at-tip.js';
 import { listTags, removeTag } from '../../git-socket/repository/tags.js';
 import { branchRef } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
@@ -92,6 +93,7 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
   resume_branch: (context, input) => pause(context, input, false),
   list_tags: ({ socket }, { project }) => listTags(socket.repository(project)),
   remove_tag: ({ socket, caller }, input) => removeTag(socket.repository(input.project), caller, input),
+  suggest_jobs: ({ socket }, { project, branch }) => suggestAtTip(socket.repository(project), branch),
   read_spec: ({ socket }, { project }) => readSpec(socket.repository(project)),
   confirm_spec: async ({ socket, broker, caller }, input) => {
     const spec = await readSpec(socket.repository(input.project));
