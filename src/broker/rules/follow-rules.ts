@@ -15,7 +15,8 @@ const LONGEST_WAIT_MS = 2 * 3600_000;
 /** The project's open merge decisions that a rule may take, or has been waiting for. */
 export function decisionsForRules(broker: Broker, project: string): Decision[] {
   const sql = `SELECT decisions.* FROM decisions CROSS JOIN tasks ON tasks.id = task
-    WHERE decisions.state = 'open' AND decisions.candidate NOT NULL AND tasks.project = ? ORDER BY decisions.seq`;
+    WHERE decisions.state = 'open' AND decisions.candidate NOT NULL AND tasks.project = ?
+      AND (untold OR EXISTS (SELECT 1 FROM rules WHERE rules.project = tasks.project)) ORDER BY decisions.seq`;
   return broker
     .all<Decision>(sql, project)
     .filter(({ untold, target }) => untold || rulesFor(broker, taskById(broker, target)).length > 0);

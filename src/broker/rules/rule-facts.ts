@@ -1,6 +1,7 @@
-import { needsSecret, neededSteps } from '../../protocol/settings/gate-definition.js';
 import { touches } from '../../protocol/globs.js';
 import { ruleOf, ruleResolver } from '../../protocol/ids.js';
+import { needsSecret, stepsSeeing, untestedPaths } from '../../protocol/settings/gate-definition.js';
+import { everyStep } from '../../protocol/settings/gate-settings.js';
 import type { AutoLandRule, RuleFacts } from '../../protocol/settings/rule-settings.js';
 import { runsOutside } from '../../protocol/settings/runner-settings.js';
 import type { Decision } from '../decisions/decisions.js';
@@ -30,14 +31,15 @@ export function factsFor(broker: Broker, task: Task, rule: AutoLandRule, approve
   const { id, joins } = latestRound(broker, task);
   const [paths, authors, flags] = [pathsOf(broker, id), authorsOf(broker, task), flagAnswers(broker, project, id)];
   const { state = 'off', setBy = '' } = broker.one<Pick<RuleFacts, 'state' | 'setBy'>>(STANDING, name, rule) ?? {};
-  const steps = neededSteps(gate, paths);
+  // Attributes are part of the key of every job below them.
+  const steps = paths.some((path) => path.endsWith('.gitattributes')) ? everyStep(gate) : stepsSeeing(gate, paths);
   return {
     state,
     setBy,
     ownWork: isOwnWork({ name: setBy, person: true }, authors, project),
     paths,
     reserved: paths.filter((path) => touches([path], peoplePaths)),
-    untested: paths.filter((path) => neededSteps(gate, [path]).length === 0),
+    untested: untestedPaths(gate, paths),
     lines: broker.column<number | null>('SELECT lines FROM change_sizes WHERE candidate = ?', id)[0] ?? null,
     authors: authors.map((author) => ({
       name: author,

@@ -1,6 +1,6 @@
-import { gateDigest, neededSteps } from '../../protocol/settings/gate-definition.js';
 import { ruleOf } from '../../protocol/ids.js';
 import type { Miss } from '../../protocol/operations/rules.js';
+import { gateDigest, stepsSeeing } from '../../protocol/settings/gate-definition.js';
 import type { AutoLandRule, RuleFacts } from '../../protocol/settings/rule-settings.js';
 import { decisionsOn, latestMergeDecision } from '../decisions/decisions.js';
 import { flagAnswers } from '../flags/flag-answers.js';
@@ -25,9 +25,11 @@ export interface RuleOutlook {
 }
 
 function gateOn(broker: Broker, { name, gate }: Project, task: Task, round: Candidate): 'green' | 'due' | Miss {
-  if (neededSteps(gate, pathsOf(broker, round.id)).length === 0) return 'green';
+  if (stepsSeeing(gate, pathsOf(broker, round.id)).length === 0) return 'green';
   const run = round.gateRun && gateRunById(broker, round.gateRun);
-  if (run?.digest !== gateDigest(gate) || (run.tipRed && !branchOf(broker, name, task.into).redTip)) return 'due';
+  const [digest] = broker.column('SELECT digest FROM candidate_runs WHERE candidate = ?', round.id);
+  if (!run || (digest ?? run.digest) !== gateDigest(gate) || (run.tipRed && !branchOf(broker, name, task.into).redTip))
+    return 'due';
   if (run.state === 'unavailable') return { bound: 'gate', message: `The gate could not be run in ${run.id}.` };
   if (hasFailed(run)) return { bound: 'gate', message: gateFailure(run) };
   return run.state === 'green' ? 'green' : 'due';

@@ -5,7 +5,7 @@ import { projectFor } from '../../broker/settings/projects.js';
 import { type Candidate, pathsOf } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { inputsOf } from '../../gate/definition.js';
-import { untestedPaths } from '../../gate/jobs.js';
+import { untestedPaths } from '../../protocol/settings/gate-definition.js';
 import { treeOf } from '../../git/refs.js';
 import { splitGlobs, touches } from '../../protocol/globs.js';
 import type { Output } from '../../protocol/operations/operations.js';

@@ -18,6 +18,21 @@ export function inputsOf(gate: GateSettings, { inputs }: JobSettings): string[] 
   return runsOutside(gate) ? [...new Set([...splitGlobs(inputs).taken, ...inputs, ...WORKFLOW_PATHS])] : inputs;
 }
 
+/** The jobs that see one of these paths. */
+export function jobsSeeing(gate: GateSettings, paths: string[]): JobSettings[] {
+  return (gate.jobs ?? []).filter((job) => touches(paths, inputsOf(gate, job)));
+}
+
+/** The plain steps that a change to these paths calls for, and those of each job that sees one. */
+export function stepsSeeing(gate: GateSettings, paths: string[]): GateStep[] {
+  return [...neededSteps(gate, paths), ...jobsSeeing(gate, paths).flatMap((job) => job.steps)];
+}
+
+/** The paths that no job sees, and for which no plain step runs. */
+export function untestedPaths(gate: GateSettings, paths: string[]): string[] {
+  return paths.filter((path) => stepsSeeing(gate, [path]).length === 0);
+}
+
 export function isSecret(value: EnvValue): boolean {
   return typeof value !== 'string' && value.secret;
 }
