@@ -12,6 +12,16 @@ function hideSecrets(key: string, value: unknown): unknown {
   return value;
 }
 
+function withoutSecrets(value: unknown): unknown {
+  return value === undefined ? undefined : JSON.parse(JSON.stringify(value), hideSecrets);
+}
+
+/** The keys of `branches` are names, and a branch may be called env. */
+function shownOf(key: string, value: unknown): unknown {
+  if (key !== 'branches' || !value) return withoutSecrets(value);
+  return Object.fromEntries(Object.entries(value).map(([pattern, own]) => [pattern, withoutSecrets(own)]));
+}
+
 /** One setting, by the key that the trail knows it under. */
 export interface Setting {
   key: string;
@@ -22,19 +32,19 @@ export interface Setting {
 
 export function settingsOf({ file, roles, projects }: Business): Setting[] {
   const { instances, projects: _listed, ...rest } = file;
-  const setting = (key: string, value: unknown, shown: unknown): Setting => ({
-    key,
-    value,
-    shown: shown === undefined ? undefined : JSON.parse(JSON.stringify(shown), hideSecrets),
-  });
+  const setting = (key: string, value: unknown, shown: unknown): Setting => ({ key, value, shown });
   return [
-    ...Object.entries(rest).map(([key, value]) => setting(key, value, PLAIN.includes(key) ? value : undefined)),
+    ...Object.entries(rest).map(([key, value]) =>
+      setting(key, value, PLAIN.includes(key) ? withoutSecrets(value) : undefined),
+    ),
     ...Object.entries(instances).map(([name, value]) =>
-      setting(`instances.${name}`, value, { ...value, command: value.command && HIDDEN }),
+      setting(`instances.${name}`, value, withoutSecrets({ ...value, command: value.command && HIDDEN })),
     ),
     ...[...projects].flatMap(([name, settings]) =>
-      Object.entries(settings).map(([key, value]) => setting(`projects.${name}.${key}`, value, value)),
+      Object.entries(settings).map(([key, value]) => setting(`projects.${name}.${key}`, value, shownOf(key, value))),
     ),
-    ...[...roles].map(([name, value]) => setting(`roles.${name}`, value, { ...value, contract: undefined })),
+    ...[...roles].map(([name, value]) =>
+      setting(`roles.${name}`, value, withoutSecrets({ ...value, contract: undefined })),
+    ),
   ];
 }
