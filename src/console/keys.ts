@@ -11,6 +11,7 @@ const shown = new Set<{ current: Bindings }>();
 const REPEATING = ['j', 'k'];
 /** A button that acts at once, with no form in between. */
 const ACTING = '[data-acts]';
+const FIELD = 'input:not([type=checkbox]), textarea, select';
 
 /** The acting button to which a shortcut gave the focus. It keeps the focus only if the next key is Enter. */
 let armed: HTMLElement | null = null;
@@ -27,7 +28,7 @@ function disarm(): void {
 }
 
 function shortcutFor(event: KeyboardEvent): (() => void) | undefined {
-  const typing = event.target instanceof Element && event.target.closest('input, textarea, select');
+  const typing = event.target instanceof Element && event.target.closest(FIELD);
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (!shortcutsOn.value || typing || modified || document.querySelector('dialog[open]')) return undefined;
   return [...shown].map(({ current }) => current[event.key]).find(Boolean) || undefined;

@@ -46,3 +46,19 @@ export class SavedStore<Value> extends Store<Value> {
     super.set(value);
   }
 }
+
+/** A saved store for each person, since several may use one browser. */
+export class PersonalStores<Value> {
+  private readonly stores = new Map<string, SavedStore<Value>>();
+
+  constructor(
+    private readonly name: string,
+    private readonly initial: Value,
+  ) {}
+
+  of(person: string): SavedStore<Value> {
+    const store = this.stores.get(person) ?? new SavedStore(`${this.name}.${person}`, this.initial);
+    this.stores.set(person, store);
+    return store;
+  }
+}

@@ -27,7 +27,7 @@ test('a person signs in, reads a diff, approves by keyboard, and sees it land wi
   expect(await page.evaluate('document.cookie')).toBe('');
 
   const work = await awaitingPerson(team, { 'limit.js': 'const limit = 20;\n' }, { title: 'Raise the limit' });
-  await page.getByRole('link', { name: 'Raise the limit' }).waitFor();
+  await sees(page.locator('.group', { hasText: 'To decide' }), 'Raise the limit');
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
   await page.locator('.code.added .hljs-keyword').waitFor();

@@ -1,22 +1,24 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { stepFocus } from '../keys.js';
+import { Comments } from '../threads/comments.js';
+import type { Place } from '../threads/drafts.js';
+import type { ShownComment } from '../threads/place-comments.js';
 import { count } from '../wording.js';
 import { type Block, type DiffLine, type Pair, pairLines } from './blocks.js';
-import { Comments, type ShownComment } from './comments.js';
-import type { Place } from './drafts.js';
+import { type Expand, GapBar } from './gap-bar.js';
+import type { DiffSource } from './load-diff.js';
 import { type Highlight, type Token, tokenize } from './tokens.js';
 
 /** What every line of one file needs to know. */
 export interface FileContext {
-  candidate: string;
+  source: DiffSource;
   path: string;
   split: boolean;
   highlight?: Highlight;
   comments: ShownComment[];
-  /** The sides on which a comment can be started. */
-  sides: Place['side'][];
-  startComment: (place: Place) => void;
+  startComment: (place: Omit<Place, 'path'>) => void;
+  expand: Expand;
 }
 
 const SIGNS = { added: '+', removed: '−', kept: ' ' };
@@ -62,7 +64,9 @@ function stepLines(event: KeyboardEvent): void {
 }
 
 export function BlockView({ block, file }: { block: Block; file: FileContext }): VNode {
-  const { path, split, highlight, sides } = file;
+  const { path, split, highlight, source } = file;
+  // Between two rounds, the old side is not the base, in which a comment's old line numbers count.
+  const sides = source.since ? ['new'] : ['old', 'new'];
   const tokens = useMemo(() => tokenize(path, block.lines, highlight), [block, highlight]);
   const rows = useMemo(() => {
     let numbers = 0;
@@ -73,7 +77,7 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
       if (!open) {
         // The line's other number is the button, and a pointer may hit either.
         const other = line?.kind === 'removed' ? 'old' : 'new';
-        const start = (): void => file.startComment({ path, line: line?.[other], side: other });
+        const start = (): void => file.startComment({ line: line?.[other], side: other });
         return (
           <span class={look} onClick={line && sides.includes(other) ? start : undefined}>
             {number}
@@ -87,7 +91,7 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
           class={look}
           tabIndex={numbers++ === 0 ? 0 : -1}
           aria-label={`Comment on ${line.kind} line ${number}`}
-          onClick={() => file.startComment({ path, line: number, side })}
+          onClick={() => file.startComment({ line: number, side })}
         >
           {number}
         </button>
@@ -106,16 +110,16 @@ export function BlockView({ block, file }: { block: Block; file: FileContext }):
         </div>
       ),
     }));
-  }, [tokens, split, sides.join()]);
+  }, [tokens, split]);
   return (
     <div class={split ? 'block split' : 'block'} onKeyDown={stepLines}>
-      {block.heading && <div class="hunk">{block.heading}</div>}
+      <GapBar block={block} expand={file.expand} />
       {rows.map(({ left, right, drawn }) => {
         const here = file.comments.filter((comment) => isOn(comment, comment.side === 'old' ? left : right));
         return (
           <>
             {drawn}
-            {here.length > 0 && <Comments candidate={file.candidate} comments={here} />}
+            {here.length > 0 && <Comments shown={source.candidate} comments={here} />}
           </>
         );
       })}

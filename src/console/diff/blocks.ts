@@ -11,13 +11,35 @@ export interface DiffLine {
   ending?: 'CRLF' | 'no newline';
 }
 
-/** A hunk, or a slice of a long one: the unit that is drawn and highlighted at once. */
+/** Lines of the new version, both ends included. `to` is infinite until the file's length is known. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
+/** What is to be shown around the hunks. */
+export interface Context {
+  /** The lines of the new version, once they have been read. */
+  lines?: string[];
+  shown: Range[];
+}
+
+/** Lines that follow each other: the unit that is drawn and highlighted at once. */
 export interface Block {
+  /** The hidden lines before it. Those at the end of the file have a block with no lines. */
+  gap?: Range;
   heading?: string;
   lines: DiffLine[];
 }
 
 const BLOCK_LINES = 250;
+/** Git ends a hunk with this many kept lines, unless the file ends sooner. */
+const KEPT_AROUND = 3;
+
+function lineOf(raw: string, place: Omit<DiffLine, 'text' | 'ending'>): DiffLine {
+  const crlf = raw.endsWith('\r');
+  return { ...place, text: spelledOut(crlf ? raw.slice(0, -1) : raw), ending: crlf ? 'CRLF' : undefined };
+}
 
 function linesOf(hunk: StructuredPatchHunk): DiffLine[] {
   const lines: DiffLine[] = [];
@@ -29,30 +51,70 @@ function linesOf(hunk: StructuredPatchHunk): DiffLine[] {
       continue;
     }
     const kind = raw.startsWith('+') ? 'added' : raw.startsWith('-') ? 'removed' : 'kept';
-    const crlf = raw.endsWith('\r');
-    lines.push({
-      kind,
-      old: kind === 'added' ? undefined : oldStart++,
-      new: kind === 'removed' ? undefined : newStart++,
-      text: spelledOut(raw.slice(1, crlf ? -1 : undefined)),
-      ending: crlf ? 'CRLF' : undefined,
-    });
+    const old = kind === 'added' ? undefined : oldStart++;
+    lines.push(lineOf(raw.slice(1), { kind, old, new: kind === 'removed' ? undefined : newStart++ }));
   }
   return lines;
 }
 
-export function blocksOf(patch: string): Block[] {
+/** Whether lines may follow the last hunk. */
+export function mayGoOn(patch: string): boolean {
+  const last = patch.split('\n').slice(-KEPT_AROUND - 1, -1);
+  return !patch.includes('\n@@ ') || last.every((row) => row.startsWith(' '));
+}
+
+/** Cuts a file's lines into blocks as they are added. */
+class Blocks {
+  readonly #blocks: Block[] = [];
+  #gap?: Range;
+
+  add(line: DiffLine, heading?: string): void {
+    const last = this.#blocks.at(-1);
+    if (last && !this.#gap && !heading && last.lines.length < BLOCK_LINES) last.lines.push(line);
+    else this.#blocks.push({ gap: this.#gap, heading, lines: [line] });
+    this.#gap = undefined;
+  }
+
+  /** Unchanged lines. `shift` leads from their new numbers to their old ones. */
+  addKept({ from, to }: Range, shift: number, { lines, shown }: Context): void {
+    if (!lines) this.#gap = from <= to ? { from, to } : undefined;
+    for (const [index, raw] of lines?.slice(from - 1, to).entries() ?? []) {
+      const number = from + index;
+      if (shown.some((range) => range.from <= number && number <= range.to))
+        this.add(lineOf(raw, { kind: 'kept', old: number + shift, new: number }));
+      else this.#gap = { from: this.#gap?.from ?? number, to: number };
+    }
+  }
+
+  /** Whether the next line goes on from the last. */
+  get joins(): boolean {
+    return this.#blocks.length > 0 && !this.#gap;
+  }
+
+  end(): Block[] {
+    return this.#gap ? [...this.#blocks, { gap: this.#gap, lines: [] }] : this.#blocks;
+  }
+}
+
+/** Without a context, the patch is taken to be all that there is. */
+export function blocksOf(patch: string, context?: Context): Block[] {
   const headings = patch.match(/(?<=\n)@@ [^\n]*/g) ?? [];
-  const hunks = parsePatch(patch).flatMap((file) => file.hunks.map(linesOf));
-  const all = hunks.flat();
-  // In a file that uses CRLF throughout, the marks would say nothing.
+  const hunks = parsePatch(patch).flatMap((file) => file.hunks);
+  const blocks = new Blocks();
+  let [next, shift] = [1, 0];
+  for (const [index, hunk] of hunks.entries()) {
+    if (context) blocks.addKept({ from: next, to: hunk.newStart - 1 }, shift, context);
+    const heading = context && blocks.joins ? undefined : printable(headings[index]?.trimEnd() ?? '');
+    for (const [at, line] of linesOf(hunk).entries()) blocks.add(line, at === 0 ? heading : undefined);
+    next = hunk.newStart + hunk.newLines;
+    shift = hunk.oldStart + hunk.oldLines - next;
+  }
+  if (context && mayGoOn(patch)) blocks.addKept({ from: next, to: Number.POSITIVE_INFINITY }, shift, context);
+  const ended = blocks.end();
+  const all = ended.flatMap(({ lines }) => lines);
+  // In a file that uses CRLF throughout, the marks would say no more than its header does.
   if (all.every((line) => line.ending)) for (const line of all) if (line.ending === 'CRLF') line.ending = undefined;
-  return hunks.flatMap((lines, hunk) =>
-    Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, slice) => ({
-      heading: slice === 0 ? printable(headings[hunk]?.trimEnd() ?? '') : undefined,
-      lines: lines.slice(slice * BLOCK_LINES, (slice + 1) * BLOCK_LINES),
-    })),
-  );
+  return ended;
 }
 
 export type Pair = [left: DiffLine | undefined, right: DiffLine | undefined];

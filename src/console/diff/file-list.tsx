@@ -1,19 +1,24 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
+import { Icon } from '../parts/icon.js';
+import { isOpen, type Placed } from '../threads/place-comments.js';
+import { count } from '../wording.js';
 import { LineCounts, shownPath } from './file-view.js';
 import type { PatchedFile } from './attach-patches.js';
+import type { ReadMarks } from './read-marks.js';
 
 interface FileListProps {
   files: PatchedFile[];
-  filter: string;
-  setFilter: (filter: string) => void;
+  comments: Placed['inFile'];
+  marks: ReadMarks;
   jump: (index: number) => void;
 }
 
 /** The list is a way to jump, so past this many rows the filter serves better than more rows. */
 const LISTED = 300;
 
-export function FileList({ files, filter, setFilter, jump }: FileListProps): VNode {
+export function FileList({ files, comments, marks, jump }: FileListProps): VNode {
+  const [filter, setFilter] = useState('');
   const rows = useMemo(() => {
     const matching = files
       .map((file, index) => ({ file, index }))
@@ -23,6 +28,7 @@ export function FileList({ files, filter, setFilter, jump }: FileListProps): VNo
       <ul>
         {matching.slice(0, LISTED).map(({ file, index }, row) => {
           const folder = folderOf(file.path);
+          const open = comments.get(file.path)?.filter(isOpen).length;
           return (
             <li key={file.path}>
               {folder !== folderOf(matching[row - 1]?.file.path) && (
@@ -30,6 +36,17 @@ export function FileList({ files, filter, setFilter, jump }: FileListProps): VNo
               )}
               <button type="button" class="quiet" title={shownPath(file.path)} onClick={() => jump(index)}>
                 <span class="name">{shownPath(file.path.slice(folder.length))}</span>
+                {!!open && (
+                  <span class="sign" role="img" aria-label={count(open, 'open comment')}>
+                    <Icon name="message" />
+                    {open}
+                  </span>
+                )}
+                {marks.has(file) && (
+                  <span class="sign" role="img" aria-label="read">
+                    <Icon name="check" />
+                  </span>
+                )}
                 <LineCounts {...file} />
               </button>
             </li>
@@ -41,7 +58,7 @@ export function FileList({ files, filter, setFilter, jump }: FileListProps): VNo
         )}
       </ul>
     );
-  }, [files, filter]);
+  }, [files, filter, comments, marks]);
   return (
     <nav class="file-list" aria-label="Changed files">
       {files.length > 8 && (

@@ -1,29 +1,14 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { NUL_NOTE } from '../../git/reading/notes.js';
-import { printable } from '../../protocol/plain-text.js';
 import { spelledOut } from '../../protocol/spelled-out.js';
 import { ActButton } from '../parts/act.js';
 import { Badge } from '../parts/badge.js';
 import { Icon } from '../parts/icon.js';
-import { BlockView, type FileContext, isOn } from './block-view.js';
-import { blocksOf } from './blocks.js';
-import { Comments } from './comments.js';
-import type { PatchedFile } from './attach-patches.js';
-import { NearView } from './near-view.js';
+import { FileLines, type FileLinesProps, hasContext } from './file-lines.js';
+import { endingsMark, kindMark } from './file-marks.js';
 
-/** As in diff.css. */
-export const LINE_PIXELS = 20;
-const HUNK_PIXELS = 26;
-const NOTE_PIXELS = 53;
-const FRAME_PIXELS = 40;
-
-/** Exact unless lines wrap, so that the page keeps its length as files are drawn. */
-export function expectedHeight({ patch }: PatchedFile): number {
-  const hunks = patch.split('\n@@ ').slice(1);
-  const lines = hunks.reduce((sum, hunk) => sum + (hunk.match(/\n[-+ ]/g)?.length ?? 0), 0);
-  return FRAME_PIXELS + (hunks.length * HUNK_PIXELS + lines * LINE_PIXELS || NOTE_PIXELS);
-}
+const GENERATED = { lock: 'lock file', generated: 'generated' };
+const WHOLE = { from: 1, to: Number.MAX_SAFE_INTEGER };
 
 export function shownPath(path: string): string {
   return spelledOut(path.replaceAll('\r', '\\u{d}')).replaceAll('\n', '\\n');
@@ -38,61 +23,50 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
-/** A symbolic link or a run bit matters to a reviewer, and shows in no line of the patch. */
-function kindNote({ kind, oldKind }: PatchedFile): string | null {
-  if (kind && oldKind && kind !== oldKind) return `${oldKind} → ${kind}`;
-  return kind === 'file' ? null : kind;
-}
-
-interface FileViewProps {
-  file: PatchedFile;
-  context: FileContext;
-  eager: boolean;
+interface FileViewProps extends FileLinesProps {
   folded: boolean;
-  fold: () => void;
-  showAsText: () => Promise<void>;
+  fold: (folded: boolean) => void;
+  read: boolean;
+  markRead: (read: boolean) => void;
+  /** Hides all that was shown around the hunks. */
+  narrow: () => void;
 }
 
-function Lines({ file, context, eager, showAsText }: FileViewProps): VNode {
-  const blocks = useMemo(() => blocksOf(file.patch), [file]);
-  const loose = context.comments.filter(
-    (comment) => !blocks.some((block) => block.lines.some((line) => isOn(comment, line))),
-  );
+function Tools({ file, context, around, narrow }: FileViewProps): VNode {
+  const whole = around.shown.includes(WHOLE);
+  const side = file.status === 'deleted' && !context.source.since ? 'old' : 'new';
   return (
     <>
-      <Comments candidate={context.candidate} comments={loose} />
-      {(file.note || blocks.length === 0) && (
-        <p class="file-note">
-          {printable(file.note ?? 'No line changed.')}{' '}
-          {file.binary &&
-            (file.note?.includes(NUL_NOTE) ? (
-              <ActButton class="small" act={showAsText}>
-                Show as text
-              </ActButton>
-            ) : (
-              <code>landgate review file {context.candidate} PATH</code>
-            ))}
-        </p>
+      {hasContext(file) && (
+        <ActButton
+          class="quiet"
+          label={whole ? 'Show only the changes' : 'Show the whole file'}
+          act={async () => (whole ? narrow() : context.expand(WHOLE))}
+        >
+          <Icon name={whole ? 'narrow' : 'widen'} />
+        </ActButton>
       )}
-      {blocks.map((block, index) => (
-        <NearView
-          always={eager || index === 0}
-          estimate={block.lines.length * LINE_PIXELS}
-          draw={() => <BlockView block={block} file={context} />}
-        />
-      ))}
+      <button
+        type="button"
+        class="quiet"
+        aria-label="Comment on this file"
+        title="Comment on this file"
+        onClick={() => context.startComment({ side })}
+      >
+        <Icon name="message" />
+      </button>
     </>
   );
 }
 
 export function FileView(props: FileViewProps): VNode {
-  const { file, context, folded } = props;
-  const note = kindNote(file);
+  const { file, folded } = props;
+  const [kind, endings] = useMemo(() => [kindMark(file), endingsMark(file)], [file]);
   return (
     <article class="file">
       <header>
         <h3>
-          <button type="button" class="quiet" aria-expanded={!folded} onClick={props.fold}>
+          <button type="button" class="quiet" aria-expanded={!folded} onClick={() => props.fold(!folded)}>
             <Icon name="chevron" />
             <span>
               {file.oldPath && file.oldPath !== file.path && `${shownPath(file.oldPath)} → `}
@@ -101,21 +75,21 @@ export function FileView(props: FileViewProps): VNode {
           </button>
         </h3>
         {file.status !== 'modified' && <Badge>{file.status}</Badge>}
-        {note && <Badge tone="warn">{note}</Badge>}
+        {file.generated && <Badge>{GENERATED[file.generated]}</Badge>}
+        {kind && <Badge tone="warn">{kind}</Badge>}
+        {endings && <Badge tone={endings === 'CRLF' ? 'plain' : 'warn'}>{endings}</Badge>}
         <LineCounts {...file} />
-        {context.sides.length > 0 && !folded && (
-          <button
-            type="button"
-            class="quiet"
-            aria-label="Comment on this file"
-            title="Comment on this file"
-            onClick={() => context.startComment({ path: file.path, side: 'new' })}
-          >
-            <Icon name="message" />
-          </button>
-        )}
+        {!folded && <Tools {...props} />}
+        <label class="read">
+          <input
+            type="checkbox"
+            checked={props.read}
+            onChange={(event) => props.markRead(event.currentTarget.checked)}
+          />
+          Read
+        </label>
       </header>
-      {!folded && <Lines {...props} />}
+      {!folded && <FileLines {...props} />}
     </article>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { printable } from '../../protocol/plain-text.js';
+import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { DecisionView, GateRunView, LandingView, TaskView } from '../../protocol/views.js';
 import { Mark, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink, Prose } from '../parts/inline.js';
@@ -46,8 +47,12 @@ export function Checks({ task, decision }: { task: TaskView; decision?: Decision
   const open = task.state === 'open';
   return (
     <ul class="checks">
-      {task.verdicts.map((verdict) => (
-        <Verdict key={verdict.instance} verdict={verdict} blocks={task} />
+      {standingVerdicts(task).map((verdict) => (
+        <Verdict
+          key={verdict.instance + verdict.at}
+          verdict={verdict}
+          blocks={task.verdicts.includes(verdict) ? task : undefined}
+        />
       ))}
       {open &&
         task.missingReviews.map((rule) => (

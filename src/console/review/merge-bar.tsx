@@ -2,17 +2,18 @@ import type { VNode } from 'preact';
 import type { Request } from '../../protocol/operations/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
-import { sendDrafts, useDrafts } from '../diff/drafts.js';
+import { shownDiff } from '../diff/diff-view.js';
 import { ActButton } from '../parts/act.js';
 import { Mark, type Tone } from '../parts/badge.js';
 import { type Form, FormButton, reasonForm } from '../parts/dialog.js';
 import { Commit } from '../parts/inline.js';
 import { call } from '../service/call.js';
+import { useDrafts } from '../threads/drafts.js';
 import { useViewer } from '../viewer.js';
 import { count, party } from '../wording.js';
 import { ActionBar, ApproveButton } from './action-bar.js';
 import { refuseForm, revokeForm } from './decision-forms.js';
-import { overrideForm } from './standing-refusal.js';
+import { overrideForm, refusalShown } from './standing-refusal.js';
 
 interface MergeBarProps {
   task: TaskView;
@@ -35,7 +36,7 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
     ];
   }
   if (task.state !== 'open') return ['bad', `${task.task} was closed without landing.`];
-  const no = task.standingRefusal;
+  const no = refusalShown(task, viewer);
   if (no && decision?.id !== no.decision) return ['bad', `${no.by} said no to ${no.decision}.`];
   if (no && decision?.state === 'refused') return ['bad', `${no.by} refused ${no.decision}.`];
   if (no && decision?.state === 'revoked') return ['bad', `${no.by} revoked ${no.decision}.`];
@@ -62,7 +63,9 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
 export function MergeBar(props: MergeBarProps): VNode {
   const { task, candidate, decision } = props;
   const viewer = useViewer().instance;
-  const drafts = useDrafts(candidate).filter((draft) => draft.body.trim()).length;
+  const drafts = useDrafts(task.task);
+  const unsent = drafts.written.length;
+  const seen = shownDiff.use() === candidate;
   const [tone, says] = standing(props, viewer);
   const current = task.state === 'open' && candidate === task.candidate;
   const undecided = decision?.state === 'open';
@@ -74,24 +77,30 @@ export function MergeBar(props: MergeBarProps): VNode {
   const needsNothing = decision?.state === 'approved' && !['review', 'changes'].includes(task.stage);
   const canApprove =
     current &&
-    (undecided ||
-      !!task.standingRefusal ||
-      drafts > 0 ||
-      !(approved || needsNothing) ||
-      (task.gate?.state === 'red' && !decision));
+    (undecided || !!task.standingRefusal || !(approved || needsNothing) || (task.gate?.state === 'red' && !decision));
 
   const approve = (more?: Pick<Request<'approve_task'>, 'waiveGate' | 'override' | 'reason'>): Promise<void> =>
-    sendDrafts(candidate, (comments) =>
+    drafts.sendWith(candidate, (comments) =>
       call('approve_task', { candidate, decision: undecided ? decision.id : undefined, comments, ...more }),
     );
+  const withDrafts = (form: Form): Form => ({
+    ...form,
+    fields: [form.fields, unsent > 0 && <p>It is sent with your {count(unsent, 'comment')}.</p>],
+    async send(values) {
+      await drafts.send();
+      await form.send?.(values);
+    },
+  });
   const changesForm: Form = reasonForm(
     {
       title: `Ask for changes to ${candidate}`,
       verb: 'Ask for changes',
-      explains: `The authors are told${drafts ? `, with your ${count(drafts, 'comment')}` : ''}. No round lands until you approve it.`,
+      explains: `The authors are told${unsent ? `, with your ${count(unsent, 'comment')}` : ''}. No round lands until you approve it.`,
     },
     (reason) =>
-      sendDrafts(candidate, (comments) => call('give_verdict', { candidate, verdict: 'changes', reason, comments })),
+      drafts.sendWith(candidate, (comments) =>
+        call('give_verdict', { candidate, verdict: 'changes', reason, comments }),
+      ),
   );
   const waiveForm = reasonForm(
     {
@@ -105,33 +114,38 @@ export function MergeBar(props: MergeBarProps): VNode {
 
   return (
     <ActionBar tone={tone} says={says} about={[task.task, candidate, decision?.id]}>
-      {current && drafts > 0 && (
-        <span class="drafts">
+      {unsent > 0 && (
+        <ActButton class="quiet" act={() => drafts.send()}>
           <Mark tone="busy" icon="message" />
-          {count(drafts, 'unsent comment')}
-        </span>
+          Send {count(unsent, 'unsent comment')}
+        </ActButton>
       )}
-      {current && !opposed && canWaive && (
+      {seen && current && !opposed && canWaive && (
         <FormButton class="quiet" form={waiveForm}>
           Waive the gate…
         </FormButton>
       )}
       {current && undecided && (
-        <FormButton shortcut="r" form={refuseForm(decision)}>
+        <FormButton shortcut="r" form={withDrafts(refuseForm(decision))}>
           Refuse
         </FormButton>
       )}
       {refused && !undecided && task.missingReviews.length === 0 && (
         <ActButton act={() => call('retry_landing', { task: task.task })}>Retry</ActButton>
       )}
-      {current && decision?.state === 'approved' && <FormButton form={revokeForm(decision)}>Revoke</FormButton>}
+      {current && decision?.state === 'approved' && (
+        <FormButton form={withDrafts(revokeForm(decision))}>Revoke</FormButton>
+      )}
       {current && (
         <FormButton shortcut="c" form={changesForm}>
           Ask for changes
         </FormButton>
       )}
-      {opposed && <FormButton form={overrideForm(candidate, opposed, approve)}>Override the refusal…</FormButton>}
-      {!opposed && canApprove && (
+      {!seen && canApprove && <span class="soft">Approve needs the change in view.</span>}
+      {seen && opposed && (
+        <FormButton form={overrideForm(candidate, opposed, approve)}>Override the refusal…</FormButton>
+      )}
+      {seen && !opposed && canApprove && (
         <ApproveButton key={task.decision} act={() => approve()}>
           Approve {candidate}
         </ApproveButton>

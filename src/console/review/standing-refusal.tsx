@@ -3,6 +3,7 @@ import type { TaskView } from '../../protocol/views.js';
 import { type Form, TextField } from '../parts/dialog.js';
 import { Prose } from '../parts/inline.js';
 import { Banner } from '../parts/layout.js';
+import { useViewer } from '../viewer.js';
 
 type Refused = NonNullable<TaskView['standingRefusal']>;
 
@@ -14,8 +15,14 @@ function RefusalBanner({ refusal: { by, decision, reason } }: { refusal: Refused
   );
 }
 
+/** One's own refusal needs no override, so it is past once the merge has been raised again. */
+export function refusalShown({ standingRefusal: no, decision }: TaskView, viewer: string): Refused | null {
+  return no?.by === viewer && no.decision !== decision ? null : no;
+}
+
 export function StandingRefusal({ task, candidate }: { task: TaskView; candidate: string }): VNode | null {
-  return task.candidate === candidate && task.standingRefusal ? <RefusalBanner refusal={task.standingRefusal} /> : null;
+  const refusal = refusalShown(task, useViewer().instance);
+  return task.candidate === candidate && refusal ? <RefusalBanner refusal={refusal} /> : null;
 }
 
 /** It names the refusal that it shows, so one that comes later is not overridden unseen. */

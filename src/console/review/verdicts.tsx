@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { placeName } from '../../protocol/place-name.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { TaskView, VerdictView } from '../../protocol/views.js';
 import { Mark } from '../parts/badge.js';
@@ -38,10 +39,10 @@ export function Verdict({ verdict, blocks }: { verdict: VerdictView; blocks?: Ta
         {comments.length > 0 && (
           <details>
             <summary>{count(comments.length, 'comment')}</summary>
-            {comments.map(({ path, line, body }) => (
+            {comments.map((comment) => (
               <div class="quoted">
-                <code>{oneLine(line ? `${path}:${line}` : path)}</code>
-                <Prose text={body} />
+                <code>{oneLine(placeName(comment))}</code>
+                <Prose text={comment.body} />
               </div>
             ))}
           </details>

@@ -25,10 +25,11 @@ export function messageForm(): Form {
   };
 }
 
-/** An answered message leaves the inbox. */
+/** An answered message leaves the inbox. News of a thread is answered in that thread. */
 export function replyForm(message: MessageView): Form {
+  const { thread } = message;
   return {
-    title: `Reply to ${message.from}`,
+    title: thread ? `Reply in ${thread}` : `Reply to ${message.from}`,
     verb: 'Send',
     fields: (
       <>
@@ -39,7 +40,8 @@ export function replyForm(message: MessageView): Form {
       </>
     ),
     send: async ({ body = '' }) => {
-      await call('send_message', { to: message.from, class: 'RESULT', body, replyTo: message.id });
+      if (thread) await call('answer_thread', { thread, body });
+      else await call('send_message', { to: message.from, class: 'RESULT', body, replyTo: message.id });
       await call('receive_messages', { ack: [message.id] });
     },
   };

@@ -52,7 +52,7 @@ class Follower {
 
   async #between(base: CommitId, commit: CommitId, { path, line }: Spot): Promise<Followed> {
     const changes = base === commit ? [] : await fileChanges(this.gitDir, { ...this.round, base, commit });
-    const change = changes.find(({ before }) => before && shownPath(before.name) === path);
+    const change = changes.find(({ before, name }) => shownPath(before?.name ?? name) === path);
     if (!change) return { path, line, state: 'unchanged', was: null };
     const name = shownPath(change.name);
     if (change.before?.object === change.after?.object) return { path: name, line, state: 'unchanged', was: null };
