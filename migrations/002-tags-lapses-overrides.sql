@@ -217,6 +217,7 @@ INSERT INTO pauses (project, pattern, pausedBy, reason, at)
   FROM branches LEFT JOIN events ON events.seq = (
     SELECT max(seq) FROM events WHERE kind = 'branch.paused' AND subject = project || ':' || branch)
   WHERE paused;
+ALTER TABLE branches DROP COLUMN paused;
 
 -- The tasks that a person has let through a pause.
 CREATE TABLE exemptions (

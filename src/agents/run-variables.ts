@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { secretFiles as gateSecretFiles } from '../gate/run-inputs.js';
 import { partsOfSecret } from '../gate/secret-mask.js';
+import { everyVariant } from '../protocol/settings/branch-settings.js';
 import type { VariableSource } from '../protocol/settings/launch-settings.js';
 import { expandHome } from '../sandbox/host-paths.js';
 import type { AgentJob } from './agent-job.js';
@@ -43,6 +44,6 @@ export function secretFiles({ launch, business }: AgentJob): string[] {
     ...sources.flatMap((source) =>
       typeof source !== 'string' && 'fromFile' in source ? expandHome(source.fromFile) : [],
     ),
-    ...[...business.projects.values()].flatMap(({ gate }) => gateSecretFiles(gate)),
+    ...[...business.projects.values()].flatMap(everyVariant).flatMap(({ settings }) => gateSecretFiles(settings.gate)),
   ];
 }

@@ -25,6 +25,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Work', 'attach detach', () => import('./commands/attach.js')),
   group('Work', 'workspace submit sync', () => import('./commands/work.js')),
   group('Work', 'start restack', () => import('./commands/stacks.js')),
+  group('Work', 'revert backport propose-merge', () => import('./commands/written.js')),
   group('Work', 'mcp', () => import('./commands/mcp.js')),
   group('Work', 'launch runs', () => import('./commands/runs.js')),
   group('Work', 'task', () => import('./commands/tasks.js')),

@@ -12,8 +12,14 @@ export interface Committed {
   added: string[];
 }
 
+/** What git is bringing into the checkout, while that waits for a commit. */
+function incoming({ checkout }: WorkTree): string | undefined {
+  return ['MERGE_HEAD', 'CHERRY_PICK_HEAD'].find((name) => existsSync(join(checkout.gitDir, name)));
+}
+
+/** A cherry-pick that has stopped counts too. */
 export function isMerging(tree: WorkTree): boolean {
-  return existsSync(join(tree.checkout.gitDir, 'MERGE_HEAD'));
+  return incoming(tree) !== undefined;
 }
 
 /** Git's settings for a commit: the instance's name stands in where the user has set none. */
@@ -48,8 +54,9 @@ async function newFiles(tree: WorkTree): Promise<string[]> {
   const against = (...parent: string[]): Promise<string[]> =>
     tree.fields(['diff', '--cached', '--name-only', '-z', '--no-renames', '--diff-filter=A', ...parent, '--']);
   const added = await against();
-  if (!isMerging(tree)) return added;
-  const notMerged = new Set(await against('MERGE_HEAD'));
+  const other = incoming(tree);
+  if (!other) return added;
+  const notMerged = new Set(await against(other));
   return added.filter((path) => notMerged.has(path));
 }
 
@@ -68,7 +75,11 @@ export async function commitWork(tree: WorkTree, instance: string, message?: str
   const staged = await newFiles(tree);
   const settings = staged.filter((path) => CLIENT_SETTINGS.includes(path));
   if (settings.length > 0) await tree.git(['rm', '--cached', '--force', '--', ...settings]);
-  if (!isMerging(tree) && (await tree.changedPaths('no')).length === 0) return nothing;
+  if (incoming(tree) !== 'MERGE_HEAD' && (await tree.changedPaths('no')).length === 0) {
+    // Git commits no empty cherry-pick, and would leave it under way.
+    if (isMerging(tree)) await tree.git(['cherry-pick', '--quit']);
+    return nothing;
+  }
   const wording =
     message === undefined ? ['--no-edit', '--cleanup=strip'] : ['--cleanup=whitespace', `--message=${message}`];
   await tree.git(['commit', ...wording], { config: await authorConfig(tree, instance) });

@@ -4,6 +4,7 @@ import type { CommitId, TaskId } from '../protocol/ids.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { TaskView } from '../protocol/views.js';
+import { applyOrigin } from './apply-origin.js';
 import { commitEdits, refuseUnfinishedMerge } from './commit-work.js';
 import { fetchTip } from './fetch-tip.js';
 import { refuseForeignCheckout } from './foreign-checkout.js';
@@ -12,6 +13,7 @@ import { freshBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
 import { refuseUnfinishedRebase } from './replay.js';
 import { checkOut, type Desk, listOpenTasks, localBranchOf, workOn } from './task-branches.js';
+import { rememberAim } from './tracked-branch.js';
 import { WorkTree } from './work-tree.js';
 
 export interface StartOptions {
@@ -36,6 +38,8 @@ export interface Started {
   commit: CommitId;
   /** Uncommitted changes that came along. */
   carried: string[];
+  /** Left to mend, in a revert, backport or merge that the service could not write. */
+  conflicts: string[];
   /** Local branches that were deleted, since their work has landed. */
   pruned: string[];
   next: string;
@@ -89,10 +93,23 @@ export async function startTask(call: Call, folder: string, options: StartOption
     });
   }
   await commitEdits(tree, instance, options.message, tip);
-  const commit = (task && (await workOn(desk, task, branch))) ?? tip;
+  const own = task && (await workOn(desk, task, branch));
+  // What the service could not write is done here, unless some of the work is on the branch already.
+  const origin = task && !task.candidate && (!own || (await tree.holds(tip, own))) ? task.origin : null;
+  if (origin) await tree.refuseChanges('no', 'Commit them first, or start with a message, which commits them.');
+  const commit = (origin ? tip : own) ?? tip;
   await checkOut(desk, branch, commit);
+  if (!task && project.branches.length > 1) await rememberAim(tree, branch, into);
   const pruned = await (await LandedBranches.of(call, desk)).prune(tip);
+  const carried = await tree.changedPaths();
+  const conflicts = origin ? await applyOrigin(desk, origin) : [];
   const aim = task || into === project.defaultBranch ? '' : ` --into ${into}`;
+  const step =
+    conflicts.length > 0
+      ? 'Edit each conflicted file until no marker is left'
+      : origin
+        ? 'Check that it works'
+        : 'Make the change';
   return {
     project: project.name,
     into,
@@ -100,8 +117,9 @@ export async function startTask(call: Call, folder: string, options: StartOption
     title: task?.title ?? null,
     branch,
     commit,
-    carried: await tree.changedPaths(),
+    carried,
+    conflicts,
     pruned,
-    next: `Make the change, then run: landgate submit${aim}`,
+    next: `${step}, then run: landgate submit${aim}`,
   };
 }

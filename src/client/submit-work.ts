@@ -11,7 +11,8 @@ import { refuseForeignCheckout } from './foreign-checkout.js';
 import { uploadLfsFiles } from './lfs-store.js';
 import { ProjectRemote } from './project-remote.js';
 import { continueReplay, isReplaying, refuseUsersRebase, workingBranch } from './replay.js';
-import { pushedAs } from './task-branches.js';
+import { type Desk, listOpenTasks, pushedAs, taskOn } from './task-branches.js';
+import { type Aim, trackedBranch } from './tracked-branch.js';
 import { listPaths, WorkTree } from './work-tree.js';
 
 export interface SubmitOptions {
@@ -44,6 +45,8 @@ export interface Submitted extends Output<'request_review'>, Committed {
   branch: string;
   /** Changed paths that the candidate does not hold. */
   uncommitted: string[];
+  /** Why it is aimed where it is, if the caller did not say and the project has several protected branches. */
+  aim?: string;
 }
 
 const REMEMBERED_HEADS = 500;
@@ -118,6 +121,24 @@ async function concludeReplay(tree: WorkTree, instance: string, allowed?: string
   });
 }
 
+/** A branch that has an open task goes on with it, whatever it tracks. */
+async function aimOfNewWork(
+  call: Call,
+  desk: Omit<Desk, 'open'>,
+  local: string | undefined,
+  pushed: string,
+): Promise<Aim | undefined> {
+  const { tree, remote } = desk;
+  const aim = await trackedBranch(tree, remote, local);
+  if (!aim || aim.into === remote.project.defaultBranch) return aim;
+  return taskOn({ ...desk, open: await listOpenTasks(call, remote.project) }, pushed) ? undefined : aim;
+}
+
+function sayAim({ project }: ProjectRemote, { task, into }: Output<'request_review'>, aim?: Aim): string | undefined {
+  if (project.branches.length < 2) return undefined;
+  return aim?.into === into ? `It is aimed at ${into}, which ${aim.because}.` : `${task} is aimed at ${into}.`;
+}
+
 /** Commits if asked to, pushes HEAD and requests a review of exactly that commit. */
 export async function submitWork(call: Call, folder: string, options: SubmitOptions): Promise<Submitted> {
   const tree = WorkTree.around(folder, options.runHooks);
@@ -144,9 +165,17 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
   if (!commit) throw new Refusal('nothing-to-land', 'This checkout has no commit yet.', { next: 'Commit first.' });
   await uploadLfsFiles(tree, remote, commit);
   await pushBranch(tree, remote, { branch, commit }, options);
+  const aim = into || task ? undefined : await aimOfNewWork(call, { tree, remote, instance }, current, branch);
+  const aimed = aim && aim.into !== project.defaultBranch ? aim.into : into;
   const [candidate, uncommitted] = await Promise.all([
-    call('request_review', { ...request, commit }),
+    call('request_review', { ...request, into: aimed, commit }),
     tree.changedPaths(),
   ]);
-  return { ...candidate, branch, ...committed, uncommitted };
+  return {
+    ...candidate,
+    branch,
+    ...committed,
+    uncommitted,
+    aim: options.into ? undefined : sayAim(remote, candidate, aim),
+  };
 }

@@ -8,6 +8,7 @@ import { LandedBranches } from './landed-branches.js';
 import { ProjectRemote } from './project-remote.js';
 import { refuseUnfinishedRebase } from './replay.js';
 import { checkOut, listOpenTasks, taskOn } from './task-branches.js';
+import { trackedBranch } from './tracked-branch.js';
 import { WorkTree } from './work-tree.js';
 
 export interface SyncOptions {
@@ -69,7 +70,7 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
   const { project } = remote;
   const desk = { tree, remote, instance, open: await listOpenTasks(call, project) };
   const aim = current && isProtected(project, current) ? current : taskOn(desk, current)?.into;
-  const into = options.into ?? aim ?? project.defaultBranch;
+  const into = options.into ?? aim ?? (await trackedBranch(tree, remote, current))?.into ?? project.defaultBranch;
   const tip = await fetchTip(tree, remote, into);
   await prepareFiles(tree, remote, tip);
 

@@ -159,9 +159,10 @@ export class WorkTree {
   }
 
   /** A merge or a rebase overwrites ignored files without a word, and those are often the ones with no other copy. */
-  async refuseOverwritingIgnored(commit: CommitId): Promise<void> {
+  async refuseOverwritingIgnored(commit: CommitId, since?: CommitId): Promise<void> {
+    const range = since ? `${since}..${commit}` : `HEAD...${commit}`;
     const [added, ignored] = await Promise.all([
-      this.fields(['diff', '--name-only', '-z', '--no-renames', '--diff-filter=A', `HEAD...${commit}`, '--']),
+      this.fields(['diff', '--name-only', '-z', '--no-renames', '--diff-filter=A', range, '--']),
       this.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
     ]);
     const isIgnored = (path: string): boolean =>

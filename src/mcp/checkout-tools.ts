@@ -34,6 +34,7 @@ const inCheckout = {
 const submitInput = operations.request_review.input.omit({ commit: true }).extend({
   ...inCheckout,
   branch: branchName.optional().describe('The branch to push to; default: the checked-out one, or one of your own'),
+  into: branchName.optional().describe('The protected branch to land on; default: the one that your work tracks'),
   pushDecision: decisionId.optional().describe('An approved decision of yours, when pushing is outside your grants'),
   force: z.boolean().default(false).describe('Replace the branch even if it holds commits that you never had'),
   allowMarkers: z.array(z.string()).optional().describe('Files meant to hold conflict markers'),
@@ -113,6 +114,7 @@ export class CheckoutTools {
         branch: z.string(),
         commit: commitId,
         carried: z.array(z.string()).describe('Uncommitted changes that came along'),
+        conflicts: z.array(z.string()),
         pruned,
         next: z.string(),
       }),
@@ -154,6 +156,7 @@ export class CheckoutTools {
         path,
         branch: z.string(),
         committed: z.boolean(),
+        aim: z.string().optional().describe('Why it is aimed at `into`'),
         added: z.array(z.string()).describe('The new files that it committed'),
         uncommitted: z.array(z.string()).describe('Changed paths that the candidate does not hold'),
       }),

@@ -41,8 +41,8 @@ const READER = {
   helps: ['read_spec', 'list_tasks', 'list_decisions', 'show_decision', 'show_queue', 'read_trail'],
 };
 
-/** submit_work does their work for a caller with a checkout. */
-const RARE = ['request_review', 'submit_upstream'];
+/** submit_work does the work of the first two for a caller with a checkout. */
+const RARE = ['request_review', 'submit_upstream', 'revert_task', 'backport_task', 'propose_merge'];
 
 /** The names of the tools that a caller needs day to day, the most needed first. */
 function wanted(profile: Profile): Set<string> {

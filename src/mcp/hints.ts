@@ -8,7 +8,9 @@ type CheckoutTool = 'submit_work' | 'sync_work' | 'fetch_review' | 'start_task' 
 export const TOOL_COMMANDS: Record<string, [tool: OperationName | CheckoutTool, ...fields: string[]]> = {
   submit: ['submit_work'],
   sync: ['sync_work'],
+  'start(?= T-)': ['start_task', 'task'],
   start: ['start_task'],
+  backport: ['backport_task', 'task'],
   restack: ['restack'],
   'workspace open': ['sync_work', 'project'],
   inbox: ['show_inbox'],

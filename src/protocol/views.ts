@@ -167,11 +167,26 @@ export const taskSummary = z.object({
   endedAt: time.nullable(),
 });
 
+export const originView = z.object({
+  kind: z.enum(['revert', 'backport', 'merge']),
+  source: taskId.nullable().describe('The landed task that it reverts or backports'),
+  branch: z.string().describe('The protected branch that has the commits'),
+  base: commitId.nullable().describe('It is to bring the change from here to `commit`; null for a merge of `commit`'),
+  commit: commitId,
+  message: z.string(),
+  author: z.object({ name: z.string(), email: z.string() }).nullable().describe('Whom git names, if not the caller'),
+  conflicts: z.array(z.string()).describe('What kept the service from writing it'),
+});
+
 export const taskView = taskSummary.extend({
   scope: z.string().nullable(),
   note: z.string().nullable(),
   closeReason: z.string().nullable(),
   authors: z.array(z.string()),
+  origin: originView.nullable().describe('Of a revert, backport or merge that the service was asked to write'),
+  derived: z
+    .array(taskSummary.pick({ task: true, into: true, state: true }).extend({ kind: z.enum(['revert', 'backport']) }))
+    .describe('Its reverts and backports'),
   rounds: z.array(candidateView),
   verdicts: z.array(verdictView).describe('Those in force: approvals of this round, and standing requests for changes'),
   pastVerdicts: z.array(verdictView),
@@ -193,6 +208,17 @@ export const branchView = z.object({
   branch: z.string(),
   tip: commitId.nullable(),
   paused: z.boolean(),
+  pauses: z.array(
+    z.object({
+      pattern: z.string().describe('The branch or pattern that was paused'),
+      by: z.string(),
+      reason: z.string().nullable(),
+      at: time,
+      exempt: z
+        .array(z.object({ task: taskId, by: z.string(), reason: z.string() }))
+        .describe('Open tasks let through'),
+    }),
+  ),
   drifted: z.boolean(),
   redTip: z.boolean().describe('The tip itself fails the gate'),
 });
@@ -206,5 +232,6 @@ export type CandidateView = z.output<typeof candidateView>;
 export type LandingView = z.output<typeof landingView>;
 export type DecisionView = z.output<typeof decisionView>;
 export type TaskSummary = z.output<typeof taskSummary>;
+export type OriginView = z.output<typeof originView>;
 export type TaskView = z.output<typeof taskView>;
 export type BranchView = z.output<typeof branchView>;

@@ -1,5 +1,6 @@
 import type { OperationName } from '../protocol/operations/operations.js';
 import type { Handlers } from './context.js';
+import { branchHandlers } from './handlers/branches.js';
 import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';
 import { forgeHandlers } from './handlers/forge.js';
@@ -22,6 +23,7 @@ import { trailHandlers } from './handlers/trail.js';
 export const handlers: Handlers<OperationName> = {
   ...teamHandlers,
   ...projectHandlers,
+  ...branchHandlers,
   ...forgeHandlers,
   ...taskHandlers,
   ...reviewHandlers,

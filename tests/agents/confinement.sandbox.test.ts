@@ -72,7 +72,11 @@ test("an api-only run reaches its model through the machine's own proxy, and nev
   const [model, proxy] = [await startServer(), await startServer()];
   const file = join(team.root, 'proxy');
   writeFileSync(file, `http://user:password@127.0.0.1:${proxy.port}\n`);
-  const command = `env; cat '${file}'; git ls-remote http://127.0.0.1:${model.port}/`;
+  const ofRelease = join(team.root, 'release-key');
+  writeFileSync(ofRelease, "the password of a branch's gate\n");
+  const branches = { 'release/*': { gate: { env: { KEY: { fromFile: ofRelease } } } } };
+  await team.human.set_project({ project: 'app', settings: { branches } });
+  const command = `env; cat '${file}' '${ofRelease}'; git ls-remote http://127.0.0.1:${model.port}/`;
   const launch = { apiHosts: [`127.0.0.1:${model.port}`], readPaths: [team.root] };
   team.program({ 'merge-gate': { command } }, { ...launch, apiProxy: { fromFile: file } });
 

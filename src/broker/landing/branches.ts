@@ -1,5 +1,5 @@
 import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
-import { type CommitId, SERVICE } from '../../protocol/ids.js';
+import { type CommitId, SERVICE, type TaskId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Project } from '../settings/projects.js';
@@ -21,11 +21,19 @@ export interface Branch {
 
 export type TipCause = 'adopted' | 'created' | 'landed' | 'accepted';
 
-const UNSTARTED = { tip: null, paused: 0, drifted: 0, redTip: 0, epoch: 0, movedSeq: 0 } as const;
+const UNSTARTED = { tip: null, drifted: 0, redTip: 0, epoch: 0, movedSeq: 0 } as const;
 
 export function branchOf(broker: Broker, project: string, branch: string): Branch {
   const stored = broker.one<Branch>('SELECT * FROM branches WHERE project = ? AND branch = ?', project, branch);
-  return stored ?? { project, branch, ...UNSTARTED };
+  const pause = broker.one('SELECT 1 FROM pauses WHERE project = ? AND ? GLOB pattern', project, branch);
+  return { project, branch, ...UNSTARTED, ...stored, paused: pause ? 1 : 0 };
+}
+
+/** Whether the task's branch has a pause that nobody has let it through. */
+export function isPausedFor(broker: Broker, task: TaskId): boolean {
+  const sql = `SELECT 1 FROM tasks JOIN pauses USING (project) WHERE id = ? AND "into" GLOB pattern
+    AND NOT EXISTS (SELECT 1 FROM exemptions WHERE pause = pauses.seq AND task = tasks.id)`;
+  return !!broker.one(sql, task);
 }
 
 export function protectedBranches(broker: Broker, project: Project): Branch[] {
@@ -53,9 +61,9 @@ export function tipOf({ project, branch, tip }: Branch): CommitId {
 }
 
 export function saveBranch(broker: Broker, branch: Branch): Branch {
-  const { project, branch: name, tip, paused, drifted, redTip, epoch, movedSeq } = branch;
-  const sql = 'INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
-  broker.run(sql, project, name, tip, paused, drifted, redTip, epoch, movedSeq);
+  const { project, branch: name, tip, drifted, redTip, epoch, movedSeq } = branch;
+  const sql = 'INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?, ?)';
+  broker.run(sql, project, name, tip, drifted, redTip, epoch, movedSeq);
   return branch;
 }
 

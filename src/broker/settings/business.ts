@@ -8,6 +8,7 @@ import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
 import { notifySettings } from '../../protocol/settings/notify-settings.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import { branchGateProblem } from './branch-checks.js';
 import { launchProblem } from './launch-checks.js';
 import type { Role } from './roles.js';
 
@@ -115,10 +116,12 @@ function checkTeam({ instances, arbiters }: Business): void {
 /** A misspelt name would match nobody, and show only much later, as work that is stuck. */
 function checkNamesExist({ file, projects, roles, instances }: Business): void {
   const isUnknown = (name: string): boolean => !name.startsWith('@') && !roles.has(name) && !instances.has(name);
-  const holders = [...projects].map(([name, { reviews }]) => [`projects.${name}`, reviews] as const);
-  for (const [key, reviews] of [...holders, ['newProjects', file.newProjects?.reviews ?? []] as const]) {
+  const holders = [...projects].flatMap(([name, project]) =>
+    everyVariant(project).map(({ prefix, settings }) => [`projects.${name}.${prefix}`, settings.reviews] as const),
+  );
+  for (const [key, reviews] of [...holders, ['newProjects.', file.newProjects?.reviews ?? []] as const]) {
     const unknown = reviews.flatMap(({ from }) => from).find(isUnknown);
-    if (unknown) refuse(`${key}.reviews`, `there is no role or instance ${unknown}`);
+    if (unknown) refuse(`${key}reviews`, `there is no role or instance ${unknown}`);
   }
   for (const [name, project] of projects) {
     for (const { prefix, settings } of everyVariant(project)) {
@@ -162,6 +165,10 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
   checkNamesExist(business);
   checkNamesDiffer('instances', instances.keys());
   checkNamesDiffer('projects', business.projects.keys());
+  for (const [name, project] of business.projects) {
+    const [key, problem] = branchGateProblem(project) ?? [];
+    if (problem) refuse(`projects.${name}.${key}`, problem);
+  }
   const problem = launchProblem(business);
   if (problem) refuse(...problem);
   return business;

@@ -4,12 +4,15 @@ import { taskNamedBy } from '../../protocol/task-branch.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, latestRound } from './candidates.js';
+import { type Origin, openTaskOf } from './origins.js';
 import { displacedRound } from './second-job.js';
 import { openTaskById, type Task } from './tasks.js';
 
 export interface Submission extends Input<'request_review'> {
   /** It is someone else's work, from the forge, and so not what the caller was assigned. */
   fetched?: boolean;
+  /** The service wrote it, for the caller. */
+  origin?: Origin;
 }
 
 export interface ChosenTask {
@@ -48,13 +51,14 @@ function taskOfBranch(broker: Broker, caller: string, { project, branch, into }:
 function assignedTask(broker: Broker, caller: string, input: Submission, into: string): Task | undefined {
   if (input.fetched) return undefined;
   const [only, other] = unstartedTasks(broker, input.project, caller).filter(
-    (task) => task.into === into && task.title === (input.title ?? task.title),
+    (task) => !task.openedBySubmit && task.into === into && task.title === (input.title ?? task.title),
   );
   return other ? undefined : only;
 }
 
 /** Which task a submit is for. */
 export function chooseTask(broker: Broker, caller: string, input: Submission): ChosenTask {
+  if (input.origin) return { task: openTaskOf(broker, input.project, input.origin) };
   const named = input.task ? namedTask(broker, input.task, input) : undefined;
   const own = taskOfBranch(broker, caller, input);
   if (!input.stack || !own?.candidate || own.id === named?.id) {

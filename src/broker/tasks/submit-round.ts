@@ -18,6 +18,7 @@ import { appendEvent } from '../store/trail.js';
 import { advanceTask } from './advance-task.js';
 import { addPaths, type Candidate, pathsOf } from './candidates.js';
 import { type ChosenTask, chooseTask, type Submission, unstartedTasks } from './choose-task.js';
+import { openWrittenTask } from './origins.js';
 import { authorsOf, insertTask, type Task, taskById, updateTask } from './tasks.js';
 
 /** Where a submission goes: the branch that it is aimed at, and its task unless it opens one. */
@@ -38,7 +39,7 @@ export interface RoundFacts {
   sameChange: boolean;
 }
 
-function useOf({ project, branch, decision }: Submission): Use {
+export function useOf({ project, branch, decision }: Submission): Use {
   return { action: 'review.request', target: `${project}:${branch}`, decision };
 }
 
@@ -68,7 +69,8 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
   }
   const chosen = chooseTask(broker, caller.name, input);
   const { task, below } = chosen;
-  if (!task && project.requireTask) {
+  const mayOpenTask = input.origin && caller.withinRole.includes('task.create');
+  if (!task && project.requireTask && !mayOpenTask) {
     const assigned = unstartedTasks(broker, project.name, caller.name).map(({ id }) => id);
     const yours = assigned.length > 0 ? ` Assigned to you: ${assigned.join(', ')}.` : '';
     throw new Refusal('task-required', `${project.name} sets requireTask.${yours}`);
@@ -153,7 +155,8 @@ export function submitRound(
       assignee: caller.name,
       openedBySubmit: 1,
     } as const;
-    const before = to.task ?? insertTask(broker, caller.name, fresh);
+    const written = input.origin && openWrittenTask(broker, caller.name, project, input.origin);
+    const before = written ?? to.task ?? insertTask(broker, caller.name, fresh);
     exercise(broker, caller, useOf(input), { project, task: before.id });
 
     const again = leaveBelow(lock, caller, input, to);

@@ -73,9 +73,10 @@ export function updateTask(broker: Broker, task: Task, fields: Partial<Task>): T
   return broker.update<Task>('tasks', task.id, fields);
 }
 
-/** Whoever submitted a round of the task, or pushed a commit that one brings. Git's author field plays no part. */
+/** Whoever submitted a round of the task, pushed a commit that one brings, or wrote what it backports. Git's author field plays no part. */
 export function authorsOf(broker: Broker, { id, project }: Task): string[] {
   const sql = `SELECT submittedBy FROM candidates WHERE task = ? UNION
+    SELECT value FROM origins, json_each(authors) WHERE task = ? UNION
     SELECT instance FROM task_commits CROSS JOIN pushers USING ("commit") WHERE task = ? AND project = ?`;
-  return broker.column(sql, id, id, project);
+  return broker.column(sql, id, id, id, project);
 }

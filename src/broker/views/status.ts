@@ -18,7 +18,7 @@ export function statusOf(broker: Broker, caller: Instance): Output<'show_status'
     return {
       project,
       unavailable: outageOf(broker, project)?.message ?? null,
-      branches: branches.map(branchView),
+      branches: branches.map((branch) => branchView(broker, branch)),
       openTasks: tasks.filter((task) => task.project === project).length,
       queued: branches.flatMap(({ branch }) => queueOf(broker, project, branch)).length,
       gating: gateRunsIn(broker, project, 'running').length,

@@ -1,11 +1,15 @@
 import { HUMAN, taskOf } from '../../protocol/ids.js';
+import { shellWord } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type GateRun, gateRunById, hasFailed } from '../gates/gate-runs.js';
 import { type Branch, branchOf } from '../landing/branches.js';
 import { branchDrifted } from '../landing/land-rules.js';
+import { exemptionsFrom, pausesOf } from '../landing/pause-branch.js';
+import { quoted } from '../messages/quoted.js';
 import { outageOf, projectUnavailable } from '../settings/outages.js';
 import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
+import { howToMend, originOf } from '../tasks/origins.js';
 import { type Task, taskById } from '../tasks/tasks.js';
 import { at, atAssignee, because, type Stage, saying } from './stage.js';
 
@@ -72,8 +76,18 @@ export function withFaults(broker: Broker, task: Task, candidate: Candidate, sta
   return because(news, atAssignee(broker, task, 'refused', step));
 }
 
+/** A revert, backport or merge that the service could not write waits for its assignee to mend it. */
+export function withConflicts(broker: Broker, task: Task, stage: Stage): Stage {
+  const origin = stage.stage === 'work' && originOf(broker, task.id);
+  if (!origin) return stage;
+  const [first, ...others] = origin.conflicts;
+  const more = others.length > 0 ? ` and ${others.length} more` : '';
+  const reason = `The ${origin.kind} conflicts with ${task.into} in ${quoted(String(first))}${more}.`;
+  return because(reason, atAssignee(broker, task, 'work', howToMend(task.id)));
+}
+
 /** What stops every task of the project or branch. A task waits on a person for it once nothing else is left to do. */
-export function withStoppages(broker: Broker, { project, into }: Task, stage: Stage): Stage {
+export function withStoppages(broker: Broker, { id, project, into }: Task, stage: Stage): Stage {
   const onPeople = (step: string, indirect: boolean): Stage => ({ ...at(stage.stage, [HUMAN], step), indirect });
   const outage = outageOf(broker, project);
   if (outage) {
@@ -85,8 +99,14 @@ export function withStoppages(broker: Broker, { project, into }: Task, stage: St
     const { message, next } = branchDrifted(branch);
     return because(message, stage.stage === 'queue' ? onPeople(next, true) : stage);
   }
-  if (!branch.paused) return stage;
-  const { actor, reason } = latestAct(broker, 'branch.paused', `${project}:${into}`);
-  const resume = `When work may land again: landgate branch resume ${project} ${into}`;
-  return because(`${actor} paused ${into}${saying(reason)}`, stage.stage === 'queue' ? onPeople(resume, false) : stage);
+  const pause = pausesOf(broker, project, into).find(
+    (one) => !exemptionsFrom(broker, one, into).some(({ task }) => task === id),
+  );
+  if (!pause) return stage;
+  const { pausedBy, pattern, reason } = pause;
+  const resume = `To let it through: landgate branch exempt ${id} --reason TEXT. When work may land again: landgate branch resume ${project} ${shellWord(pattern)}`;
+  return because(
+    `${pausedBy} paused ${pattern}${saying(reason)}`,
+    stage.stage === 'queue' ? onPeople(resume, false) : stage,
+  );
 }

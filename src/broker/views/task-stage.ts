@@ -5,7 +5,7 @@ import type { Broker } from '../store/broker.js';
 import { candidateById } from '../tasks/candidates.js';
 import { type Task, taskById } from '../tasks/tasks.js';
 import { because, type Stage } from './stage.js';
-import { withFaults, withStoppages } from './task-hindrances.js';
+import { withConflicts, withFaults, withStoppages } from './task-hindrances.js';
 import { progressOf } from './task-progress.js';
 
 export type { Stage };
@@ -13,7 +13,10 @@ export type { Stage };
 /** A task that waits only for the one under it waits on whoever holds up the lowest such task of its stack. */
 function ownStage(broker: Broker, task: Task): Stage {
   const { under, ...stage } = progressOf(broker, task);
-  if (!under) return task.candidate ? withFaults(broker, task, candidateById(broker, task.candidate), stage) : stage;
+  if (!under)
+    return task.candidate
+      ? withFaults(broker, task, candidateById(broker, task.candidate), stage)
+      : withConflicts(broker, task, stage);
   const stack = new Set<TaskId>([task.id]);
   for (let id: TaskId | undefined = under; id && !stack.has(id); id = progressOf(broker, taskById(broker, id)).under)
     stack.add(id);

@@ -9,6 +9,7 @@ import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
 import { roundsOf } from '../tasks/candidates.js';
+import { originOf, tasksMadeFrom } from '../tasks/origins.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
 import { openThreadsOf, threadView } from '../threads/threads.js';
 import { candidateView } from './candidate-view.js';
@@ -54,6 +55,8 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     closeReason,
     commit,
     authors: authorsOf(broker, task),
+    origin: originOf(broker, id) ?? null,
+    derived: tasksMadeFrom(broker, id),
     rounds: rounds.map((candidate) => candidateView(task, candidate)),
     verdicts: inForce.map(verdictView),
     pastVerdicts: verdictsOf(broker, id)

@@ -1,7 +1,11 @@
 import { type Command, Option } from 'commander';
+import type { Output } from '../../protocol/client.js';
+import { oneLine } from '../../protocol/plain-text.js';
 import { command } from '../command.js';
+import { indent, type Lines } from '../output.js';
 import { perform } from '../service.js';
-import { branchLine } from '../views/branch.js';
+import { branchLine, pauseLines } from '../views/branch.js';
+import { taskLines } from '../views/task.js';
 
 interface ReconcileOptions {
   accept?: boolean;
@@ -19,8 +23,34 @@ function reconcile(project: string, branch: string, options: ReconcileOptions, s
   ]);
 }
 
+function settingsLines(branch: Output<'show_branch'>): Lines {
+  const settings = branch.settings.map(({ setting, pattern, lines }) => [
+    `${setting}${pattern ? `, as set for ${pattern}` : ''}:`,
+    indent(lines.length > 0 ? lines.map(oneLine) : 'none'),
+  ]);
+  return [branchLine(branch), pauseLines(branch), settings];
+}
+
+function pausedLine(answer: Output<'pause_branch'>): string {
+  const { project, branch, paused, covers } = answer;
+  if (!branch.includes('*')) return branchLine(answer);
+  return `${project}:${branch} is ${paused ? 'paused' : 'resumed'}. It matches ${covers.join(', ') || 'no branch yet'}.`;
+}
+
 export function register(program: Command): void {
-  const branches = command(program, 'branch', 'Create, transfer, pause and resume branches', 'branch pause app main');
+  const branches = command(
+    program,
+    'branch',
+    'Show, create, transfer, pause and resume branches',
+    'branch pause app main',
+  );
+
+  command(
+    branches,
+    'show <project> <branch>',
+    'Show a protected branch, and the settings that hold for it',
+    'branch show app release/1',
+  ).action((project: string, branch: string) => perform('show_branch', { project, branch }, settingsLines));
 
   command(
     branches,
@@ -40,15 +70,33 @@ export function register(program: Command): void {
     perform('transfer_branch', { project, branch, to }, ({ owner }) => `${project}:${branch} now belongs to ${owner}.`),
   );
 
-  command(branches, 'pause <project> <branch>', 'Stop landing on a branch; its queue is kept', 'branch pause app main')
+  command(
+    branches,
+    'pause <project> <branch>',
+    'Stop landing on a branch or pattern; queues are kept',
+    'branch pause app main',
+    "branch pause app 'release/*' --reason 'until Monday'",
+  )
     .option('--reason <text>', 'why')
     .action((project: string, branch: string, options: { reason?: string }) =>
-      perform('pause_branch', { project, branch, ...options }, branchLine),
+      perform('pause_branch', { project, branch, ...options }, pausedLine),
     );
 
-  command(branches, 'resume <project> <branch>', 'Land on a paused branch again', 'branch resume app main').action(
-    (project: string, branch: string) => perform('resume_branch', { project, branch }, branchLine),
-  );
+  command(
+    branches,
+    'resume <project> <branch>',
+    'Land on a paused branch or pattern again',
+    'branch resume app main',
+  ).action((project: string, branch: string) => perform('resume_branch', { project, branch }, pausedLine));
+
+  command(
+    branches,
+    'exempt <task>',
+    'Let one task land on a paused branch',
+    "branch exempt T-1 --reason 'mends the outage'",
+  )
+    .requiredOption('--reason <text>', 'why')
+    .action((task: string, options: { reason: string }) => perform('exempt_task', { task, ...options }, taskLines));
 
   command(
     program,

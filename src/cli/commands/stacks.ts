@@ -12,9 +12,10 @@ import { call, caller } from '../service.js';
 async function start(task: string | undefined, flags: Omit<StartOptions, 'connection'>): Promise<void> {
   const { startTask } = await import('../../client/start-task.js');
   const started = await startTask(call, process.cwd(), { ...flags, task, connection: caller() });
-  show(started, ({ branch, commit, task: id, title, carried, next }) => [
+  show(started, ({ branch, commit, task: id, title, carried, conflicts, next }) => [
     `On ${oneLine(branch)} at ${shortCommit(commit)}${id ? `, for ${id}: ${oneLine(title ?? '')}` : '.'}`,
     carried.length > 0 && ['These uncommitted changes came along:', indent(carried.map(oneLine))],
+    conflicts.length > 0 && ['These files conflict:', indent(conflicts.map(oneLine))],
     oneLine(next),
   ]);
   note(started.pruned.map((branch) => `Deleted ${oneLine(branch)}, which held nothing that has not landed.`));

@@ -48,6 +48,7 @@ async function submit({ reviewer, verify, packet, fromUpstream, ...flags }: Subm
   show(submitted, ({ candidate }) => candidate);
   note([
     `Submitted ${shortCommit(commit)} on ${branch}, for ${into}.`,
+    submitted.aim && oneLine(submitted.aim),
     reviewers.length > 0 && `Asked to review it: ${reviewers.join(', ')}.`,
     stackedOn && `It is stacked on ${stackedOn}, which must land first.`,
     added.length > 0 && ['New files in the commit:', indent(added.map(oneLine))],
@@ -97,7 +98,10 @@ export function register(program: Command): void {
     )
     .option('--stack', "make it a task of its own, on top of the branch's open task")
     .option('--title <text>', "for a new task (default: the commit's subject)")
-    .option('--into <branch>', 'the protected branch to land on')
+    .option(
+      '--into <branch>',
+      "the protected branch to land on (default: the task's, else the one that the work tracks)",
+    )
     .option('--reviewer <instance>', 'whom to ask; may be repeated', repeated)
     .option('--branch <name>', 'the branch to push to (default: this one; if it is protected, one of your own)')
     .option('--project <name>', 'the project, if the checkout does not say')

@@ -1,7 +1,7 @@
 import type { Output } from '../../protocol/client.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { indent, type Lines, listing, table } from '../output.js';
-import { branchLine } from './branch.js';
+import { branchLine, pauseLines } from './branch.js';
 import { duration, since } from './time.js';
 
 type Queue = Output<'show_queue'>;
@@ -18,7 +18,7 @@ function chainLines(branch: ProjectQueue['branches'][number]): Lines {
     entry.title,
   ]);
   const headings = ['LANDING', 'CANDIDATE', 'PRIORITY', 'GATE', 'RUN', 'LANDS IN', 'TITLE'];
-  return [branchLine(branch), indent(listing(headings, rows, 'Nothing is queued.'))];
+  return [branchLine(branch), indent([pauseLines(branch), listing(headings, rows, 'Nothing is queued.')])];
 }
 
 function runRow(run: GateRunView): (string | null)[] {
@@ -46,13 +46,13 @@ export function queueLines({ projects }: Queue): Lines {
 
 /** One line on where a landing, or a task's landing, stands. */
 export function placeInQueue({ projects }: Queue, id: string): string {
-  for (const { chain, paused, branch } of projects.flatMap((project) => project.branches)) {
+  for (const { chain, pauses, branch } of projects.flatMap((project) => project.branches)) {
     const place = chain.findIndex(({ task, landing }) => task === id || landing === id);
     const entry = chain[place];
     if (!entry) continue;
     return [
       `${entry.landing} is ${entry.state}, ${place + 1} of ${chain.length} for ${branch}`,
-      paused && 'which is paused',
+      pauses.some(({ exempt }) => !exempt.some(({ task }) => task === entry.task)) && 'which is paused',
       entry.gateRun && `gate run ${entry.gateRun}`,
       entry.estimateSeconds !== null && `about ${duration(entry.estimateSeconds)} to go`,
     ]

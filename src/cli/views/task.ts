@@ -19,7 +19,11 @@ function section(heading: string, text: string | null | undefined): Lines {
 
 export function taskLines(task: TaskView): Lines {
   const round = task.rounds.find(({ candidate }) => candidate === task.candidate);
-  const { lastRefusal: refusal, standingRefusal: no } = task;
+  const { lastRefusal: refusal, standingRefusal: no, origin } = task;
+  const made = (wanted: string): string =>
+    task.derived
+      .flatMap(({ kind, task: id, into, state }) => (kind === wanted ? `${id} (${into}, ${state})` : []))
+      .join(', ');
   return [
     `${task.task}  ${oneLine(task.title)}`,
     task.state === 'open' && task.gate && redLines(task.gate),
@@ -30,6 +34,10 @@ export function taskLines(task: TaskView): Lines {
       combined: task.state === 'landed' && describeCombined(task.landing?.combined ?? []),
       'waiting on': task.waitingOn.join(', '),
       into: `${task.project}:${task.into}`,
+      reverts: origin?.kind === 'revert' && origin.source,
+      backports: origin?.kind === 'backport' && origin.source,
+      'reverted by': made('revert'),
+      'backported by': made('backport'),
       branch: task.branch,
       assignee: task.assignee,
       authors: task.authors.join(', '),

@@ -7,32 +7,26 @@ import { FirstSteps } from '../inbox/inbox-page.js';
 import { ReconcileButton } from '../inbox/reconcile-button.js';
 import { ActButton } from '../parts/act.js';
 import { Badge, Mark } from '../parts/badge.js';
-import { FormButton, reasonForm } from '../parts/dialog.js';
+import { FormButton } from '../parts/dialog.js';
 import { ProjectFilter } from '../parts/filters.js';
 import { IdLink, Prose } from '../parts/inline.js';
 import { Banner, PageHead, Pending } from '../parts/layout.js';
 import { LiveLog } from '../parts/log.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { MergeButton } from '../task/written-forms.js';
 import { useOutages } from '../viewer.js';
 import { count, duration } from '../wording.js';
+import { BranchSettingsButton } from './branch-settings.js';
 import { Chain, type QueuedBranch } from './chain.js';
 import { RunMeta } from './gate-run-page.js';
 import { Mirror } from './mirror.js';
+import { Pauses, pauseForm } from './pauses.js';
 import { ProjectButtons } from './project-forms.js';
 import { Tags } from './tags.js';
 
 function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] }): VNode {
   const { project, branch } = queued;
-  const pauseForm = reasonForm(
-    {
-      title: `Pause ${printable(branch)} of ${project}`,
-      verb: 'Pause',
-      explains: 'Nothing lands until you resume it. The queue is kept.',
-      optional: true,
-    },
-    (reason) => call('pause_branch', { project, branch, reason: reason || undefined }),
-  );
   return (
     <section class="card">
       <header>
@@ -42,13 +36,12 @@ function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] })
         {queued.redTip && <Badge tone="bad">the tip fails the gate</Badge>}
         <div class="actions">
           {queued.drifted && <ReconcileButton project={project} branch={branch} />}
-          {queued.paused ? (
-            <ActButton act={() => call('resume_branch', { project, branch })}>Resume</ActButton>
-          ) : (
-            <FormButton form={pauseForm}>Pause</FormButton>
-          )}
+          <BranchSettingsButton project={project} branch={branch} />
+          {queued.tip && <MergeButton project={project} branch={branch} />}
+          {!queued.paused && <FormButton form={pauseForm(project, branch)}>Pause</FormButton>}
         </div>
       </header>
+      {queued.paused && <Pauses queued={queued} />}
       <Chain branch={queued} />
       <ul class="checks held">
         {held.map(({ task, title }) => (

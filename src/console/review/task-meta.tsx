@@ -3,6 +3,7 @@ import { printable } from '../../protocol/plain-text.js';
 import type { TaskView } from '../../protocol/views.js';
 import { TaskBadge } from '../parts/badge.js';
 import { IdLink } from '../parts/inline.js';
+import { Relations } from '../task/written-forms.js';
 
 export function TaskMeta({ task, candidate }: { task: TaskView; candidate: string | null }): VNode {
   const stackedOn = task.rounds.find((round) => round.candidate === candidate)?.stackedOn;
@@ -25,6 +26,7 @@ export function TaskMeta({ task, candidate }: { task: TaskView; candidate: strin
           stacked on <IdLink id={stackedOn} />
         </span>
       )}
+      <Relations task={task} />
       {task.priority !== 0 && <span>priority {task.priority}</span>}
     </>
   );

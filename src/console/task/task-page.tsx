@@ -17,6 +17,7 @@ import { href, hrefOf, route } from '../route.js';
 import { useQuery } from '../service/use-query.js';
 import { count, party } from '../wording.js';
 import { TaskControls } from './task-controls.js';
+import { LandedControls } from './written-forms.js';
 
 function Commits({ candidate }: { candidate: string }): VNode {
   const query = useQuery('list_commits', { candidate });
@@ -109,7 +110,10 @@ export function TaskPage({ id }: { id: string }): VNode {
   ];
   return (
     <>
-      <PageHead title={oneLine(task.title)} actions={task.state === 'open' && <TaskControls task={task} />}>
+      <PageHead
+        title={oneLine(task.title)}
+        actions={task.state === 'open' ? <TaskControls task={task} /> : task.commit && <LandedControls task={task} />}
+      >
         <TaskMeta task={task} candidate={candidate} />
       </PageHead>
       {candidate && <NewerRound task={task} candidate={candidate} />}

@@ -1,3 +1,4 @@
+import { isPausedFor } from '../../broker/landing/branches.js';
 import { checkLand, type LandRequest, type Permit } from '../../broker/landing/check-land.js';
 import { type CarriedOut, storeIntent } from '../../broker/landing/intents.js';
 import {
@@ -74,11 +75,11 @@ export async function landLinks(
     const ahead = permits.map(({ task }) => task.id);
     const permit = await checkAgain(repository, lock, landing, ahead);
     if (permit instanceof Refusal) return { stopped: { landings: [landing], refusal: permit } };
-    if (permit.task.title !== landing.title) return {};
+    if (permit.task.title !== landing.title || isPausedFor(lock.broker, landing.task)) return {};
     permits.push(permit);
   }
   const cleared = await clearanceOf(repository.gitDir, lock, links, permits);
-  if (!cleared || branch.paused || links[0]?.parent !== branch.tip) return {};
+  if (!cleared || links[0]?.parent !== branch.tip) return {};
 
   const members = await signLandings(repository, pins, branch, cleared).catch(keepRefusal);
   if (members instanceof Refusal)

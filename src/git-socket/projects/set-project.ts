@@ -13,7 +13,7 @@ import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-
 import type { Input } from '../../protocol/operations/operations.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
-import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import { branchSettings, type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
 import type { GitSocket } from '../git-socket.js';
 import { branchTips } from './protection.js';
 import { checkTips, requireSandbox } from './settings-checks.js';
@@ -52,6 +52,10 @@ export async function setProject(
   const { protect } = projectNamed(broker, project);
   requireKnownKeys(patch, projectSettings.shape);
   requireKnownKeys(patch.gate, projectSettings.shape.gate.shape, 'gate.');
+  for (const [pattern, own] of Object.entries(isJsonObject(patch.branches) ? patch.branches : {})) {
+    requireKnownKeys(own, branchSettings.shape, `branches.${pattern}.`);
+    requireKnownKeys(isJsonObject(own) && own.gate, projectSettings.shape.gate.shape, `branches.${pattern}.gate.`);
+  }
   const texts = readBusinessTexts(broker.home);
   businessFrom(texts);
   const written = JSON.parse(texts.business) as WrittenBusiness;
@@ -62,7 +66,7 @@ export async function setProject(
 
   if (credential) requireHttpUrl([after.mirror?.url, after.lfsUrl]);
   const warnings: string[] = [];
-  if (changed.includes('gate.sandbox') || changed.includes('gate.runner'))
+  if (['gate.sandbox', 'gate.runner', 'branches'].some((key) => changed.includes(key)))
     warnings.push(...(await requireSandbox(after)));
   if (changed.includes('protect') && after.protect) {
     const { gitDir } = socket.repository(project);

@@ -1,6 +1,7 @@
 import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
 import type { BranchTips } from './protection.js';
@@ -9,11 +10,11 @@ const UNSANDBOXED =
   'Without a sandbox, gate steps run as the service does: a candidate can read and write the home folder.';
 
 /** Returns a warning for a gate that goes without the sandbox. */
-export async function requireSandbox({ gate }: Pick<ProjectSettings, 'gate'>): Promise<string[]> {
-  if (gate.runner) return [];
-  if (gate.sandbox === 'none') return [UNSANDBOXED];
-  const problem = await sandboxProblem();
-  if (!problem) return [];
+export async function requireSandbox(project: Pick<ProjectSettings, 'gate' | 'branches'>): Promise<string[]> {
+  if (project.gate.runner) return [];
+  const kinds = everyVariant(project).map(({ settings }) => settings.gate.sandbox);
+  const problem = kinds.includes('bwrap') && (await sandboxProblem());
+  if (!problem) return kinds.includes('none') ? [UNSANDBOXED] : [];
   throw new Refusal('gate-unavailable', `The sandbox does not work here. ${problem}`, {
     next: `Mend that and try again, or go without it: --sandbox none. ${UNSANDBOXED}`,
   });

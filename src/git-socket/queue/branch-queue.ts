@@ -1,5 +1,6 @@
 import { type Branch, branchOf } from '../../broker/landing/branches.js';
 import { type Landing, landingById, type QueuedLanding, queueOf } from '../../broker/landing/landings.js';
+import { exemptLandings } from '../../broker/landing/pause-branch.js';
 import { newsOfQueue, showGating } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import type { Business } from '../../broker/settings/business.js';
@@ -74,11 +75,12 @@ export class BranchQueue {
       return [];
     }
     if (!branch.tip || branch.drifted) return this.#sweep(landings).then(() => 'again');
-    if (branch.paused) return (await this.#sweepChanged(branch)) ? 'again' : [];
+    const moving = branch.paused ? exemptLandings(broker, landings) : landings;
+    if (moving.length === 0) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
     await this.chain.rebuild(
       branch.tip,
-      this.inOrder(landings),
+      this.inOrder(moving),
       chainLength(projectFor(broker, project, this.#name).gate),
     );
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
@@ -86,7 +88,7 @@ export class BranchQueue {
     const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));
     if (widened.length > 0) return this.#widen(widened).then(() => 'again');
     await this.#planRuns();
-    return this.#follow(branch, landings);
+    return this.#follow(branch, moving);
   }
 
   /** The queue as it stands after the passing so far. */

@@ -62,7 +62,7 @@ export function queueView(broker: Broker, project: Project, queue: Queue): Proje
   const { name, gate } = project;
   const gateSeconds = usualGateSeconds(broker, name);
   const branches = protectedBranches(broker, project).map((branch) => ({
-    ...branchView(branch),
+    ...branchView(broker, branch),
     chain: chainView(broker, settingsFor(project, branch.branch), branch, queue.branches.get(branch.branch)),
   }));
   const running = gateRunsIn(broker, name, 'running').reverse().map(gateRunView);

@@ -16,6 +16,8 @@ export interface Submitted {
   task: Task | undefined;
   /** An earlier round that this submit makes the latest of its task again. */
   restored?: Candidate;
+  /** The service wrote it on a tip, so it is stacked on no task, whatever a branch that it merges holds. */
+  written?: boolean;
 }
 
 export interface Base {
@@ -77,7 +79,7 @@ export async function findBase(repository: Repository, submitted: Submitted): Pr
       next: `Rebase the work onto ${into}.`,
     });
   }
-  const rounds = await roundsUnder(repository, submitted, unlanded);
+  const rounds = submitted.written ? [] : await roundsUnder(repository, submitted, unlanded);
   const possible = [...forks, ...rounds.map((round) => round.commit)];
   const bases = possible.length === 1 ? possible : await gitLines(gitDir, ['merge-base', '--independent', ...possible]);
   if (bases.length > 1) {
@@ -89,7 +91,8 @@ export async function findBase(repository: Repository, submitted: Submitted): Pr
   const base = bases[0] as CommitId;
   const stackedOn = rounds.find((round) => round.commit === base)?.id ?? null;
   const commits = stackedOn ? await commitsBetween(gitDir, base, commit) : unlanded;
-  const found = await pastSquashed(repository, submitted, { base, stackedOn, commits });
+  const own = { base, stackedOn, commits };
+  const found = submitted.written ? own : await pastSquashed(repository, submitted, own);
   if (found.base !== commit) return found;
   throw new Refusal('nothing-to-land', `${into} already has ${shortCommit(commit)}.`, {
     next: 'Commit a change first.',

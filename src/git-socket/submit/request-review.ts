@@ -103,7 +103,14 @@ function trySubmit(
     const previous = to.task?.candidate ? candidateById(broker, to.task.candidate) : null;
     const repeated =
       previous?.commit === commit && !(await needsAnotherBase(repository, previous, tip)) ? previous : undefined;
-    const submitted = { commit, into: to.into.branch, tip, task: to.task, restored: to.restored };
+    const submitted = {
+      commit,
+      into: to.into.branch,
+      tip,
+      task: to.task,
+      restored: to.restored,
+      written: !!input.origin,
+    };
     const base = repeated ? { ...repeated, commits: [] as CommitId[] } : await findBase(repository, submitted);
     const brought = await findJoins(repository, submitted, base.base);
     // What a merge brings and discards is a part of the change, though no diff shows it.

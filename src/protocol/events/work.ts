@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { candidateId, commitId, threadId } from '../fields.js';
+import { candidateId, commitId, taskId, threadId } from '../fields.js';
 import { instance, kind, project, reason, words } from './event-kind.js';
 
 const verdict = { project, verdict: z.enum(['approve', 'changes']), reason };
@@ -28,6 +28,17 @@ export const workEvents = {
     scope: words.optional(),
   }),
   'task.updated': kind("A task's progress note was written.", 'TASK', { project, note: words }),
+  'task.exempted': kind('A person let a task through the pauses of its branch.', 'TASK', {
+    project,
+    patterns: z.array(z.string()),
+    reason: words,
+  }),
+  'task.reverting': kind('A task was opened to revert this one.', 'TASK', { project, by: taskId, reason: words }),
+  'task.backporting': kind('A task was opened to backport this one.', 'TASK', {
+    project,
+    by: taskId,
+    into: z.string(),
+  }),
   'task.retried': kind('Someone asked for another try at landing.', 'TASK', {
     project,
     candidate: candidateId,

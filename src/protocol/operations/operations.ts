@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { branchOperations } from './branches.js';
 import { consoleOperations } from './console.js';
 import { decisionOperations } from './decisions.js';
 import { forgeOperations } from './forge.js';
@@ -20,6 +21,7 @@ import { trailOperations } from './trail.js';
 export const operations = {
   ...teamOperations,
   ...projectOperations,
+  ...branchOperations,
   ...forgeOperations,
   ...taskOperations,
   ...reviewOperations,

@@ -112,18 +112,6 @@ export const projectOperations = {
       spent: z.array(decisionId).describe('Decisions that the accepted commits rightly name'),
     }),
   },
-  pause_branch: {
-    description: 'Stop landing on a branch. Its queue is kept.',
-    access: 'people',
-    input: z.strictObject({ ...ofBranch, reason: text.optional() }),
-    output: branchView,
-  },
-  resume_branch: {
-    description: 'Start landing on a paused branch again.',
-    access: 'people',
-    input: z.strictObject(ofBranch),
-    output: branchView,
-  },
   list_tags: {
     description: "A project's tags, each with the commit that it is on.",
     access: 'read',

@@ -1,6 +1,5 @@
 import { confirmSpec } from '../../broker/decisions/spec.js';
-import { protectedBranch, protectedBranches } from '../../broker/landing/branches.js';
-import { setPaused } from '../../broker/landing/pause-branch.js';
+import { protectedBranches } from '../../broker/landing/branches.js';
 import { instanceNamed } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { transferBranch } from '../../broker/tasks/working-branches.js';
@@ -16,11 +15,10 @@ import { setProject } from '../../git-socket/projects/set-project.js';
 import { suggestAtTip } from '../../git-socket/projects/suggest-at-tip.js';
 import { listTags, removeTag } from '../../git-socket/repository/tags.js';
 import { branchRef } from '../../protocol/ids.js';
-import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { Output } from '../../protocol/operations/operations.js';
 import type { projectOperations } from '../../protocol/operations/projects.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
-import type { BranchView } from '../../protocol/views.js';
 import { checkRunners } from '../../runners/readiness.js';
 import { checkHealth } from '../../upkeep/health/health.js';
 import { unmatchedPatterns } from '../../upkeep/health/unmatched-patterns.js';
@@ -29,7 +27,7 @@ import type { Context, Handlers } from '../context.js';
 function projectView({ broker, url }: Context, name: string): Output<'list_projects'>['projects'][number] {
   const project = projectNamed(broker, name);
   const { defaultBranch, protect, strategy, gate } = project;
-  const branches = protectedBranches(broker, project).map(branchView);
+  const branches = protectedBranches(broker, project).map((branch) => branchView(broker, branch));
   const steps = gate.steps.map((step) => step.name);
   return {
     name,
@@ -42,17 +40,6 @@ function projectView({ broker, url }: Context, name: string): Output<'list_proje
     lfsUrl: project.lfsUrl ?? null,
     branches,
   };
-}
-
-function pause(
-  { socket, broker, caller }: Context,
-  input: Input<'pause_branch'>,
-  paused: boolean,
-): Promise<BranchView> {
-  return socket.repository(input.project).withLock((lock) => {
-    const branch = protectedBranch(broker, projectNamed(broker, input.project), input.branch);
-    return branchView(setPaused(lock, caller().name, branch, paused, input.reason));
-  });
 }
 
 export const projectHandlers: Handlers<keyof typeof projectOperations> = {
@@ -73,8 +60,8 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     await context.socket.patrol();
     return { projects: [...context.broker.business.projects.keys()].map((name) => projectView(context, name)) };
   },
-  create_branch: async ({ socket, caller }, input) =>
-    branchView(await startBranch(socket.repository(input.project), caller().name, input)),
+  create_branch: async ({ socket, broker, caller }, input) =>
+    branchView(broker, await startBranch(socket.repository(input.project), caller().name, input)),
   transfer_branch: ({ socket, broker, caller }, { project, branch, to }) => {
     const repository = socket.repository(project);
     return repository.withLock(async (lock) => {
@@ -85,12 +72,10 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
       return { project, branch, owner: to };
     });
   },
-  reconcile: async ({ socket, caller }, input) => {
+  reconcile: async ({ socket, broker, caller }, input) => {
     const { branch, spent } = await endDrift(socket.repository(input.project), caller().name, input);
-    return { ...branchView(branch), spent };
+    return { ...branchView(broker, branch), spent };
   },
-  pause_branch: (context, input) => pause(context, input, true),
-  resume_branch: (context, input) => pause(context, input, false),
   list_tags: ({ socket }, { project }) => listTags(socket.repository(project)),
   remove_tag: ({ socket, caller }, input) => removeTag(socket.repository(input.project), caller, input),
   suggest_jobs: ({ socket }, { project, branch }) => suggestAtTip(socket.repository(project), branch),

@@ -5,7 +5,7 @@ import { voidDecision } from '../../broker/decisions/void-decision.js';
 import { protectedBranches } from '../../broker/landing/branches.js';
 import { queueOf } from '../../broker/landing/landings.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { setPaused } from '../../broker/landing/pause-branch.js';
+import { pauseBranches } from '../../broker/landing/pause-branch.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { switchRules } from '../../broker/rules/stop-rules.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -75,7 +75,7 @@ export function haltBranches(lock: Lock): { project: string; branch: string }[] 
         new Refusal('decision-not-approved', `${decision} is void: ${REASON}`, { next: 'Raise again.' }),
       );
     }
-    setPaused(lock, SERVICE, branch, true, REASON);
+    pauseBranches(lock, SERVICE, branch.branch, REASON);
     return { project, branch: branch.branch };
   });
 }

@@ -17,6 +17,7 @@ import { checkNode } from '../../protocol/least-node.js';
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { everyVariant } from '../../protocol/settings/branch-settings.js';
+import { everyStep } from '../../protocol/settings/gate-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
 import { usageProblem } from '../../sandbox/usage.js';
 
@@ -47,13 +48,14 @@ function checkPermissions({ broker }: GitSocket): Check {
 }
 
 async function checkSandbox({ broker }: GitSocket): Promise<Check> {
-  const projects = [...broker.business.projects].filter(([, { gate }]) => !gate.runner);
-  const open = projects
-    .filter(([, { gate }]) => gate.sandbox === 'none' && gate.steps.length > 0)
-    .map(([name]) => name);
+  const gates = [...broker.business.projects].flatMap(([name, project]) =>
+    everyVariant(project).flatMap(({ settings: { gate } }) => (gate.runner ? [] : { name, gate })),
+  );
+  const unconfined = gates.filter(({ gate }) => gate.sandbox === 'none' && everyStep(gate).length > 0);
+  const open = [...new Set(unconfined.map(({ name }) => name))];
   const problem = await sandboxProblem();
   if (problem)
-    return check('sandbox', projects.some(([, { gate }]) => gate.sandbox === 'bwrap') ? 'failed' : 'warning', problem);
+    return check('sandbox', gates.some(({ gate }) => gate.sandbox === 'bwrap') ? 'failed' : 'warning', problem);
   if (open.length > 0)
     return check('sandbox', 'warning', `The gate of ${open.join(', ')} has none, so a candidate can write the home.`);
   return check('sandbox', 'ok', 'bubblewrap works.');

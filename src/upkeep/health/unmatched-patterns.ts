@@ -1,3 +1,4 @@
+import { idlePatterns } from '../../broker/settings/branch-checks.js';
 import type { Business } from '../../broker/settings/business.js';
 import { listRefs } from '../../git/refs.js';
 import { gitFields } from '../../git/start-git.js';
@@ -48,16 +49,25 @@ function expectationsOf(key: string, paths: string[]): Expectation[][] {
 /** A warning for each path pattern that does nothing on any protected tip: a slip there switches a rule off unseen. */
 async function unmatchedIn(gitDir: string, project: string, settings: ProjectSettings): Promise<string[]> {
   let unmet = listsOf(settings).flatMap(({ key, paths = [] }) => expectationsOf(key, paths));
-  if (unmet.length === 0) return [];
+  if (unmet.length === 0 && !settings.branches) return [];
   const protect = settings.protect ?? [await headBranch(gitDir)];
-  for (const { name, object } of await listRefs(gitDir, 'refs/heads')) {
-    if (unmet.flat().length === 0 || !isProtected({ protect }, name.slice('refs/heads/'.length))) continue;
+  const tips = (await listRefs(gitDir, 'refs/heads'))
+    .map(({ name, object }) => ({ branch: name.slice('refs/heads/'.length), object }))
+    .filter(({ branch }) => isProtected({ protect }, branch));
+  for (const { object } of tips) {
+    if (unmet.flat().length === 0) break;
     const files = await gitFields(gitDir, ['ls-tree', '-r', '-z', '--name-only', object]);
     unmet = unmet.map((ofPattern) => ofPattern.filter(({ globs }) => !touches(files, globs)));
   }
+  const idle = idlePatterns(
+    settings,
+    protect,
+    tips.map(({ branch }) => branch),
+  );
   return unmet
     .flatMap((ofPattern) => ofPattern.slice(0, 1))
-    .map(({ key, pattern, fault }) => `projects.${project}.${key}: ${oneLine(pattern)} ${fault}.`);
+    .map(({ key, pattern, fault }) => `projects.${project}.${key}: ${oneLine(pattern)} ${fault}.`)
+    .concat(idle.map((pattern) => `projects.${project}.branches: ${pattern} matches no branch that is protected.`));
 }
 
 /** It needs no service. A repository that cannot be read is passed over: other checks report that. */
