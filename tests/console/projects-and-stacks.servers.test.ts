@@ -34,6 +34,7 @@ test("a person reads a stack's facts, climbs it from the bottom, changes the pro
 
   await button(page, 'Suggest jobs…').click();
   await sees(page, 'names a workspace that exists');
+  await button(page, 'Dismiss').click();
 
   await button(page, 'Remove the project…').click();
   await page.getByLabel('to confirm').fill('lib');

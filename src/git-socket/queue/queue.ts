@@ -16,7 +16,7 @@ import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStale, isOfCurrentGate, runsForNewRounds, type SlotRequest, schedule } from './schedule.js';
+import { dropStale, isOfCurrentGate, runsForNewRounds, runsHere, type SlotRequest, schedule } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;
@@ -85,7 +85,10 @@ export class Queue {
     this.#stopListening();
     await this.#stepping;
     await Promise.all([...this.branches.values()].map(({ chain }) => chain.regenerations.close()));
-    await this.#slots.cancelAll().finally(() => this.pins.close());
+    await this.#slots.cancelAll().finally(() => {
+      this.#slots.machine.leave();
+      return this.pins.close();
+    });
   }
 
   async #stepWhileDue(): Promise<void> {
@@ -177,7 +180,8 @@ export class Queue {
         planned.candidate ? gateResultOf(broker, planned, Infinity).run : undefined,
       );
     }
-    const early = this.#early.shift();
+    const next = this.#early.findIndex((request) => !runsHere(project, request) || this.#slots.machine.hasSpare());
+    const [early] = next < 0 ? [] : this.#early.splice(next, 1);
     if (early) this.#slots.start(early.planned, early.waiting);
   }
 

@@ -73,6 +73,30 @@ export function dropStale(broker: Broker, project: Project, requests: SlotReques
   });
 }
 
+export function runsHere(project: Project, { planned }: SlotRequest): boolean {
+  return !settingsFor(project, planned.branch).gate.runner;
+}
+
+/** Of the runs that have a slot of their project, those that go elsewhere or for which this machine has a place. */
+function withinMachine(
+  project: Project,
+  slots: Slots,
+  lists: { running: number; requests: SlotRequest[] }[],
+  yielding: LiveGateRun[],
+): SlotRequest[] {
+  const claims = lists.map(({ running, requests }) => {
+    const local = requests.filter((request) => runsHere(project, request));
+    return { running, local, wanted: local.length };
+  });
+  const places = slots.machine.ask(
+    claims.flatMap(({ local }) => local).length,
+    yielding.map(({ controller }) => controller),
+  );
+  const shares = shareSlots(claims, places);
+  const leftWaiting = claims.flatMap(({ local }, index) => local.slice(shares[index]));
+  return lists.flatMap(({ requests }) => requests).filter((request) => !leftWaiting.includes(request));
+}
+
 /**
  * Makes the slots run what is wanted: one list for each branch, and one of tries. Runs that can no longer matter are
  * cancelled unless they are `spared`, and those that nobody waits for yield. Returns what it started, and how many slots are spare.
@@ -107,7 +131,8 @@ export function schedule(
 
   const free = Math.max(0, project.gate.slots - slots.live.length);
   const shares = shareSlots(claims, free);
-  const started = claims.flatMap(({ missing }, index) => missing.slice(0, shares[index] ?? 0));
+  const chosen = claims.map(({ missing, running }, index) => ({ running, requests: missing.slice(0, shares[index]) }));
+  const started = withinMachine(project, slots, chosen, yielding);
   for (const { planned, waiting } of started) slots.start(planned, waiting);
   return { started, spare: Math.max(0, free - wanted) };
 }

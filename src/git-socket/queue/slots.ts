@@ -7,6 +7,7 @@ import { jobNamed } from '../../gate/jobs.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
 import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';
+import { type MachineSeat, machineOf } from './machine-slots.js';
 
 export interface LiveGateRun {
   run: GateRun;
@@ -14,10 +15,13 @@ export interface LiveGateRun {
   controller: AbortController;
   finished: Promise<void>;
   outcome?: GateOutcome;
+  /** Gives up its place on this machine, if it has one. */
+  free?: () => void;
 }
 
 /** A project's gate runs that hold a slot. A run keeps it until its processes are gone and its end is recorded. */
 export class Slots {
+  readonly machine: MachineSeat;
   readonly #live = new Map<GateRunId, LiveGateRun>();
   readonly #repository: Repository;
   readonly #runner: GateRunner;
@@ -27,6 +31,7 @@ export class Slots {
     this.#repository = repository;
     this.#runner = runner;
     this.#onEnd = onEnd;
+    this.machine = machineOf(repository.broker).join(onEnd);
   }
 
   get live(): LiveGateRun[] {
@@ -61,16 +66,18 @@ export class Slots {
       live.outcome = outcome;
       this.#onEnd();
     });
-    const live: LiveGateRun = { run, slot, controller, finished };
+    const free = gate.runner ? undefined : this.machine.take(controller, finished);
+    const live: LiveGateRun = { run, slot, controller, finished, free };
     this.#live.set(run.id, live);
   }
 
   /** Part of the queue step, so that an end which cannot be stored now is stored by a later step. */
   recordEnds(): void {
-    for (const { run, outcome } of this.live) {
+    for (const { run, outcome, free } of this.live) {
       if (!outcome) continue;
       endGateRun(this.#repository.broker, run, outcome);
       this.#live.delete(run.id);
+      free?.();
     }
   }
 
