@@ -85,6 +85,21 @@ test('what the scripts of a job name outside their workspace is given too, and n
   expect(jobs[0]?.inputs).toEqual(['a', '.config', 'top.js', 'package.json', 'hooks']);
 });
 
+test.each([
+  ['', '', false],
+  ['', 'a=b\r\nlink-workspace-packages = true\r\n', true],
+  ['linkWorkspacePackages: deep', '', true],
+])('under pnpm with "%s" and the .npmrc %j, a plain range names a workspace: %s', async (setting, npmrc, isLinked) => {
+  const { jobs } = await suggest({
+    'pnpm-workspace.yaml': `packages: [a, b]\n${setting}`,
+    '.npmrc': npmrc,
+    'a/package.json': { scripts: test_, dependencies: { b: '^1' } },
+    'b/package.json': { name: 'b' },
+  });
+
+  expect(jobs[0]?.inputs.includes('b')).toBe(isLinked);
+});
+
 const root = { 'package.json': { workspaces: ['*'] } };
 const many = (count: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [`p${index}/package.json`, { scripts: test_ }]));

@@ -10,6 +10,7 @@ import { Refusal } from '../../protocol/refusal.js';
 
 const MANIFEST = 'package.json';
 const PNPM_FILE = 'pnpm-workspace.yaml';
+const NPMRC = '.npmrc';
 const MOST_WORKSPACES = 2000;
 const MOST_PATTERNS = 500;
 
@@ -26,7 +27,7 @@ const manifestFile = z.object({
     .union([patterns, z.object({ packages: patterns.default([]) }).transform(({ packages }) => packages)])
     .optional(),
 });
-const pnpmFile = z.object({ packages: patterns.nullish() }).nullable();
+const pnpmFile = z.object({ packages: patterns.nullish(), linkWorkspacePackages: z.unknown().optional() }).nullable();
 
 type Manifest = z.output<typeof manifestFile>;
 
@@ -71,22 +72,35 @@ function foldersMatching(globs: string[], paths: string[]): string[] {
     .filter((folder) => isTaken(folder) && !isLeftOut(folder));
 }
 
-function needsOf(folder: string, manifest: Manifest, folderByName: Map<string | undefined, string>): string[] {
+/** Without `linksByName`, a plain range is installed from the registry, even if a workspace has that name. */
+function needsOf(
+  folder: string,
+  manifest: Manifest,
+  folderByName: Map<string | undefined, string>,
+  linksByName: boolean,
+): string[] {
   const { dependencies, devDependencies, peerDependencies, optionalDependencies } = manifest;
   const all = { ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies };
   return Object.entries(all).flatMap(([name, range]) => {
     const [, path] = /^(?:file:|link:|workspace:(?=\.))(.+)/.exec(String(range)) ?? [];
     const [, alias] = /^workspace:(.+)@/.exec(String(range)) ?? [];
-    return path ? posix.join(folder, path).replace(/\/$/, '') : (folderByName.get(alias ?? name) ?? []);
+    if (path) return posix.join(folder, path).replace(/\/$/, '');
+    return linksByName || String(range).startsWith('workspace:') ? (folderByName.get(alias ?? name) ?? []) : [];
   });
 }
 
 /** The npm or pnpm workspaces of a commit, which may be none. A file that cannot be read is refused. */
 export async function readWorkspaces({ paths, read }: CommittedFiles): Promise<Workspaces> {
-  const tops = await read([MANIFEST, PNPM_FILE]);
+  const tops = await read([MANIFEST, PNPM_FILE, NPMRC]);
   const root = paths.includes(MANIFEST) ? parsed(manifestFile, MANIFEST, tops.get(MANIFEST)) : {};
   const manager = paths.includes(PNPM_FILE) ? 'pnpm' : 'npm';
-  const globs = manager === 'pnpm' ? parsed(pnpmFile, PNPM_FILE, tops.get(PNPM_FILE))?.packages : root.workspaces;
+  const pnpm = manager === 'pnpm' ? parsed(pnpmFile, PNPM_FILE, tops.get(PNPM_FILE)) : undefined;
+  const globs = manager === 'pnpm' ? pnpm?.packages : root.workspaces;
+  const linksByName =
+    manager === 'npm' ||
+    Boolean(
+      pnpm?.linkWorkspacePackages ?? /^\s*link-workspace-packages\s*=\s*(true|deep)/m.test(tops.get(NPMRC) ?? ''),
+    );
   const folders = foldersMatching(globs ?? [], paths);
   if (folders.length > MOST_WORKSPACES) {
     const message = `There are ${folders.length} workspaces, and Landgate reads at most ${MOST_WORKSPACES}.`;
@@ -103,7 +117,7 @@ export async function readWorkspaces({ paths, read }: CommittedFiles): Promise<W
     folder,
     name: manifest.name,
     scripts: manifest.scripts ?? {},
-    needs: needsOf(folder, manifest, folderByName),
+    needs: needsOf(folder, manifest, folderByName, linksByName),
   });
   return {
     manager,
