@@ -109,20 +109,20 @@ export function TextField({ name, label, initial, optional }: FieldProps): VNode
   );
 }
 
-export function LineField({ name, label, initial }: FieldProps): VNode {
+export function LineField({ name, label, initial, optional }: FieldProps): VNode {
   return (
     <label class="field">
-      {label}
-      <input name={name} required defaultValue={initial} autocomplete="off" />
+      {optional ? `${label} (optional)` : label}
+      <input name={name} required={!optional} defaultValue={initial} autocomplete="off" />
     </label>
   );
 }
 
-export function NumberField({ name, label, initial }: FieldProps): VNode {
+export function NumberField({ name, label, initial, optional }: FieldProps): VNode {
   return (
     <label class="field">
-      {label}
-      <input name={name} type="number" required defaultValue={initial} />
+      {optional ? `${label} (optional)` : label}
+      <input name={name} type="number" required={!optional} defaultValue={initial} />
     </label>
   );
 }

@@ -6,6 +6,7 @@ import { Mark, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink, Prose } from '../parts/inline.js';
 import { FailureLines, LogTail } from '../parts/log.js';
 import { href } from '../route.js';
+import { RuleCheck } from '../rules/rule-check.js';
 import { count, duration, secondsBetween } from '../wording.js';
 import { Verdict } from './verdicts.js';
 
@@ -77,6 +78,7 @@ export function Checks({ task, decision }: { task: TaskView; decision?: Decision
           <div class="grow">{open ? 'The gate has not run yet; it runs before the change lands' : 'No gate run'}</div>
         </li>
       )}
+      <RuleCheck task={task.task} />
       {decision && decision.state !== 'open' && <DecisionCheck decision={decision} />}
       {task.landing && <LandingCheck landing={task.landing} />}
     </ul>

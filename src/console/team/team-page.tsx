@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { PageHead, Tabs } from '../parts/layout.js';
 import { href } from '../route.js';
+import { Rules } from '../rules/rules.js';
 import { Instances } from './instances.js';
 import { Messages } from './messages.js';
 import { RoleGrid } from './role-grid.js';
@@ -10,6 +11,7 @@ import { Workers } from './workers.js';
 const VIEWS = [
   { tab: 'roles', name: 'Roles', View: RoleGrid },
   { tab: 'instances', name: 'Instances', View: Instances },
+  { tab: 'rules', name: 'Rules', View: Rules },
   { tab: 'runs', name: 'Runs', View: AgentRuns },
   { tab: 'workers', name: 'Workers', View: Workers },
   { tab: 'messages', name: 'Messages', View: Messages },
