@@ -24,7 +24,7 @@ const MACHINE_FAULTS = [
   /: (Permission denied|Operation not permitted|Too many open files.*|Resource temporarily unavailable)$/m,
   /: (Cannot allocate memory|Stale file handle|File too large)$/m,
   /^(error|fatal): (unable to (write|read|unpack)|out of memory|mmap failed|inflate|(packed|loose) object|bad object)/im,
-  /^fatal: .*index\.lock/m,
+  /^fatal: (.*index\.lock|failed to unpack tree object)/m,
 ];
 const QUOTED_LENGTH = 1000;
 

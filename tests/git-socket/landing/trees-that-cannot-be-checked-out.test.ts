@@ -94,3 +94,10 @@ test.each([
 
   expect(await rig.run('true')).toMatchObject({ state: 'unavailable', logTail: expect.stringContaining('read-tree') });
 });
+
+test('a job whose commit is pruned as it is checked out is unavailable', async () => {
+  const rig = gateRig('none');
+  beforeEachGit('case "$*" in *" read-tree "*) git prune ;; esac');
+
+  expect(await rig.run('true', { job: { name: 'a', inputs: ['base.txt'] } })).toMatchObject({ state: 'unavailable' });
+});
