@@ -34,10 +34,10 @@ export function lapseApprovals(broker: Broker, actor: string, instance: string):
   lapseRules(broker, actor, instance);
 }
 
-/** Everyone whose approval of something unlanded or unspent is in force. */
+/** Each instance whose approval of something unlanded or unspent is in force. A rule is judged again at the landing. */
 export function approversOfOpenWork(broker: Broker): string[] {
   return broker.column(`SELECT instance FROM verdicts WHERE ${IN_FORCE}
-    UNION SELECT resolvedBy FROM decisions WHERE state = 'approved' AND NOT lapsed
+    UNION SELECT resolvedBy FROM decisions WHERE state = 'approved' AND NOT lapsed AND resolvedBy NOT LIKE 'rule:%'
     UNION SELECT actor FROM events WHERE kind = 'decision.waived'
       AND subject IN (SELECT id FROM decisions WHERE state = 'approved' AND NOT lapsed)`);
 }
