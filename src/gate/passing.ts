@@ -109,10 +109,12 @@ function placesFor(
   const passer = links[from] as PlannerLink;
   const places: number[] = [];
   if (passer.needs.some(({ result }) => result === 'red')) return places;
+  const bound = links.flatMap((link) => (passer.follows.includes(link.id) ? (awaited.get(link) ?? []) : []));
+  const isAnother = (job: JobName): boolean => !needsJob(passer, job) && !bound.includes(job);
   for (const [index, link] of [...links.slice(0, from).entries()].reverse()) {
     if (passer.follows.includes(link.id)) break;
     if (sharedNeeds(link, passer).length === 0) continue;
-    const waitsOnAnother = awaited.get(link)?.some((job) => !needsJob(passer, job));
+    const waitsOnAnother = awaited.get(link)?.some(isAnother);
     if (!waitsOnAnother || link.rank > passer.rank || standingOf(standings, link).isClosing) break;
     places.unshift(index);
   }

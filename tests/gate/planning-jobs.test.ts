@@ -132,6 +132,14 @@ test.each([
   expect(landed.map(({ id }) => id)).toEqual(order);
 });
 
+test('a change does not pass one that waits for what it must wait for itself', () => {
+  const changes = [SLOW, { ...docs('first', 1), base: 'slow' }, { ...docs('second', 1), base: 'slow' }];
+
+  const { landed } = simulate({ changes, settings: TWO_SLOTS, seconds: { lint: 1, backend: 20 }, isTimed: false });
+
+  expect(landed.map(({ id }) => id)).toEqual(['slow', 'first', 'second']);
+});
+
 test('24 changes over 4 packages take 6 job durations in 4 slots, in whatever order they come', () => {
   const packages = JOBS.flatMap((job) => Array<string>(6).fill(job));
   const property = fc.property(fc.shuffledSubarray(packages, { minLength: 24 }), (order) => {
