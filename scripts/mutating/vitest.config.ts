@@ -6,7 +6,9 @@ export default defineConfig({
     include: [
       'tests/broker/*/{who-may-do-what,using-a-decision,routing-rules,review-rules,landing-rules,checking-a-landing}.test.ts',
       'tests/git-socket/push/push-rules.test.ts',
+      'tests/broker/rules/bounds.test.ts',
       'tests/gate/planning.test.ts',
+      'tests/git-socket/landing/clearing-links.test.ts',
     ],
     testTimeout: 120_000,
   },
