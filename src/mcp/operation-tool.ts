@@ -65,7 +65,8 @@ async function smallerPage(ask: Ask, request: Fields, first: Fields): Promise<Fi
 function howToWaitOn(name: string, repeatable: boolean, answer: Fields): string {
   if (repeatable) return `Call ${name} again to keep waiting.`;
   if ('landing' in answer) return 'The landing goes on. Follow it with show_landing and wait.';
-  if (name === 'try_gate') return 'The run goes on. Follow it with show_gate_run and wait.';
+  if (name === 'try_gate')
+    return 'The run goes on. Follow it with show_gate_run and wait. With jobs, follow each of runs.';
   return `What ${name} started goes on. Do not start it again.`;
 }
 

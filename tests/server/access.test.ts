@@ -222,6 +222,7 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     show_queue: anyone(),
     show_status: anyone(),
     try_gate: { admits: 'human coder', others: 'not-owner', input: { candidate, wait: true } },
+    explain_gate: anyone({ candidate }),
     show_gate_run: anyone({ run: 'G-1' }),
     read_gate_log: anyone({ run: 'G-1' }),
     list_workers: anyone(),

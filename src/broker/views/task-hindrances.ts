@@ -1,3 +1,4 @@
+import { failedPart } from '../../protocol/failed-part.js';
 import { HUMAN, taskOf } from '../../protocol/ids.js';
 import { shellWord } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -26,8 +27,9 @@ export function latestAct(broker: Broker, kind: string, subject: string): { acto
   return broker.one(sql, subject, kind) ?? { actor: 'Someone', reason: null };
 }
 
-export function gateFailure({ id, state, failedStep }: GateRun): string {
-  return `The gate ${state === 'timeout' ? 'ran out of time' : 'failed'} at ${failedStep} (landgate gate log ${id}).`;
+export function gateFailure(run: GateRun): string {
+  const how = run.state === 'timeout' ? 'ran out of time' : 'failed';
+  return `The gate ${how} at ${failedPart(run)} (landgate gate log ${run.id}).`;
 }
 
 /** The round's base, or its merge, is known not to land. */

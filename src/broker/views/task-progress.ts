@@ -1,4 +1,5 @@
 import { MERGE } from '../../protocol/actions.js';
+import { failedPart } from '../../protocol/failed-part.js';
 import { HUMAN, SERVICE, shortCommit, type TaskId, taskOf } from '../../protocol/ids.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { isInUse } from '../authority/tokens.js';
@@ -138,7 +139,7 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Progres
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
   const isExcused = !!run && run.tipRed && !branchOf(broker, task.project, task.into).redTip;
   if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
-    const ofTip = `The tip of ${task.into} fails ${run.failedStep} by itself.`;
+    const ofTip = `The tip of ${task.into} fails ${failedPart(run)} by itself.`;
     if (run.tipRed) return because(ofTip, at('refused', [HUMAN], 'Land a fix for it.'));
     const step = `Mend it and submit again, or: landgate retry ${id}`;
     return because(gateFailure(run), atAssignee(broker, task, 'refused', step));

@@ -9,6 +9,7 @@ import { note, printJson, show, wantsJson } from '../output.js';
 import { eachPage } from '../paging.js';
 import { withProgress } from '../progress.js';
 import { call } from '../service.js';
+import { explanationLines } from '../views/gate-explanation.js';
 import { gateRunLines } from '../views/gate-run.js';
 
 const PAGE_BYTES = 1_000_000;
@@ -74,10 +75,16 @@ async function tryGate(
   const subject =
     what && TASK_OR_CANDIDATE.test(what) ? { candidate: what } : { project: what ?? (await onlyProject(self)) };
   const started = await call('try_gate', { ...subject, branch });
-  if (follow && !wantsJson) await printLog(started.run, { follow });
-  const run = wait ? await untilEnded(started.run) : started;
-  show(run, () => gateRunLines(follow ? { ...run, logTail: null } : run));
-  if (wait && run.state !== 'green') process.exitCode = EXIT.refused;
+  const runs: GateRunView[] = [];
+  for (const each of started.runs) {
+    if (follow && !wantsJson) await printLog(each.run, { follow });
+    runs.push(wait ? await untilEnded(each.run) : each);
+  }
+  const failed = runs.find(({ state }) => state !== 'green');
+  show({ ...(failed ?? runs[0]), runs }, () =>
+    runs.map((run) => gateRunLines(follow ? { ...run, logTail: null } : run)),
+  );
+  if (wait && failed) process.exitCode = EXIT.refused;
 }
 
 async function suggest(
@@ -105,6 +112,10 @@ export function register(program: Command): void {
     .option('-f, --follow', 'print the log as it is written')
     .option('--no-wait', 'only start the run')
     .action(tryGate);
+
+  command(gate, 'explain <task>', 'Say which jobs and steps a change needs, and why', 'gate explain T-1').action(
+    async (candidate: string) => show(await call('explain_gate', { candidate }), explanationLines),
+  );
 
   command(
     gate,

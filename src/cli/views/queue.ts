@@ -1,13 +1,44 @@
 import type { Output } from '../../protocol/client.js';
+import { oneLine } from '../../protocol/plain-text.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { indent, type Lines, listing, table } from '../output.js';
 import { branchLine, pauseLines } from './branch.js';
-import { duration, since } from './time.js';
+import { ago, duration, since } from './time.js';
 
 type Queue = Output<'show_queue'>;
 type ProjectQueue = Queue['projects'][number];
+type Branch = ProjectQueue['branches'][number];
 
-function chainLines(branch: ProjectQueue['branches'][number]): Lines {
+function jobsLine({ jobs, notNeeded }: Branch['chain'][number]): Lines {
+  const needed = jobs.map(({ job, result, run }) => `${job ?? 'steps'} ${result}${run ? ` (${run})` : ''}`);
+  const parts = [needed.join(', '), notNeeded.length > 0 && `not needed: ${notNeeded.join(', ')}`].filter(Boolean);
+  return parts.length > 0 && oneLine(parts.join('; '));
+}
+
+function heldLines({ task, title, by, reason, above }: Branch['held'][number]): Lines {
+  return [
+    oneLine(`${task} ${title}, by ${by}${reason ? `: ${reason}` : ''}`),
+    indent(above.map((top) => oneLine(`${top.task} ${top.title} is built on it, and waits too`))),
+  ];
+}
+
+function leftLines({ left }: Branch): Lines {
+  const rows = table(
+    left.map(({ landing, candidate, state, refusal, endedAt, title }) => [
+      landing,
+      candidate,
+      refusal?.code ?? state,
+      endedAt && ago(endedAt),
+      title,
+    ]),
+  );
+  return left.map(({ refusal }, place) => [
+    rows[place],
+    refusal && indent([oneLine(refusal.message), !!refusal.gateRun && `Log: landgate gate log ${refusal.gateRun}`]),
+  ]);
+}
+
+function chainLines(branch: Branch): Lines {
   const rows = branch.chain.map((entry) => [
     entry.landing,
     entry.candidate,
@@ -18,11 +49,22 @@ function chainLines(branch: ProjectQueue['branches'][number]): Lines {
     entry.title,
   ]);
   const headings = ['LANDING', 'CANDIDATE', 'PRIORITY', 'GATE', 'RUN', 'LANDS IN', 'TITLE'];
-  return [branchLine(branch), indent([pauseLines(branch), listing(headings, rows, 'Nothing is queued.')])];
+  const [top, ...lines] = listing(headings, rows, 'Nothing is queued.');
+  return [
+    branchLine(branch),
+    indent([
+      pauseLines(branch),
+      top,
+      branch.chain.map((entry, place) => [lines[place], indent(jobsLine(entry))]),
+      branch.held.length > 0 && ['On hold:', indent(branch.held.map(heldLines))],
+      branch.left.length > 0 && ['Just left:', indent(leftLines(branch))],
+    ]),
+  ];
 }
 
 function runRow(run: GateRunView): (string | null)[] {
-  return [run.run, run.purpose, run.candidate ?? run.branch, run.startedAt ? `for ${since(run.startedAt)}` : run.state];
+  const time = run.startedAt ? `for ${since(run.startedAt)}` : run.state;
+  return [run.run, run.purpose, run.candidate ?? run.branch, time, run.job && `job ${run.job}`];
 }
 
 function projectLines({ project, slots, batch, gateSeconds, branches, running, flakySteps }: ProjectQueue): Lines {

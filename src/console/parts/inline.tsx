@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { shortCommit } from '../../protocol/ids.js';
 import { printable } from '../../protocol/plain-text.js';
+import { clock } from '../clock.js';
 import { hrefOf } from '../route.js';
-import { revision } from '../service/live.js';
 import { duration, secondsBetween } from '../wording.js';
 
 export function IdLink({ id }: { id: string }): VNode {
@@ -18,13 +18,19 @@ export function Commit({ id }: { id: string }): VNode {
 }
 
 export function Ago({ at }: { at: string }): VNode {
-  revision.use();
+  clock.use();
   const seconds = secondsBetween(at, null);
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()}>
       {seconds < 90 ? 'just now' : `${duration(Math.max(seconds, 120))} ago`}
     </time>
   );
+}
+
+/** How long something has been going on. */
+export function Elapsed({ since }: { since: string }): VNode {
+  clock.use();
+  return <span>for {duration(Math.floor(secondsBetween(since, null)))}</span>;
 }
 
 const ID = /\b([TDGR]-\d+(?:\/\d+)?)\b/;

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { Output } from '../../protocol/operations/operations.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
+import { clock } from '../clock.js';
 import { Badge, Mark, toneOf } from '../parts/badge.js';
 import { FormButton } from '../parts/dialog.js';
 import { Commit, IdLink } from '../parts/inline.js';
 import { hrefOf } from '../route.js';
 import { holdForm, priorityForm } from '../task/task-controls.js';
-import { duration } from '../wording.js';
+import { count, duration } from '../wording.js';
 
 export type QueuedBranch = Output<'show_queue'>['projects'][number]['branches'][number];
 type Entry = QueuedBranch['chain'][number];
@@ -20,14 +22,40 @@ const RESULTS: Record<Entry['result'], string> = {
   parked: 'conflicts with those ahead',
 };
 
+const JOB_RESULTS = { ...RESULTS, running: 'running', reused: 'reused', waived: 'waived' };
+
+/** Counts down from the service's latest answer. */
+function Estimate({ entry }: { entry: Entry }): VNode {
+  const due = useMemo(() => Date.now() + (entry.estimateSeconds ?? 0) * 1000, [entry]);
+  clock.use();
+  const seconds = Math.ceil((due - Date.now()) / 1000);
+  return <span>{seconds > 0 ? `lands in about ${duration(seconds)}` : 'lands as soon as the gate has passed'}</span>;
+}
+
+function Jobs({ entry: { jobs, notNeeded } }: { entry: Entry }): VNode {
+  return (
+    <ul class="jobs" aria-label="Jobs">
+      {jobs.map(({ job, result, run }) => (
+        <li key={job}>
+          <span>{oneLine(job ?? 'steps')}</span>{' '}
+          <Badge tone={result === 'reused' ? 'good' : toneOf(result)}>{JOB_RESULTS[result]}</Badge>{' '}
+          {run && <IdLink id={run} />}
+        </li>
+      ))}
+      {notNeeded.length > 0 && <li class="soft">Not needed: {oneLine(notNeeded.join(', '))}</li>}
+    </ul>
+  );
+}
+
 function Link({ entry, moving }: { entry: Entry; moving: boolean }): VNode {
-  const tone = toneOf(entry.result);
+  const isInBatch = entry.result === 'untested' && entry.state === 'gating';
+  const tone = isInBatch ? 'busy' : toneOf(entry.result);
   return (
     <li class={`link ${entry.result}`}>
       <Mark tone={tone} icon={tone === 'plain' ? 'clock' : undefined} />
       <div class="link-card">
         <div class="meta">
-          <Badge tone={tone}>{RESULTS[entry.result]}</Badge>
+          <Badge tone={tone}>{isInBatch ? 'testing, in a batch' : RESULTS[entry.result]}</Badge>
           {entry.gateRun && <IdLink id={entry.gateRun} />}
         </div>
         <a class="title" href={hrefOf(entry.candidate)}>
@@ -36,10 +64,10 @@ function Link({ entry, moving }: { entry: Entry; moving: boolean }): VNode {
         <div class="meta">
           <span>{entry.candidate}</span>
           {entry.priority !== 0 && <span>priority {entry.priority}</span>}
-          {moving && entry.estimateSeconds !== null && (
-            <span>lands in about {duration(Math.ceil(entry.estimateSeconds))}</span>
-          )}
+          {entry.passed.length > 0 && <span>has passed {count(entry.passed.length, 'landing')}</span>}
+          {moving && entry.estimateSeconds !== null && <Estimate entry={entry} />}
         </div>
+        {entry.jobs.length + entry.notNeeded.length > 0 && <Jobs entry={entry} />}
         <div class="actions">
           <FormButton class="small" form={priorityForm(entry.task, entry.priority)}>
             Priority

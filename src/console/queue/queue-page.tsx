@@ -1,22 +1,20 @@
 import type { VNode } from 'preact';
 import type { MirrorView } from '../../protocol/operations/forge.js';
 import type { Output } from '../../protocol/operations/operations.js';
-import { oneLine, printable } from '../../protocol/plain-text.js';
-import type { TaskSummary } from '../../protocol/views.js';
+import { printable } from '../../protocol/plain-text.js';
 import { FirstSteps } from '../inbox/inbox-page.js';
 import { ReconcileButton } from '../inbox/reconcile-button.js';
-import { ActButton } from '../parts/act.js';
-import { Badge, Mark } from '../parts/badge.js';
+import { Badge } from '../parts/badge.js';
 import { FormButton } from '../parts/dialog.js';
 import { ProjectFilter } from '../parts/filters.js';
 import { IdLink, Prose } from '../parts/inline.js';
 import { Banner, PageHead, Pending } from '../parts/layout.js';
 import { LiveLog } from '../parts/log.js';
-import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
 import { MergeButton } from '../task/written-forms.js';
 import { useOutages } from '../viewer.js';
 import { count, duration } from '../wording.js';
+import { Held, JustLeft } from './beside-the-chain.js';
 import { BranchSettingsButton } from './branch-settings.js';
 import { Chain, type QueuedBranch } from './chain.js';
 import { RunMeta } from './gate-run-page.js';
@@ -25,7 +23,7 @@ import { Pauses, pauseForm } from './pauses.js';
 import { ProjectButtons } from './project-forms.js';
 import { Tags } from './tags.js';
 
-function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] }): VNode {
+function Branch({ queued }: { queued: QueuedBranch }): VNode {
   const { project, branch } = queued;
   return (
     <section class="card">
@@ -43,30 +41,18 @@ function Branch({ queued, held }: { queued: QueuedBranch; held: TaskSummary[] })
       </header>
       {queued.paused && <Pauses queued={queued} />}
       <Chain branch={queued} />
-      <ul class="checks held">
-        {held.map(({ task, title }) => (
-          <li key={task}>
-            <Mark tone="warn" icon="pause" />
-            <div class="grow">
-              <IdLink id={task} /> {oneLine(title)} <span class="soft">is on hold</span>
-            </div>
-            <ActButton class="small" act={() => call('task_release', { task })}>
-              Release
-            </ActButton>
-          </li>
-        ))}
-      </ul>
+      <Held held={queued.held} />
+      <JustLeft left={queued.left} />
     </section>
   );
 }
 
 interface ProjectProps {
   queue: Output<'show_queue'>['projects'][number];
-  held: TaskSummary[];
   mirror?: MirrorView;
 }
 
-function Project({ queue, held, mirror }: ProjectProps): VNode {
+function Project({ queue, mirror }: ProjectProps): VNode {
   const busy = queue.running.filter((run) => run.state === 'running');
   const outage = useOutages().find(({ subject }) => subject === queue.project);
   return (
@@ -88,7 +74,7 @@ function Project({ queue, held, mirror }: ProjectProps): VNode {
         </Banner>
       )}
       {queue.branches.map((queued) => (
-        <Branch key={queued.branch} queued={queued} held={held.filter((task) => task.into === queued.branch)} />
+        <Branch key={queued.branch} queued={queued} />
       ))}
       {mirror && <Mirror mirror={mirror} />}
       <Tags project={queue.project} />
@@ -115,7 +101,6 @@ export function QueuePage({ query }: { query: URLSearchParams }): VNode {
   const project = query.get('project') ?? undefined;
   const queues = useQuery('show_queue', { project });
   const mirrors = useQuery('show_mirror', { project }).data?.mirrors;
-  const held = useQuery('list_tasks', { project, limit: 500 }).data?.tasks.filter((task) => task.held) ?? [];
   return (
     <>
       <PageHead title="Queue" actions={<ProjectFilter />} />
@@ -125,7 +110,6 @@ export function QueuePage({ query }: { query: URLSearchParams }): VNode {
         <Project
           key={queue.project}
           queue={queue}
-          held={held.filter((task) => task.project === queue.project)}
           mirror={mirrors?.find((mirror) => mirror.project === queue.project)}
         />
       ))}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Request } from '../../protocol/operations/operations.js';
+import { failedPart } from '../../protocol/failed-part.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { shownDiff } from '../diff/diff-view.js';
@@ -50,7 +51,7 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
   if (task.stage === 'refused') {
     if (task.lastRefusal) return ['bad', `The landing was refused: ${task.lastRefusal.code}.`];
     if ((!decision || decision.state === 'open') && task.gate?.failedStep)
-      return ['bad', `The gate failed at ${printable(task.gate.failedStep)}. It waits on ${waits}.`];
+      return ['bad', `The gate failed at ${printable(failedPart(task.gate))}. It waits on ${waits}.`];
     return ['bad', oneLine(task.next)];
   }
   if (mine?.verdict === 'changes') return ['warn', `You asked for changes. It waits on ${waits}.`];

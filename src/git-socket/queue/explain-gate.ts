@@ -9,19 +9,13 @@ import { untestedPaths } from '../../protocol/settings/gate-definition.js';
 import { treeOf } from '../../git/refs.js';
 import { splitGlobs, touches } from '../../protocol/globs.js';
 import type { Output } from '../../protocol/operations/operations.js';
+import { somePaths } from '../../protocol/some-paths.js';
 import { planJobRuns } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';
 import { usualSecondsOf } from './assess-chain.js';
 import type { Queue } from './queue.js';
 
 type Explanation = Output<'explain_gate'>;
-
-const SHOWN_PATHS = 20;
-
-const sample = (paths: string[]): Explanation['untested'] => ({
-  paths: paths.slice(0, SHOWN_PATHS),
-  count: paths.length,
-});
 
 /** Which jobs the candidate's own change needs, and why. Nothing is merged or run. */
 export async function explainGate(
@@ -52,7 +46,7 @@ export async function explainGate(
       needed: isNeeded,
       inputs: globs,
       matched: splitGlobs(globs).taken.filter((glob) => touches(seen, [glob])),
-      changed: sample(byAttributes ? paths.filter((path) => path.endsWith('.gitattributes')) : seen),
+      changed: somePaths(byAttributes ? paths.filter((path) => path.endsWith('.gitattributes')) : seen),
       run: run ? { run: run.id, state: run.state } : null,
       usualSeconds: usualSeconds(job),
     };
@@ -67,6 +61,6 @@ export async function explainGate(
     project: name,
     branch,
     jobs: [...steps, ...jobs],
-    untested: sample(untestedPaths(gate, paths)),
+    untested: somePaths(untestedPaths(gate, paths)),
   };
 }

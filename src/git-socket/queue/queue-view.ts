@@ -4,6 +4,7 @@ import { type Branch, protectedBranches } from '../../broker/landing/branches.js
 import { queueOf } from '../../broker/landing/landings.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
+import { heldTasks, justLeft } from '../../broker/views/beside-the-queue.js';
 import { branchView } from '../../broker/views/branch-view.js';
 import { gateRunView } from '../../broker/views/gate-run-view.js';
 import { landingView } from '../../broker/views/landing-view.js';
@@ -46,12 +47,13 @@ function chainView(
     const parked = branchQueue?.chain.parked.some((entry) => entry.landing.id === landing.id);
     const isBuilt = branchQueue?.chain.links.some((entry) => entry.landing.id === landing.id);
     const seniors = gate.jobs?.length ? queued.slice(0, queued.indexOf(queuedLanding)) : [];
+    const result = parked ? 'parked' : isBuilt ? resultOf(link) : 'untested';
     return {
       ...landingView(landing),
       title,
       priority,
-      result: parked ? 'parked' : isBuilt ? resultOf(link) : 'untested',
-      estimateSeconds: branch.paused || parked ? null : (estimates[place] ?? null),
+      result,
+      estimateSeconds: branch.paused || parked || result === 'red' ? null : (estimates[place] ?? null),
       ...jobsOf(project, queuedLanding, link),
       passed: seniors.filter((senior) => Number(places.get(senior)) > place).map(({ id }) => id),
     };
@@ -64,6 +66,8 @@ export function queueView(broker: Broker, project: Project, queue: Queue): Proje
   const branches = protectedBranches(broker, project).map((branch) => ({
     ...branchView(broker, branch),
     chain: chainView(broker, settingsFor(project, branch.branch), branch, queue.branches.get(branch.branch)),
+    held: heldTasks(broker, branch),
+    left: justLeft(broker, branch),
   }));
   const running = gateRunsIn(broker, name, 'running').reverse().map(gateRunView);
   return {

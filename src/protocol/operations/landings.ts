@@ -36,10 +36,29 @@ const queueEntry = landingView.extend({
   result: z
     .enum(['untested', 'running', 'green', 'red', 'waived', 'parked'])
     .describe('Of the chain up to here. parked: it cannot be merged onto the landings ahead of it'),
-  estimateSeconds: z.number().nullable().describe('Until it lands, from past runs'),
+  estimateSeconds: z
+    .number()
+    .nullable()
+    .describe('Until it lands, from past runs. Null if it is red, or waits for something else'),
   jobs: z.array(queuedJob).describe('Those that it needs, if the gate has jobs'),
   notNeeded: z.array(z.string()).describe("The gate's other jobs"),
   passed: z.array(landingId).describe('The landings that it has moved ahead of'),
+});
+
+const taskLine = z.object({ task: taskId, title: z.string() });
+
+const queuedBranch = branchView.extend({
+  chain: z.array(queueEntry),
+  held: z.array(
+    taskLine.extend({
+      by: z.string(),
+      reason: z.string().nullable(),
+      above: z.array(taskLine).describe('The tasks that are stacked on it, and wait with it'),
+    }),
+  ),
+  left: z
+    .array(landingView.extend({ title: z.string() }))
+    .describe('The latest 3 that landed and 10 that were refused in the last day, newest first'),
 });
 
 export const landingOperations = {
@@ -69,7 +88,8 @@ export const landingOperations = {
     output: z.object({ task: taskId, asked: z.string(), message: messageId }),
   },
   show_queue: {
-    description: 'For each project: the chain of landings per branch, what is running, estimates, and flaky steps.',
+    description:
+      'For each project: the chain of landings per branch, their jobs and estimates, what is held, what just left, and flaky steps.',
     access: 'read',
     input: z.strictObject({ project: name.optional() }),
     output: z.object({
@@ -79,7 +99,7 @@ export const landingOperations = {
           slots: z.int(),
           batch: z.int(),
           gateSeconds: z.number().nullable().describe('The median of recent green runs'),
-          branches: z.array(branchView.extend({ chain: z.array(queueEntry) })),
+          branches: z.array(queuedBranch),
           running: z.array(gateRunView),
           flakySteps: z.array(z.object({ step: z.string(), count: z.int() })),
         }),
