@@ -4,7 +4,6 @@ import type { GateRun } from '../gates/gate-runs.js';
 import { IN_FORCE } from '../gates/lapsed-greens.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
-import { jobOf } from './record-tests.js';
 import { AT_PLACE, OF_LANDED_WORK } from './test-reports.js';
 
 /** A landing that skipped the gate may have removed tests, so no report from before one counts. */
@@ -14,15 +13,15 @@ function testsLastRun(broker: Broker, run: GateRun, step: string): number {
       SELECT coalesce(max(landings.endedSeq), 0) FROM decisions JOIN landings ON landings.decision = decisions.id
       WHERE waiveGate NOT NULL AND landings.state = 'landed' AND landings.project = ? AND landings.branch = ?))
     ORDER BY seq DESC LIMIT 1`;
-  const { project, branch } = run;
-  return broker.column<number>(sql, project, jobOf(run), step, branch, project, branch)[0] ?? 0;
+  const { project, job, branch } = run;
+  return broker.column<number>(sql, project, job ?? '', step, branch, project, branch)[0] ?? 0;
 }
 
 /** The quarantines on which a gate run that starts now may rely. */
 export function quarantinesFor(broker: Broker, run: GateRun): StepQuarantine[] {
   return run.stepNames.flatMap((step) => {
     const sql = `SELECT test AS name, seq AS quarantine FROM quarantines WHERE ${AT_PLACE} AND ${IN_FORCE}`;
-    const tests = broker.all<StepQuarantine['tests'][number]>(sql, run.project, jobOf(run), step, now());
+    const tests = broker.all<StepQuarantine['tests'][number]>(sql, run.project, run.job ?? '', step, now());
     return tests.length > 0 ? { step, tests, leastRun: testsLastRun(broker, run, step) } : [];
   });
 }

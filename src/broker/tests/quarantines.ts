@@ -85,7 +85,7 @@ export function stoppedBy(broker: Broker, { id, project }: Test): { tasks: TaskI
   const tasks = `SELECT tasks.id FROM tasks JOIN candidates ON candidates.id = tasks.candidate
     JOIN gate_runs AS runs ON runs.id = candidates.gateRun
     WHERE tasks.state = 'open' AND tasks.project = ? AND ${STOPPED_BY} ORDER BY tasks.seq`;
-  const branches = `SELECT DISTINCT branches.branch FROM branches JOIN gate_runs AS runs USING (project, branch)
-    WHERE project = ? AND redTip AND runs."commit" = tip AND runs.candidate IS NULL AND ${STOPPED_BY}`;
+  const branches = `SELECT DISTINCT branches.branch FROM red_tip_runs CROSS JOIN gate_runs AS runs ON runs.id = red_tip_runs.run
+    JOIN branches USING (project, branch) WHERE project = ? AND redTip AND ${STOPPED_BY}`;
   return { tasks: broker.column(tasks, project, id, now()), branches: broker.column(branches, project, id, now()) };
 }

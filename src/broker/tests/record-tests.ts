@@ -5,15 +5,6 @@ import type { Broker } from '../store/broker.js';
 import { expireReportsAt } from './expire-reports.js';
 import { AT_PLACE, type StoredReport, type TestPlace } from './test-reports.js';
 
-/** Gate runs for which this is equal saw the same files, under the same definition. */
-function inputsOf({ tree, digest }: GateRun): string {
-  return `${tree} ${digest}`;
-}
-
-export function jobOf({ job }: GateRun): string {
-  return job ?? '';
-}
-
 /** A name is stored once, however many reports hold it. */
 function idsOf(broker: Broker, { project, job, step }: TestPlace, tests: TestResult[], report: number): number[] {
   const sql = `INSERT INTO tests (project, job, step, name, firstReport, lastReport) VALUES (?, ?, ?, ?, ?, ?)
@@ -30,9 +21,9 @@ function markFlakes(broker: Broker, { project, job, step, inputs }: StoredReport
 }
 
 function recordReport(broker: Broker, run: GateRun, { step, tests, problem }: StepReport): void {
-  const place = { project: run.project, job: jobOf(run), step };
+  const place = { project: run.project, job: run.job ?? '', step };
   const { passed, failed } = countTests(tests);
-  const about = { run: run.id, inputs: inputsOf(run), problem: problem?.state, why: problem?.why };
+  const about = { run: run.id, inputs: [run.tree, run.digest], problem: problem?.state, why: problem?.why };
   const report = broker.insert<StoredReport>('test_reports', { ...place, ...about, ran: passed + failed });
   const ids = idsOf(broker, place, tests, report.seq);
   const idsThat = (state: TestResult['state']): number[] => ids.filter((_, index) => tests[index]?.state === state);

@@ -12,7 +12,8 @@ export interface TestPlace {
 export interface StoredReport extends TestPlace {
   seq: number;
   run: GateRunId;
-  inputs: string;
+  /** The gate run's tree and digest. Runs for which these are equal saw the same files, under the same definition. */
+  inputs: string[];
   problem: ReportProblem['state'] | null;
   why: string | null;
   passed: string;
@@ -22,8 +23,9 @@ export interface StoredReport extends TestPlace {
 
 export const AT_PLACE = 'project = ? AND job = ? AND step = ?';
 
-/** Of a row of `test_reports`: its gate run was green, on a tip or on the round in which a task landed. */
+/** Of a row of `test_reports`: its gate run was green, on a tip, or made or reused for the round in which a task landed. */
 export const OF_LANDED_WORK = `EXISTS (SELECT 1 FROM gate_runs AS runs
-  LEFT JOIN candidates ON candidates.id = runs.candidate LEFT JOIN tasks ON tasks.id = candidates.task
+  LEFT JOIN candidate_runs AS reused ON reused.run = runs.id
+  LEFT JOIN candidates ON candidates.id IN (runs.candidate, reused.candidate) LEFT JOIN tasks ON tasks.id = candidates.task
   WHERE runs.id = test_reports.run AND runs.state = 'green' AND runs.purpose IN ('landing', 'early', 'tip', 'try')
-    AND (runs.candidate IS NULL OR tasks.candidate = runs.candidate AND tasks.state = 'landed'))`;
+    AND (runs.candidate IS NULL OR tasks.candidate = candidates.id AND tasks.state = 'landed'))`;

@@ -8,7 +8,6 @@ import { type Broker, type Flag, now } from '../store/broker.js';
 import { seqOf } from '../store/paging.js';
 import { findTest, KNOWN_TESTS, type Test } from '../tests/find-test.js';
 import { quarantineOf } from '../tests/quarantines.js';
-import { jobOf } from '../tests/record-tests.js';
 import { testsOfRun } from '../tests/run-tests.js';
 
 const TALLY = 'SELECT count(*) AS failures, coalesce(sum(flaky), 0) AS flakes FROM test_failures WHERE test = ?';
@@ -102,7 +101,7 @@ export function showTestReport(broker: Broker, input: Input<'show_test_report'>)
   return {
     run: run.id,
     project: run.project,
-    job: jobOf(run) || null,
+    job: run.job,
     steps: reports.map((report) => {
       if (report.state !== 'read')
         return { step: report.step, counts: null, problem: { state: report.state, why: report.why } };
