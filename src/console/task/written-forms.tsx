@@ -61,12 +61,17 @@ export function MergeButton({ project, branch: from }: { project: string; branch
 }
 
 /** What the task was made from, and what was made from it. */
-export function Relations({ task: { origin, derived } }: { task: TaskView }): VNode {
+export function Relations({ task: { task: id, stage, origin, derived } }: { task: TaskView }): VNode {
   return (
     <>
       {origin?.source && (
         <span>
           {origin.kind} of <IdLink id={origin.source} />
+        </span>
+      )}
+      {origin && stage === 'work' && (
+        <span>
+          to mend it in a checkout: <code>landgate start {id}</code>
         </span>
       )}
       {derived.map(({ task, kind, into, state }) => (

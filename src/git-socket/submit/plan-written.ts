@@ -3,19 +3,16 @@ import { projectNamed } from '../../broker/settings/projects.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import type { Origin } from '../../broker/tasks/origins.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
-import { readMessages } from '../../git/commit-messages.js';
 import { landedChange } from '../../git/landed-change.js';
 import type { Change } from '../../git/merge.js';
 import { isAncestor } from '../../git/refs.js';
-import type { Identity } from '../../git/write-commit.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { describeSquash } from '../landing/squash-message.js';
 import type { Repository } from '../repository/repository.js';
-
-const MOST_CO_AUTHORS = 50;
 
 function titled(before: string, text: string, after = ''): string {
   return before + oneLine(text).slice(0, LIMITS.titleLength - before.length - after.length) + after;
@@ -58,25 +55,19 @@ export async function planRevert(repository: Repository, input: Input<'revert_ta
   };
 }
 
-/** Those whom git names for the change's commits, in order of appearance. */
-function writersOf(gitDir: string, { base, commit }: Change): Promise<Identity[]> {
-  return readMessages(gitDir, [commit, `^${base}`], async (commits) => {
-    const writers = new Map<string, Identity>();
-    for await (const { author, coAuthors } of commits)
-      for (const { name, email } of [author, ...coAuthors])
-        if (writers.size <= MOST_CO_AUTHORS) writers.set(email, { name, email });
-    return [...writers.values()];
-  });
-}
-
 export async function planBackport(repository: Repository, input: Input<'backport_task'>): Promise<Origin> {
   const { broker, gitDir } = repository;
   const task = taskById(broker, input.task);
   const change = await landingOf(repository, task);
-  const [author = null, ...others] = await writersOf(gitDir, latestRound(broker, task));
+  const told = await describeSquash(gitDir, latestRound(broker, task), task.title, change.base);
+  const {
+    paragraphs: [, ...body],
+    trailers,
+    author = null,
+  } = told;
   const title = titled('', task.title, ` (backport of ${task.id})`);
-  const credits = others.map(({ name, email }) => oneLine(`Co-authored-by: ${name} <${email}>`));
-  const message = `${title}\n\n${[`(cherry picked from commit ${change.commit})`, ...credits].join('\n')}\n`;
+  const paragraphs = [title, `(cherry picked from commit ${change.commit})`, ...body, trailers.join('\n')];
+  const message = `${paragraphs.join('\n\n').trimEnd()}\n`;
   return { kind: 'backport', source: task.id, branch: task.into, ...change, into: input.into, title, message, author };
 }
 

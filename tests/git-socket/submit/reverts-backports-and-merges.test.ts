@@ -125,3 +125,28 @@ test('with requireTask, only one who may open tasks has a change written, and un
   await land(team, await team.human.propose_merge(merge));
   expect(await team.fileAt('NEWS')).toBe('News\nmain\nrelease');
 });
+
+test('a backport keeps authors and footers, and takes further rounds once its branch has moved', async () => {
+  const { team, work, start, sync, submit } = await startDesk({ project: { protect, strategy: 'squash' } });
+  const { coder, human } = team;
+  await human.create_branch({ project, branch: 'release', commit: 'main' });
+  await start();
+  await work.commit({ f: 'new\n' }, 'Begin\n\nThe cause.\n\nBREAKING CHANGE: f is new\n\nRefs: #1');
+  await work.git('commit', '--allow-empty', '--author=Second <second@example.test>', '--message=Finish');
+  await land(team, await submit());
+  const { task } = await coder.backport_task({ task: 'T-1', into: 'release' });
+  await team.land(await team.approved({ f: 'other\n' }, { into: 'release' }));
+
+  await start(task);
+  expect(await sync()).toMatchObject({ into: 'release', conflicts: ['f'] });
+  work.write({ f: 'both\n' });
+  const round = await submit();
+  expect(round.candidate).toBe('T-2/2');
+  await land(team, round);
+
+  const landed = await team.bare.git('log', '-1', '--format=%an%n%B', 'release');
+  expect(landed).toMatch(/^Author\n.*The cause.*\nBREAKING CHANGE: f is new\n\nRefs: #1\n.*Co-authored-by: Second/s);
+  await land(team, await human.revert_task({ task: 'T-1', reason: 'Too soon' }));
+  await land(team, await human.backport_task({ task: 'T-1', into: 'main' }));
+  expect(await team.fileAt('f')).toBe('new');
+});
