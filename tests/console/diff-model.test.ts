@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { attachPatches } from '../../src/console/diff/attach-patches.js';
 import { blocksOf, pairLines } from '../../src/console/diff/blocks.js';
+import { endingsMark } from '../../src/console/diff/file-marks.js';
 import { highlight } from '../../src/console/diff/highlight.js';
 import { tokenize } from '../../src/console/diff/tokens.js';
 import { logText } from '../../src/console/parts/log-text.js';
@@ -56,6 +57,16 @@ describe('lines', () => {
     const pairs = pairLines(linesOf('@@ -1,4 +1,4 @@', '-a', '-b', '+A', ' c', '-d', '+D', '+E'));
     expect(pairs.map((pair) => pair.map((line) => line?.text ?? '_').join(''))).toEqual(['aA', 'b_', 'cc', 'dD', '_E']);
   });
+});
+
+test.each([
+  [['-a', '+b'], null],
+  [['-a\r', '+b\r'], 'CRLF'],
+  [['-a\r', '+a'], 'CRLF → LF'],
+  [[' a', '+b\r'], 'LF → CRLF and LF'],
+  [[' a\r', '+b', '\\ No newline at end of file'], 'CRLF'],
+])('the endings of %j are marked as %s', (rows, mark) => {
+  expect(endingsMark({ patch: patchOf('a', '@@ -1 +1 @@', ...rows) })).toBe(mark);
 });
 
 test('colours and changed words leave the text of each line as it is', () => {
