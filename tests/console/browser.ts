@@ -44,6 +44,12 @@ export const sees = (within: Page | Locator, text: string | RegExp) => within.ge
 
 export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
 
+export async function signInAs(page: Page, token: string) {
+  await page.getByLabel('token').fill(token);
+  await page.keyboard.press('Enter');
+  await page.locator('.viewer').waitFor();
+}
+
 /** Fills the dialog's fields, by their labels, and sends it. */
 export async function answer(page: Page, fields: Record<string, string> = {}) {
   const dialog = page.getByRole('dialog');

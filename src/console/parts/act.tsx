@@ -1,5 +1,5 @@
 import type { ComponentChildren, Ref, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { refresh } from '../service/live.js';
 import { Store } from '../store.js';
 import { Icon } from './icon.js';
@@ -10,6 +10,8 @@ const failure = new Store<Error | null>(null);
 addEventListener('hashchange', () => failure.set(null));
 
 export function FailureNotice(): VNode | null {
+  // What failed in an earlier session is no news in this one.
+  useLayoutEffect(() => failure.set(null), []);
   const error = failure.use();
   return (
     error && (

@@ -1,9 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useKeys } from '../keys.js';
+import { route } from '../route.js';
 import { refresh } from '../service/live.js';
 import { Store } from '../store.js';
 import { Key } from './act.js';
+import { useKeptNotes } from './kept-notes.js';
 import { Problem } from './layout.js';
 
 export interface Form {
@@ -22,29 +24,44 @@ export function openForm(form: Form): void {
   shown.set(form);
 }
 
+/** To the browser, spaces fill in a required field. */
+function isFilledIn(form: HTMLFormElement): boolean {
+  for (const field of form.querySelectorAll<HTMLInputElement>('[required]')) if (!field.value.trim()) field.value = '';
+  return form.reportValidity();
+}
+
 function FormDialog({ form }: { form: Form }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [state, setState] = useState<'idle' | 'busy' | Error>('idle');
   const titleId = useId();
+  const notes = useKeptNotes(form.title);
   useLayoutEffect(() => {
-    dialog.current?.showModal();
+    if (!dialog.current) return;
+    notes.restore(dialog.current);
+    dialog.current.showModal();
     // The browser would choose the first link or list, where typing is lost and Enter may send the form.
-    dialog.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+    dialog.current.querySelector<HTMLElement>('input, textarea')?.focus();
   }, []);
   const submit = async (element: HTMLFormElement): Promise<void> => {
-    if (state === 'busy') return;
+    if (state === 'busy' || !isFilledIn(element)) return;
     setState('busy');
     try {
       await form.send?.(Object.fromEntries(new FormData(element)) as Record<string, string>);
+      notes.forget();
       dialog.current?.close();
     } catch (error) {
       setState(error as Error);
     }
     refresh();
   };
+  const closed = (): void => {
+    notes.forget();
+    if (shown.value === form) shown.set(null);
+  };
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onClose={() => shown.value === form && shown.set(null)}>
+    <dialog ref={dialog} aria-labelledby={titleId} onClose={closed}>
       <form
+        onInput={notes.keep}
         onSubmit={(event) => {
           event.preventDefault();
           void submit(event.currentTarget);
@@ -72,6 +89,8 @@ function FormDialog({ form }: { form: Form }): VNode {
 }
 
 export function Dialogs(): VNode | null {
+  // A form belongs to the page and the session in which it was opened.
+  useLayoutEffect(() => () => shown.set(null), [route.use()]);
   const form = shown.use();
   return form && <FormDialog key={form} form={form} />;
 }

@@ -5,6 +5,8 @@ import { SavedStore } from '../store.js';
 
 /** Null when this browser is signed out. */
 export const sessionKey = new SavedStore<string | null>('session-key', null);
+/** Why the service ended this browser's last session, if it did. */
+export const endedBecause = new SavedStore<string | null>('ended-because', null);
 
 export async function post<Answer>(path: string, input: unknown, signal?: AbortSignal): Promise<Answer> {
   const headers = { 'content-type': 'application/json', [SESSION_KEY_HEADER]: sessionKey.value ?? '' };
@@ -26,7 +28,13 @@ export async function call<Name extends OperationName>(
   try {
     return await post(`v1/${operation}`, input, signal);
   } catch (error) {
-    if (error instanceof Refusal && error.status === 401 && sessionKey.value === key) sessionKey.set(null);
+    if (!(error instanceof Refusal)) throw error;
+    if (error.status === 401 && key && sessionKey.value === key) {
+      endedBecause.set(error.message);
+      sessionKey.set(null);
+    }
+    // Whoever fills in a form knows no operation by its name.
+    error.message = error.message.replace(new RegExp(`^${operation}: (.)`), (_, first: string) => first.toUpperCase());
     throw error;
   }
 }

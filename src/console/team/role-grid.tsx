@@ -10,10 +10,10 @@ import {
 } from '../../protocol/actions.js';
 import { HUMAN } from '../../protocol/ids.js';
 import type { Output } from '../../protocol/operations/operations.js';
-import { printable } from '../../protocol/plain-text.js';
 import { Badge } from '../parts/badge.js';
 import { openForm } from '../parts/dialog.js';
 import { Pending } from '../parts/layout.js';
+import { Markdown } from '../parts/markdown.js';
 import { useQuery } from '../service/use-query.js';
 
 type Role = Output<'list_roles'>['roles'][number];
@@ -51,7 +51,9 @@ function Contract({ role }: { role: Role }): VNode {
           </>
         ))}
       </dl>
-      <p class="quoted prose contract">{printable(contract ?? '')}</p>
+      <div class="contract">
+        <Markdown text={contract ?? ''} />
+      </div>
     </>
   );
 }
