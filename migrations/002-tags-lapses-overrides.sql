@@ -279,3 +279,50 @@ CREATE INDEX candidate_runs_by_run ON candidate_runs (run);
 
 -- The failed runs for which a branch's tip is marked red.
 CREATE TABLE red_tip_runs (run TEXT PRIMARY KEY REFERENCES gate_runs (id)) STRICT, WITHOUT ROWID;
+
+-- The project that each id belongs to, for deciding who may see it. An author is named where the thing could speak of any
+-- project that this instance sees.
+CREATE TABLE belongings (
+  id TEXT PRIMARY KEY,
+  project TEXT,
+  author TEXT
+) STRICT, WITHOUT ROWID;
+CREATE VIEW decision_belongings AS SELECT id, project, iif(project IS NULL, raisedBy, NULL) FROM (
+  SELECT id, raisedBy, coalesce(
+    (SELECT project FROM tasks WHERE tasks.id = task),
+    iif(action IN ('git.push.working', 'git.push.tag', 'review.request', 'task.create', 'prd.approve'),
+      substr(target, 1, instr(target || ':', ':') - 1), project)) AS project FROM decisions);
+INSERT INTO belongings SELECT id, project, NULL FROM tasks
+  UNION ALL SELECT id, project, NULL FROM landings
+  UNION ALL SELECT id, project, NULL FROM gate_runs
+  UNION ALL SELECT threads.id, project, NULL FROM threads JOIN tasks ON tasks.id = task
+  UNION ALL SELECT id, project, instance FROM runs
+  UNION ALL SELECT * FROM decision_belongings;
+CREATE TRIGGER tasks_belong AFTER INSERT ON tasks
+  BEGIN INSERT INTO belongings VALUES (new.id, new.project, NULL); END;
+CREATE TRIGGER landings_belong AFTER INSERT ON landings
+  BEGIN INSERT INTO belongings VALUES (new.id, new.project, NULL); END;
+CREATE TRIGGER gate_runs_belong AFTER INSERT ON gate_runs
+  BEGIN INSERT INTO belongings VALUES (new.id, new.project, NULL); END;
+CREATE TRIGGER threads_belong AFTER INSERT ON threads
+  BEGIN INSERT INTO belongings SELECT new.id, project, NULL FROM tasks WHERE id = new.task; END;
+CREATE TRIGGER runs_belong AFTER INSERT ON runs
+  BEGIN INSERT INTO belongings VALUES (new.id, new.project, new.instance); END;
+CREATE TRIGGER decisions_belong AFTER INSERT ON decisions
+  BEGIN INSERT INTO belongings SELECT * FROM decision_belongings WHERE id = new.id; END;
+
+-- The projects that each event concerns: those that it names, also as in PROJECT:BRANCH, and those of its ids.
+CREATE TABLE event_projects (
+  seq INTEGER NOT NULL,
+  project TEXT NOT NULL,
+  PRIMARY KEY (seq, project)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX events_by_project ON event_projects (project, seq);
+INSERT INTO event_projects
+  SELECT seq, project FROM event_subjects JOIN belongings ON id = subject WHERE project NOT NULL
+  UNION SELECT seq, name FROM event_subjects JOIN projects ON name = substr(subject, 1, instr(subject || ':', ':') - 1);
+CREATE TRIGGER events_concern_projects AFTER INSERT ON event_subjects BEGIN
+  INSERT OR IGNORE INTO event_projects SELECT new.seq, project FROM belongings WHERE id = new.subject AND project NOT NULL;
+  INSERT OR IGNORE INTO event_projects
+    SELECT new.seq, name FROM projects WHERE name = substr(new.subject, 1, instr(new.subject || ':', ':') - 1);
+END;

@@ -22,7 +22,10 @@ const headings: Headings = new Map<unknown, string>([...SHAPES, [action, 'Action
 
 const CALLERS: Record<string, string> = { read: 'any instance', people: 'people', party: 'a party to the matter' };
 
-const callers = ({ access }: Operation): string => CALLERS[access] ?? `holders of ${code(access)}`;
+function callers({ access, adminOnly, projects }: Operation): string {
+  if (adminOnly) return 'administrators';
+  return (CALLERS[access] ?? `holders of ${code(access)}`) + (projects === 'all' ? ' who see every project' : '');
+}
 
 function section(name: string, operation: Operation): string[] {
   const shape = headings.get(operation.output);

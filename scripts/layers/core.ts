@@ -13,7 +13,7 @@ export const CORE = [
   ...inFolder('broker/landing', 'lock check-land land-rules intents record-land record-move'),
   ...inFolder('broker/landing', 'landings landing-allowance branches recorded-tips'),
   ...inFolder('broker/decisions', 'decisions decision-lock decision-refusals resolve-decision override-refusal'),
-  ...inFolder('broker/authority', 'authority classify is-named-in'),
+  ...inFolder('broker/authority', 'authority classify sight belongings is-named-in'),
   ...inFolder('broker/reviews', 'verdicts review-rules'),
   ...inFolder('broker/tasks', 'tasks candidates'),
   ...inFolder('broker/gates', 'gate-runs'),

@@ -2,8 +2,9 @@ import { latestAgentRunOf } from '../broker/agents/agent-runs.js';
 import { startAgentRun } from '../broker/agents/launch.js';
 import { canLaunch } from '../broker/agents/launch-switches.js';
 import { remindOfWork } from '../broker/agents/remind.js';
-import { notify } from '../broker/messages/messages.js';
-import { type Instance, peopleOf } from '../broker/settings/business.js';
+import { peopleBehind } from '../broker/authority/audience.js';
+import { notify, WAITING } from '../broker/messages/messages.js';
+import type { Instance } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
 import { SERVICE } from '../protocol/ids.js';
 import { HOUR_MS, wakeTime } from './wake-rules.js';
@@ -32,7 +33,7 @@ export class Waker {
   #wake(instance: Instance, wakesPerHour: number): number {
     const broker = this.#broker;
     const { name } = instance;
-    const waiting = 'SELECT max(seq) FROM messages WHERE recipient = ? AND ackedAt IS NULL';
+    const waiting = `SELECT max(seq) FROM messages WHERE recipient = ? AND ${WAITING}`;
     const [newestWaitingMessage] = broker.column<number | null>(waiting, name);
     const lastRun = latestAgentRunOf(broker, name);
     if (lastRun && !lastRun.endedAt) return Number.POSITIVE_INFINITY;
@@ -55,7 +56,7 @@ export class Waker {
     if (rule === 'limit' && Date.now() - (this.#told.get(name) ?? 0) >= HOUR_MS) {
       this.#told.set(name, Date.now());
       const body = `${name} has reached launch.wakesPerHour (${wakesPerHour}), so its messages wait until ${new Date(at).toISOString()}. To start it now: landgate launch ${name}`;
-      notify(broker, peopleOf(broker.business), 'BLOCK', body, { code: 'limit-exceeded' });
+      notify(broker, peopleBehind(broker.business, name), 'BLOCK', body, { code: 'limit-exceeded' });
     }
     return at;
   }

@@ -63,7 +63,11 @@ export const REFUSAL_CODES = {
   ),
 
   'people-only': code(403, 'Only a person may do this', 'Ask a person.'),
-  'admin-only': code(403, 'Only a person with no limits may do this', 'Ask a person who has no limits.'),
+  'admin-only': code(
+    403,
+    'Only an administrator may do this',
+    'Ask an administrator. See who they are: landgate instance list',
+  ),
   'field-writer': code(403, 'Only a pm or a person writes this task field', 'Send a message to a pm.'),
   'not-owner': code(403, 'The branch, task or landing belongs to another instance', 'Use a branch of your own.'),
   'message-refused': code(403, 'Messaging lists part sender and recipient', 'Write to someone on your lists.'),

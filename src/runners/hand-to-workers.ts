@@ -30,7 +30,11 @@ async function offerUntilClaimed(open: WorkersGateRun, offers: Offers, roster: R
   let missed = 0;
   while (isOnOffer()) {
     const hasTried = open.unable.size > 0;
-    if (!hasTried || obstacle || roster.serving(open.runner).some(({ key }) => !open.unable.has(key))) {
+    if (
+      !hasTried ||
+      obstacle ||
+      roster.serving(open.runner, open.job.project).some(({ key }) => !open.unable.has(key))
+    ) {
       hopefulAt = performance.now();
     }
     if (secondsSince(hopefulAt) > LAST_CALL_SECONDS) {

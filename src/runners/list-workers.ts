@@ -1,22 +1,32 @@
+import { maySee, type Viewer } from '../broker/authority/sight.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { Input, Output } from '../protocol/operations/operations.js';
 import { openRunsOf } from './open-run.js';
 import { rosterOf } from './roster.js';
 
-export function listWorkers(broker: Broker, { pool: wanted }: Input<'list_workers'> = {}): Output<'list_workers'> {
+export function listWorkers(
+  broker: Broker,
+  viewer: Viewer,
+  { pool: wanted }: Input<'list_workers'> = {},
+): Output<'list_workers'> {
   const isWanted = (pool: string): boolean => wanted === undefined || pool === wanted;
-  const open = [...openRunsOf(broker).values()];
+  const open = [...openRunsOf(broker).values()].filter(({ job }) => maySee(viewer, job.project));
+  const gates = [...broker.business.projects].flatMap(([project, { gate }]) =>
+    gate.runner?.kind === 'workers' && maySee(viewer, project) ? { project, pool: gate.runner.pool } : [],
+  );
   const workers = rosterOf(broker)
     .all()
-    .filter(({ pool }) => isWanted(pool))
+    .filter(({ pool }) => isWanted(pool) && (!viewer.projects || gates.some((gate) => gate.pool === pool)))
     .map(({ key, heardAt: _heardAt, ...view }) => {
-      return { ...view, runs: open.filter(({ claim }) => claim?.holder.key === key).map(({ job }) => job.run) };
+      const problem = view.problem && maySee(viewer, view.problem.project) ? view.problem : null;
+      return {
+        ...view,
+        problem,
+        runs: open.filter(({ claim }) => claim?.holder.key === key).map(({ job }) => job.run),
+      };
     })
     .toSorted((one, other) => one.pool.localeCompare(other.pool) || one.worker.localeCompare(other.worker));
 
-  const gates = [...broker.business.projects].flatMap(([project, { gate }]) =>
-    gate.runner?.kind === 'workers' ? { project, pool: gate.runner.pool } : [],
-  );
   const names = new Set([...gates, ...workers].map(({ pool }) => pool).filter(isWanted));
   const pools = [...names].toSorted().map((pool) => ({
     pool,

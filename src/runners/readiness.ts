@@ -1,4 +1,5 @@
 import { isNamedIn } from '../broker/authority/is-named-in.js';
+import { maySee } from '../broker/authority/sight.js';
 import { liveTokensOf } from '../broker/authority/tokens.js';
 import { projectNamed } from '../broker/settings/projects.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
@@ -33,7 +34,7 @@ export function explain(error: unknown): string {
 /** Only a warning: runs wait for a worker, and a pool may be meant to be empty at times. */
 function checkPool({ broker, project }: Repository, runner: WorkersRunner): Omit<Check, 'name'> {
   const { pool } = runner;
-  const workers = rosterOf(broker).serving(runner);
+  const workers = rosterOf(broker).serving(runner, project);
   if (workers.length === 0) {
     const detail = `The pool ${pool} has no worker for this gate, so its runs wait. Start one: landgate worker --pool ${pool}`;
     return { state: 'warning', detail };
@@ -55,6 +56,7 @@ function checkRunner(repository: Repository, runner: RunnerSettings): Omit<Check
   }
   const able = [...broker.business.instances.values()]
     .filter((instance) => isNamedIn(runner.reporters, instance) && liveTokensOf(broker, instance.name).length > 0)
+    .filter((instance) => maySee(instance, repository.project))
     .map(({ name }) => name);
   return able.length > 0
     ? { state: 'ok', detail: `The gate runs elsewhere (${runner.kind}), and ${able.join(' or ')} reports.` }

@@ -1,4 +1,5 @@
 import { isNamedIn } from '../broker/authority/is-named-in.js';
+import { maySee } from '../broker/authority/sight.js';
 import type { Broker } from '../broker/store/broker.js';
 import type { Output } from '../protocol/operations/operations.js';
 import { oneLine } from '../protocol/plain-text.js';
@@ -56,10 +57,10 @@ export class Roster {
   }
 
   /** Those whose claim on a run of this gate would be taken. */
-  serving({ pool, reporters }: WorkersRunner): PresentWorker[] {
+  serving({ pool, reporters }: WorkersRunner, project: string): PresentWorker[] {
     return this.all().filter((present) => {
       const instance = this.#broker.business.instances.get(present.instance);
-      return present.pool === pool && instance && isNamedIn(reporters, instance);
+      return present.pool === pool && instance && isNamedIn(reporters, instance) && maySee(instance, project);
     });
   }
 

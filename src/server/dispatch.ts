@@ -1,4 +1,5 @@
-import { requirePerson } from '../broker/authority/classify.js';
+import { requireAdministrator, requirePerson } from '../broker/authority/classify.js';
+import type { Instance } from '../broker/settings/business.js';
 import { type Attempt, recordRefusal, UNKNOWN_CALLER } from '../broker/store/refusal-record.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { diskFull } from '../git-socket/repository/disk-full.js';
@@ -10,7 +11,7 @@ import { parseInput } from '../protocol/parse-input.js';
 import { notFound, Refusal } from '../protocol/refusal.js';
 import type { Context } from './context.js';
 import { handlers } from './handlers.js';
-import { projectOf } from './project-of.js';
+import { projectOf, requireSight } from './named-in.js';
 
 /** The fields of an input that say what it is about, the most telling first. */
 const SUBJECT_FIELDS = [
@@ -55,23 +56,37 @@ export function noteRefusal(
   }
 }
 
+function requireAccess(caller: Instance, name: string, { access, adminOnly, projects }: Operation): void {
+  if (access === 'people') requirePerson(caller, name);
+  if (adminOnly) requireAdministrator(caller, name);
+  if (projects === 'all' && caller.projects)
+    throw new Refusal('admin-only', `${name} concerns every project, and ${caller.name} sees only some.`);
+}
+
 /** Performs one operation for one caller, by whatever way it came. Every refusal passes through here into the trail. */
-export async function dispatch(context: Context, name: string, body: unknown): Promise<unknown> {
+export async function dispatch(given: Context, name: string, body: unknown): Promise<unknown> {
   let actor: string | undefined;
   try {
-    await context.socket.refresh();
-    const caller = context.caller();
-    actor = caller.name;
+    await given.socket.refresh();
+    actor = given.caller().name;
     if (!Object.hasOwn(operations, name)) notFound('operation', name);
     const operation: Operation = operations[name as OperationName];
-    if (operation.access === 'people') requirePerson(caller, name);
+    requireAccess(given.caller(), name, operation);
     const handler = handlers[name as OperationName] as (context: Context, input: unknown) => unknown;
     const input = parseInput(operation.input, body ?? {}, name);
+    const caller = (): Instance => {
+      const instance = given.caller();
+      requireAccess(instance, name, operation);
+      requireSight(given.broker, instance, input);
+      return instance;
+    };
+    const context = { ...given, caller };
+    caller();
     const project = projectOf(context.broker, input);
     if (project === undefined) return await handler(context, input);
     await context.socket.catchUp(project);
     // That can be a long wait, and some handlers never ask who is calling.
-    context.caller();
+    caller();
     try {
       return await handler(context, input);
     } catch (error) {
@@ -80,7 +95,7 @@ export async function dispatch(context: Context, name: string, body: unknown): P
   } catch (error) {
     const refusal = error instanceof Refusal ? error : diskFull(error);
     if (!refusal) throw error;
-    noteRefusal(context.socket, actor, refusal, name, body);
+    noteRefusal(given.socket, actor, refusal, name, body);
     throw refusal;
   }
 }

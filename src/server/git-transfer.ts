@@ -7,6 +7,7 @@ import { DEADLINES } from '../protocol/limits.js';
 import { Refusal } from '../protocol/refusal.js';
 import { tokenOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
+import { requireSight } from './named-in.js';
 
 interface Asked extends Pick<Exchange, 'mode' | 'input'> {
   project: string;
@@ -17,7 +18,7 @@ interface Asked extends Pick<Exchange, 'mode' | 'input'> {
 export interface OpenTransfer {
   output: Transfer['output'];
   version2: boolean;
-  /** Throws once the token no longer holds. */
+  /** Throws once the token no longer holds, or its holder no longer sees the project. */
   caller(this: void): Instance;
 }
 
@@ -29,14 +30,19 @@ export async function openTransfer(
   { project, service, mode, input }: Asked,
 ): Promise<OpenTransfer | Refusal | undefined> {
   const token = tokenOf(request);
-  const caller = (): Instance => authenticate(socket.broker, token);
+  const caller = (): Instance => {
+    const instance = authenticate(socket.broker, token);
+    requireSight(socket.broker, instance, { project });
+    return instance;
+  };
   const pushing = service === 'git-receive-pack';
   const closed = new AbortController();
   reply.raw.on('close', () => closed.abort());
   let actor: string | undefined;
   try {
     await socket.refresh();
-    actor = caller().name;
+    actor = authenticate(socket.broker, token).name;
+    caller();
     await socket.catchUp(project);
     if (request.socket.destroyed) return undefined;
     const repository = socket.repository(project);

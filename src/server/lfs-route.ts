@@ -4,6 +4,7 @@ import { projectNamed } from '../broker/settings/projects.js';
 import type { Broker } from '../broker/store/broker.js';
 import { Refusal } from '../protocol/refusal.js';
 import { tokenOf } from './credentials.js';
+import { requireSight } from './named-in.js';
 
 type LfsRequest = FastifyRequest<{ Params: { repository: string } }>;
 
@@ -11,8 +12,9 @@ type LfsRequest = FastifyRequest<{ Params: { repository: string } }>;
 const UNPROCESSABLE = 422;
 
 function whereFilesAre(broker: Broker, request: LfsRequest): string {
-  authenticate(broker, tokenOf(request));
-  const { name, lfsUrl } = projectNamed(broker, request.params.repository.replace(/\.git$/, ''));
+  const project = request.params.repository.replace(/\.git$/, '');
+  requireSight(broker, authenticate(broker, tokenOf(request)), { project });
+  const { name, lfsUrl } = projectNamed(broker, project);
   const next = lfsUrl
     ? `Run: git config lfs.url ${lfsUrl}`
     : `A person names the forge's store with: landgate project forge ${name} --lfs-url URL`;

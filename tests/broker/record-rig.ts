@@ -85,6 +85,6 @@ export function openRecord(changes: Changes = {}) {
     resolve(by: string, decision: DecisionId, choice = 'yes', reason?: string) {
       return resolveAndTell(lock, who(by), { decision, choice, reason });
     },
-    events: (kind: string) => readTrail(broker, operations.read_trail.input.parse({ kind })).events,
+    events: (kind: string) => readTrail(broker, who('human'), operations.read_trail.input.parse({ kind })).events,
   };
 }

@@ -2,6 +2,8 @@ import type { AgentRunId, TokenId } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { AgentRunView } from '../../protocol/operations/runs.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import { seenBy } from '../authority/belongings.js';
+import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
 import { switchesView } from './launch-switches.js';
@@ -35,15 +37,16 @@ export function latestAgentRunOf(broker: Broker, instance: string): AgentRun | u
 
 export function listAgentRuns(
   broker: Broker,
+  viewer: Instance,
   { instance, state, limit, cursor }: Input<'list_runs'>,
 ): Output<'list_runs'> {
   const sql = `SELECT * FROM runs WHERE instance = coalesce(?, instance) AND state = coalesce(?, state) AND seq < ?
-    ORDER BY seq DESC LIMIT ?`;
+    AND ${seenBy('?', 'runs.id')} ORDER BY seq DESC LIMIT ?`;
   const page = pageOf(
-    broker.all<AgentRun>(sql, instance, state, seqOf(cursor) ?? Number.MAX_SAFE_INTEGER, limit + 1),
+    broker.all<AgentRun>(sql, instance, state, seqOf(cursor) ?? Number.MAX_SAFE_INTEGER, viewer.name, limit + 1),
     limit,
   );
-  return { runs: page.rows.map(agentRunView), cursor: page.cursor, ...switchesView(broker) };
+  return { runs: page.rows.map(agentRunView), cursor: page.cursor, ...switchesView(broker, viewer) };
 }
 
 /** What to tell the holder of a revoked token, if it was a run's. */

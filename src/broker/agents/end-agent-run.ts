@@ -1,10 +1,11 @@
 import { type AgentRunId, SERVICE } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import { peopleBehind } from '../authority/audience.js';
 import { exercise } from '../authority/authority.js';
 import { revokeToken } from '../authority/tokens.js';
 import { notify } from '../messages/messages.js';
-import { type Instance, peopleOf } from '../settings/business.js';
+import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { latestAgentRunOf, type AgentRun, agentRunById } from './agent-runs.js';
@@ -22,7 +23,7 @@ function reportFailure(broker: Broker, { seq, id, instance, launchedBy, state, r
   const previous = broker.one<AgentRun>(sql, instance, seq);
   if (launchedBy === SERVICE && previous?.launchedBy === SERVICE && previous.state === state) return;
   const body = `${id}, a run of ${instance}, failed: ${reason} A person can read its log: landgate runs log ${id}`;
-  notify(broker, launchedBy === SERVICE ? peopleOf(broker.business) : [launchedBy], 'BLOCK', body, {});
+  notify(broker, launchedBy === SERVICE ? peopleBehind(broker.business, instance) : [launchedBy], 'BLOCK', body, {});
 }
 
 /** A woken run is brought back by its waiting message. One that was launched by hand may have none. */

@@ -1,5 +1,6 @@
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { seesAllOf, type Viewer } from '../authority/sight.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 
@@ -39,9 +40,9 @@ export function switchLaunching(broker: Broker, actor: string, on: boolean, inst
     appendEvent(broker, `launching.${on ? 'on' : 'off'}`, actor, instance ?? null, {});
 }
 
-export function switchesView(broker: Broker): Output<'set_launching'> {
+export function switchesView(broker: Broker, viewer: Viewer): Output<'set_launching'> {
   const launchable = [...broker.business.instances.values()]
-    .filter(({ name }) => isListed(broker, name))
+    .filter((instance) => isListed(broker, instance.name) && seesAllOf(viewer, instance))
     .map(({ name, settings }) => ({ instance: name, wake: settings.wake ?? false, on: isOn(broker, name) }));
   return { launching: isOn(broker, ALL), launchable };
 }

@@ -1,6 +1,8 @@
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { instanceIn } from '../authority/audience.js';
 import { exercise } from '../authority/authority.js';
+import { projectsSeenBy, seesAllOf } from '../authority/sight.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
@@ -8,10 +10,11 @@ import { appendEvent } from '../store/trail.js';
 import { latestAgentRunOf, type AgentRun } from './agent-runs.js';
 import { requireLaunchable } from './launch-switches.js';
 
-function usualProject(broker: Broker, { name, settings }: Instance): string | undefined {
+function usualProject(broker: Broker, instance: Instance): string | undefined {
+  const { name, settings } = instance;
   const sql = `SELECT project FROM messages JOIN tasks ON tasks.id = about ->> 'task'
     WHERE recipient = ? AND ackedAt IS NULL ORDER BY messages.seq LIMIT 1`;
-  const projects = [...broker.business.projects.keys()];
+  const projects = projectsSeenBy(broker.business, instance);
   const choices = [settings.project, ...broker.column<string>(sql, name), projects.length === 1 ? projects[0] : ''];
   return choices.find((project) => project && projects.includes(project));
 }
@@ -45,6 +48,9 @@ export function launchAgent(
 ): AgentRun {
   return broker.atomically(() => {
     exercise(broker, caller, { action: 'role.launch', target: instance, decision });
-    return startAgentRun(broker, caller.name, instanceNamed(broker.business, instance), project);
+    const agent = project ? instanceIn(broker.business, instance, project) : instanceNamed(broker.business, instance);
+    if (!seesAllOf(caller, agent))
+      throw new Refusal('admin-only', `${instance} sees projects that ${caller.name} does not.`);
+    return startAgentRun(broker, caller.name, agent, project);
   });
 }

@@ -34,7 +34,7 @@ export function remindOfWork(broker: Broker, instance: Instance, run: AgentRun):
   const unheeded = broker.all<Message>(sql, name, REMINDERS).filter(({ about }) => about.reminds?.join(', ') === work);
   if (unheeded[0] && unheeded.length === REMINDERS) {
     const body = `${name} was reminded ${REMINDERS} times of ${work}, and ended each run without acting. Read why: landgate runs log ${run.id}. A new message wakes it again.`;
-    tellPeopleOf(broker, unheeded[0], body);
+    tellPeopleOf(broker, name, unheeded[0], body);
     return;
   }
   const body = `Your run ${run.id} ended while this still waits on you: ${work}. Do it, or send a BLOCK that says what stops you. See: landgate inbox`;

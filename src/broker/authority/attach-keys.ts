@@ -78,7 +78,7 @@ export function attachCoder(
     editInstances(broker, (instances) => {
       // A hand edit may have added it since the file was last read.
       if (Object.keys(instances).some(isName)) throw refusal;
-      instances[name] = { role: ROLE, owner };
+      instances[name] = { role: ROLE, owner, limits: { projects: [project] } };
     });
     return { ...made, owner };
   });

@@ -9,7 +9,6 @@ import { appendEvent } from '../store/trail.js';
 import { exercise } from './authority.js';
 import { lapseApprovals } from './lapse-approvals.js';
 import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
-import { checkMayRevokeToken } from './token-rights.js';
 
 /** Call it last in its transaction, so that a refused edit spends no decision. */
 export function editInstances(broker: Broker, edit: (instances: WrittenBusiness['instances']) => void): void {
@@ -20,13 +19,16 @@ export function editInstances(broker: Broker, edit: (instances: WrittenBusiness[
 
 export function addInstance(broker: Broker, caller: Instance, { name, role, decision }: Input<'add_instance'>): void {
   broker.atomically(() => {
-    exercise(broker, caller, { action: 'role.add', target: `${name}:${role}`, decision });
+    const authority = exercise(broker, caller, { action: 'role.add', target: `${name}:${role}`, decision });
+    const judge = broker.business.instances.get(authority.decision?.resolvedBy ?? caller.name);
+    // Without an owner, what a member adds would hold more than they do.
+    const owner = judge?.admin ? undefined : (judge ?? caller).name;
     if (!broker.business.roles.has(role)) notFound('role', role, 'List them with: landgate roles');
-    appendEvent(broker, 'instance.added', caller.name, name, { role });
+    appendEvent(broker, 'instance.added', caller.name, name, { role, owner });
     editInstances(broker, (instances) => {
       const taken = [SERVICE, ...Object.keys(instances)].find((other) => other.toLowerCase() === name.toLowerCase());
       if (taken) throw new Refusal('already-exists', `The name ${taken} is taken.`);
-      instances[name] = { role };
+      instances[name] = { role, owner };
     });
   });
 }
@@ -49,10 +51,8 @@ export function revokeInstance(
 ): Output<'revoke_instance'> {
   const { instance, reason, decision } = input;
   return broker.atomically(() => {
-    const authority = exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
+    exercise(broker, caller, { action: 'role.revoke', target: instance, decision });
     const revoked = instanceNamed(broker.business, instance);
-    const judge = authority.decision ? broker.business.instances.get(String(authority.decision.resolvedBy)) : caller;
-    if (judge?.person) checkMayRevokeToken(judge, revoked);
     if (revoked.settings.builtin) {
       throw new Refusal('invalid-request', `${instance} is built in, and needs no token.`, {
         next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',

@@ -70,12 +70,12 @@ export function hasWorkingToken(broker: Broker, { name, person }: Instance): boo
 }
 
 function personRemains(broker: Broker): boolean {
-  return [...broker.business.instances.values()].some((one) => one.person && hasWorkingToken(broker, one));
+  return [...broker.business.instances.values()].some((one) => one.admin && hasWorkingToken(broker, one));
 }
 
 /**
  * Tokens and approvals go by name, so those of a removed instance would come back with the next one of that name. An edit that locks
- * every person out revokes nothing, so that it can be undone.
+ * every administrator out revokes nothing, so that it can be undone.
  */
 export function revokeOrphanedTokens(broker: Broker, actor: string): void {
   if (!personRemains(broker)) return;
@@ -85,10 +85,10 @@ export function revokeOrphanedTokens(broker: Broker, actor: string): void {
     if (!broker.business.instances.has(name)) lapseApprovals(broker, actor, name);
 }
 
-/** Only a person makes tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
+/** Only an administrator makes others' tokens, so a revocation must leave one who can. Call it in the revocation's transaction. */
 export function requirePersonRemains(broker: Broker): void {
   if (personRemains(broker)) return;
-  throw new Refusal('invalid-request', 'That would end the last token that any person holds.', {
+  throw new Refusal('invalid-request', 'That would end the last token that any administrator holds.', {
     next: 'Make its successor first: landgate token create PERSON',
   });
 }

@@ -12,13 +12,14 @@ import { taskById } from '../tasks/tasks.js';
 import { resolveAndTell, tellRefusers } from './answer-decision.js';
 import { type Decision, isLive, latestMergeDecision } from './decisions.js';
 import { overrideRefusal } from './override-refusal.js';
-import { waiveGateFor } from './resolve-decision.js';
+import { requireWaiver, waiveGateFor } from './resolve-decision.js';
 
 type Approval = Input<'approve_task'>;
 
 /** Says yes to the candidate's live merge decision, if it has one. */
 export function approveDecision(lock: Lock, person: Instance, input: Approval): Decision | undefined {
   const { candidate, reason, waiveGate, override } = input;
+  if (waiveGate) requireWaiver(person);
   const decision = latestMergeDecision(lock.broker, taskOf(candidate), candidate);
   if (decision?.state === 'open') {
     return resolveAndTell(lock, person, {

@@ -31,11 +31,12 @@ function mergeFactsOf(broker: Broker, task: Task): MergeFacts {
 /** What the record adds to the routing of an action that is aimed at this task. */
 export function routingFacts(
   broker: Broker,
-  { action }: AimedAction,
+  aimed: AimedAction,
   task: Task | undefined,
-): Pick<Raise, 'authors' | 'merge'> {
-  if (!task) return { authors: [] };
-  return { authors: authorsOf(broker, task), merge: action === MERGE ? mergeFactsOf(broker, task) : undefined };
+): Pick<Raise, 'authors' | 'merge' | 'project'> {
+  if (!task) return { authors: [], project: projectAimedAt(aimed) };
+  const merge = aimed.action === MERGE ? mergeFactsOf(broker, task) : undefined;
+  return { authors: authorsOf(broker, task), merge, project: task.project };
 }
 
 /** The open task that the target names. A candidate stands for its task while it is the latest round. */
@@ -89,7 +90,8 @@ export function raiseDecision(
   }
 
   const target = task ? (ACTIONS[action].target === 'TASK' ? task : latestRound(broker, task)).id : aim.target;
-  const raise = { action, target, raiser, domain, cited, ...routingFacts(broker, aim, task) };
+  const facts = routingFacts(broker, aim, task);
+  const raise = { action, target, raiser, domain, cited, ...facts, project: facts.project ?? input.project };
   const { to: route, rule: routeRule } = routeRaise(raise, broker.business);
   if (routeRule === 'messaging-lists') {
     throw new Refusal('decision-route-refused', `It would go to ${route}, to whom ${raiser.name} cannot write.`);

@@ -1,7 +1,8 @@
 import { HUMAN } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { requirePerson } from '../authority/classify.js';
+import { maySeeId } from '../authority/belongings.js';
+import { classify, requireAdministrator, requirePerson } from '../authority/classify.js';
 import type { Lock } from '../landing/lock.js';
 import { isOwnWork } from '../reviews/review-rules.js';
 import type { Instance } from '../settings/business.js';
@@ -21,7 +22,27 @@ export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, ca
 /** Whom an open decision waits on: its route, or people once that one can no longer approve it. */
 export function resolverOf(broker: Broker, decision: Decision): string {
   const routed = broker.business.instances.get(decision.route);
-  return routed && !judgesOwnWork(broker, routed, decision) ? routed.name : HUMAN;
+  return routed && maySeeId(broker, routed, decision.id) && !judgesOwnWork(broker, routed, decision)
+    ? routed.name
+    : HUMAN;
+}
+
+/** Apart from merges, a member approves only what they could do themselves. Otherwise they could do it through an agent. */
+export function mayApprove(broker: Broker, resolver: Instance, decision: Decision): boolean {
+  if (!resolver.person || resolver.admin || decision.candidate) return true;
+  return classify(resolver, decision, broker.business).classification === 'within';
+}
+
+function beyondMember({ name }: Instance, { action, target }: Decision): Refusal {
+  return new Refusal(
+    'admin-only',
+    `${name} is a member who may not do ${action} on ${target}, and so cannot approve it.`,
+  );
+}
+
+export function requireWaiver(caller: Instance): void {
+  requirePerson(caller, 'waiveGate');
+  requireAdministrator(caller, 'waiveGate');
 }
 
 export function alreadySettled({ id, state, reason }: Decision): Refusal {
@@ -53,7 +74,8 @@ export function resolveDecision(
   const keys = options.map(({ key }) => key);
   if (!keys.includes(choice)) throw new Refusal('invalid-request', `choice: expected one of ${keys.join(', ')}.`);
   const approves = choice === decision.approvalChoice;
-  if (waiveGate) requirePerson(caller, 'waiveGate');
+  if (waiveGate) requireWaiver(caller);
+  if (approves && !mayApprove(broker, caller, decision)) throw beyondMember(caller, decision);
   if (waiveGate && !(approves && decision.candidate)) {
     throw new Refusal('invalid-request', 'waiveGate goes only with the approval of a merge.');
   }

@@ -1,5 +1,6 @@
 import { HUMAN } from '../../protocol/ids.js';
 import { classify, type AimedAction, isHardWait } from '../authority/classify.js';
+import { maySeeMatter } from '../authority/sight.js';
 import { mayMessage } from '../messages/messaging-lists.js';
 import type { Business, Domain, Instance } from '../settings/business.js';
 
@@ -10,6 +11,7 @@ export const ROUTE_REASONS = {
   'refused-before': 'A merge of this task was refused or revoked before, so it goes to whoever did that.',
   'arbiter-is-party': 'Whoever would decide it raised it or is an author.',
   'arbiter-is-gone': 'Whoever would decide it is no longer an instance.',
+  'arbiter-cannot-see': 'Whoever would decide it cannot see what it concerns.',
   'people-paths': "It edits a file that only a person may approve, by the project's peoplePaths.",
   'person-required': 'An earlier landing of this task was refused as person-required.',
   'passed-on': 'The arbiter passed it on to people.',
@@ -32,6 +34,8 @@ export interface Raise extends AimedAction {
   /** Of the task that the target names, if it names one. */
   authors: string[];
   merge?: MergeFacts;
+  /** The project of its target, or else the one that it cites. */
+  project?: string;
 }
 
 /** Under `messaging-lists` the raise is refused, and `to` is whom it could not reach. */
@@ -54,6 +58,8 @@ export function routeRaise(raise: Raise, business: Pick<Business, 'instances' | 
 
   const arbiter = business.instances.get(to);
   if (!arbiter) return toPeople('arbiter-is-gone');
+  const belonging = { project: raise.project ?? null, author: raise.project ? null : raiser.name };
+  if (!maySeeMatter(business, arbiter, belonging)) return toPeople('arbiter-cannot-see');
   if (!mayMessage(raiser, arbiter, business.arbiters)) return { to, rule: 'messaging-lists' };
   return { to, rule: merge?.refusedBy ? 'refused-before' : 'arbiter' };
 }

@@ -1,6 +1,7 @@
 import { type MessageId, SERVICE } from '../../protocol/ids.js';
 import type { MessageView } from '../../protocol/operations/messages.js';
 import { notFound } from '../../protocol/refusal.js';
+import { seenBy } from '../authority/belongings.js';
 import { type Broker, now } from '../store/broker.js';
 import { ANY_MESSAGE, mailboxOf } from '../store/changes.js';
 
@@ -23,6 +24,14 @@ export function messageView({ id, sender, recipient, class: kind, body, replyTo,
   const { reminds: _reminds, ...ids } = about;
   return { id, from: sender, to: recipient, class: kind, body, replyTo, ...ids, at };
 }
+
+/** SQL: whether an instance may see what a message is about. It is asked at each reading, since limits change. */
+export function messageSeenBy(instance: string): string {
+  return seenBy(instance, "coalesce(about ->> 'task', about ->> 'decision')");
+}
+
+/** SQL: a message waits for its recipient. */
+export const WAITING = `ackedAt IS NULL AND ${messageSeenBy('recipient')}`;
 
 export function deliver(broker: Broker, message: NewMessage): MessageId {
   broker.changes.announce([ANY_MESSAGE, mailboxOf(message.recipient)]);
@@ -47,13 +56,13 @@ export function messageTo(broker: Broker, recipient: string, id: MessageId): Mes
 }
 
 export function waitingMessages(broker: Broker, recipient: string, limit: number): MessageView[] {
-  const sql = 'SELECT * FROM messages WHERE recipient = ? AND ackedAt IS NULL ORDER BY seq LIMIT ?';
+  const sql = `SELECT * FROM messages WHERE recipient = ? AND ${WAITING} ORDER BY seq LIMIT ?`;
   return broker.all<Message>(sql, recipient, limit).map(messageView);
 }
 
 /** Waiting messages but the requests to review, raise, resolve or land, for which the task itself says what is due. */
 export function waitingNews(broker: Broker, recipient: string, limit: number): MessageView[] {
-  const sql = `SELECT * FROM messages WHERE recipient = ? AND ackedAt IS NULL
+  const sql = `SELECT * FROM messages WHERE recipient = ? AND ${WAITING}
     AND (class IN ('RESULT', 'BLOCK') AND about ->> 'landing' IS NULL OR class = 'REQUEST' AND about = '{}'
       OR class = 'DECISION' AND about ->> 'candidate' IS NULL) ORDER BY seq LIMIT ?`;
   return broker.all<Message>(sql, recipient, limit).map(messageView);

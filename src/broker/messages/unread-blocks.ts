@@ -1,6 +1,7 @@
 import { SERVICE } from '../../protocol/ids.js';
 import { latestAgentRunOf } from '../agents/agent-runs.js';
 import { canLaunch } from '../agents/launch-switches.js';
+import { peopleBehind } from '../authority/audience.js';
 import { hasWorkingToken } from '../authority/tokens.js';
 import { peopleOf } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
@@ -15,11 +16,16 @@ export function hasReader(broker: Broker, name: string): boolean {
   return !!instance.settings.wake && canLaunch(broker, name);
 }
 
-/** Tells people of a message, once. The notice's `replyTo` is what says that they have been told. */
-export function tellPeopleOf(broker: Broker, { id, about }: Pick<Message, 'id' | 'about'>, body: string): void {
+/** Tells the people behind an agent of a message, once. The notice's `replyTo` is what says that they have been told. */
+export function tellPeopleOf(
+  broker: Broker,
+  agent: string,
+  { id, about }: Pick<Message, 'id' | 'about'>,
+  body: string,
+): void {
   if (broker.one('SELECT 1 FROM messages WHERE replyTo = ? AND sender = ?', id, SERVICE)) return;
   broker.atomically(() => {
-    for (const recipient of peopleOf(broker.business))
+    for (const recipient of peopleBehind(broker.business, agent))
       deliver(broker, { sender: SERVICE, recipient, class: 'BLOCK', body, replyTo: id, about: { task: about.task } });
   });
 }
@@ -39,6 +45,12 @@ export function passOnUnreadBlocks(broker: Broker): void {
     const { id, sender, recipient, body } = message;
     // What the service tells one person, it tells them all.
     if (sender === SERVICE && people.includes(recipient)) continue;
-    tellPeopleOf(broker, message, `${sender} is blocked, and nobody holds ${recipient} to read ${id}: ${quoted(body)}`);
+    const agent = sender === SERVICE ? recipient : sender;
+    tellPeopleOf(
+      broker,
+      agent,
+      message,
+      `${sender} is blocked, and nobody holds ${recipient} to read ${id}: ${quoted(body)}`,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { type CandidateId, SERVICE } from '../../protocol/ids.js';
 import { isNamedIn } from '../authority/is-named-in.js';
+import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
 import { notify } from '../messages/messages.js';
 import { mayMessage } from '../messages/messaging-lists.js';
@@ -27,7 +28,10 @@ export function awaitedReviewers(broker: Broker, task: Task): Instance[] {
   return broker
     .column<string>(`SELECT instance FROM ${OPEN_REQUESTS} AND tasks.id = ?`, task.id)
     .flatMap((name) => broker.business.instances.get(name) ?? [])
-    .filter((instance) => isInUse(broker, instance) && !isOwnWork(instance, authors, project));
+    .filter(
+      (instance) =>
+        maySee(instance, task.project) && isInUse(broker, instance) && !isOwnWork(instance, authors, project),
+    );
 }
 
 export function askReviewers(broker: Broker, task: Task, { id, submittedBy }: Candidate, reviewers: string[]): void {
@@ -63,6 +67,7 @@ export function fillReviewRequests(broker: Broker, task: Task, candidate: Candid
     const eligible = [...instances.values()].filter(
       (instance) =>
         isNamedIn(rule.from, instance) &&
+        maySee(instance, task.project) &&
         instance.withinRole.includes('review.verdict') &&
         !passed.includes(instance.name) &&
         (!requester || mayMessage(instance, requester, arbiters)) &&

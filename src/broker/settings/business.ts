@@ -8,6 +8,7 @@ import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
 import { notifySettings } from '../../protocol/settings/notify-settings.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import { maySee } from '../authority/sight.js';
 import { branchGateProblem } from './branch-checks.js';
 import { launchProblem } from './launch-checks.js';
 import type { Role } from './roles.js';
@@ -20,9 +21,13 @@ const instanceSettings = z.strictObject({
       'The person who answers for this agent. It has no grant that they lack, and for twoPerson its work is theirs',
     ),
   limits: z
-    .strictObject({ authority: z.array(action).optional() })
+    .strictObject({
+      authority: z.array(action).optional().describe("The only ones of the role's grants that it has"),
+      projects: z.array(name).optional().describe('The only projects that it can see'),
+    })
     .optional()
-    .describe("Narrows the role's grants"),
+    .describe('Narrows what it may do and see. A person with limits is a member'),
+  admin: z.boolean().optional().describe('For a person: false makes them a member, and not an administrator'),
   builtin: z.boolean().default(false).describe('The service plays this merge-gate or arbiter'),
   model: z.string().min(1).optional(),
   ...programFields,
@@ -62,6 +67,10 @@ export interface Instance {
   /** The role's grants, narrowed by the instance's limits and by its owner's grants. */
   withinRole: Action[];
   crossRole: Action[];
+  /** An administrator. Every other person is a member. */
+  admin: boolean;
+  /** The only projects that it can see, by its limits and its owner's; undefined for all. Ask `maySee`. */
+  projects: string[] | undefined;
   settings: z.output<typeof instanceSettings>;
 }
 
@@ -86,7 +95,11 @@ function makeInstance(name: string, settings: Instance['settings'], roles: Map<s
   if (name === HUMAN && !person) refuse(`instances.${name}`, 'only a person can have that name');
   const isKept = (granted: Action): boolean => settings.limits?.authority?.includes(granted) ?? true;
   const [withinRole, crossRole] = [role.withinRole.filter(isKept), role.crossRole.filter(isKept)];
-  return { name, role, person, withinRole, crossRole, settings };
+  const isLimited = Object.keys(settings.limits ?? {}).length > 0;
+  if (settings.admin && !person) refuse(`instances.${name}.admin`, 'only a person can be an administrator');
+  if (settings.admin && isLimited) refuse(`instances.${name}.admin`, 'an administrator has no limits');
+  const admin = person && (settings.admin ?? !isLimited);
+  return { name, role, person, withinRole, crossRole, admin, projects: settings.limits?.projects, settings };
 }
 
 function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void {
@@ -98,6 +111,16 @@ function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void 
   if (!owner?.person) refuse(key, `there is no person ${settings.owner}`);
   agent.withinRole = agent.withinRole.filter((granted) => owner.withinRole.includes(granted));
   agent.crossRole = agent.crossRole.filter((granted) => [...owner.withinRole, ...owner.crossRole].includes(granted));
+  agent.projects = agent.projects?.filter((project) => maySee(owner, project)) ?? owner.projects;
+}
+
+/** A file in which every person has `limits.authority`, and nothing else marks a member, leaves them all administrators. */
+function keepAnAdministrator(instances: Map<string, Instance>): void {
+  const people = [...instances.values()].filter(({ person }) => person);
+  if (people.some(({ admin }) => admin)) return;
+  if (people.some(({ settings, projects }) => settings.admin === false || projects))
+    refuse('instances', 'at least one person must be an administrator, with no limits and no "admin": false');
+  for (const person of people) person.admin = true;
 }
 
 function checkTeam({ instances, arbiters }: Business): void {
@@ -153,6 +176,7 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
     Object.entries(file.instances).map(([name, settings]) => [name, makeInstance(name, settings, roles)]),
   );
   for (const instance of instances.values()) narrowToOwner(instance, instances);
+  keepAnAdministrator(instances);
   const business = {
     file,
     roles,

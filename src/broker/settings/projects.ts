@@ -25,10 +25,14 @@ export function storeProtection({ broker, project }: Lock, { protect, defaultBra
   broker.run('INSERT OR REPLACE INTO projects VALUES (?, ?, ?)', project, protect, defaultBranch);
 }
 
+export function noSuchProject(name: string): never {
+  return notFound('project', name, 'List them with: landgate project list');
+}
+
 export function projectNamed(broker: Broker, name: string): Project {
   const settings = broker.business.projects.get(name);
   const protection = storedProtection(broker, name);
-  if (!settings || !protection) notFound('project', name, 'List them with: landgate project list');
+  if (!settings || !protection) noSuchProject(name);
   return { ...settings, ...protection, name, owners: broker.business.owners };
 }
 

@@ -1,6 +1,7 @@
 import type Database from 'better-sqlite3';
 import type { Home } from '../../protocol/home.js';
 import type { Refusal } from '../../protocol/refusal.js';
+import { maySeeMatter } from '../authority/sight.js';
 import type { Business } from '../settings/business.js';
 import { Changes } from './changes.js';
 import { openDatabase } from './database.js';
@@ -57,6 +58,10 @@ export class Broker {
     this.home = home;
     this.business = business;
     this.database = openDatabase(home.database);
+    this.database.function('sees', (name: string, project: string | null, author: string | null) => {
+      const viewer = this.business.instances.get(name);
+      return Number(!!viewer && maySeeMatter(this.business, viewer, { project, author }));
+    });
     this.#transaction = this.database.transaction((work: () => unknown) => work());
   }
 

@@ -1,5 +1,6 @@
 import { normalizeId } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { Instance } from '../settings/business.js';
 import type { Broker } from './broker.js';
 import { pageOf, seqOf } from './paging.js';
 import { type StoredEvent, trailHead } from './trail.js';
@@ -14,7 +15,14 @@ function kindsMatching(broker: Broker, filter: string): string[] {
   return broker.column<string>(sql).filter((kind) => kind === filter || kind.startsWith(`${filter}.`));
 }
 
-export function readTrail(broker: Broker, input: Input<'read_trail'>): Output<'read_trail'> {
+/**
+ * What an instance with `limits.projects` reads: its own refusals, which hold only what it was told; the events of its
+ * projects; and, of the events that concern no project, its own acts. A changed business file can hold anything.
+ */
+const VISIBLE = `(actor = ? AND kind = 'action.refused' OR events.subject IS NOT 'business.json' AND coalesce(
+  (SELECT min(sees(?, project, NULL)) FROM event_projects WHERE event_projects.seq = events.seq), actor = ?))`;
+
+export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_trail'>): Output<'read_trail'> {
   const { subject, actor, newestFirst, limit } = input;
   const head = trailHead(broker).seq;
   const from = seqOf(input.cursor) ?? (newestFirst ? head + 1 : 0);
@@ -25,8 +33,9 @@ export function readTrail(broker: Broker, input: Input<'read_trail'>): Output<'r
       ? ['event_subjects CROSS JOIN events USING (seq)', 'event_subjects.seq']
       : ['events', 'seq'];
     const where = [`${seq} ${newestFirst ? '<' : '>'} ?`, ...given.map(([column]) => `${column} = ?`)].join(' AND ');
-    const sql = `SELECT events.* FROM ${source} WHERE ${where} ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
-    return broker.all(sql, from, ...given.map(([, value]) => value), limit + 1);
+    const [sight, names] = viewer.projects ? [VISIBLE, [viewer.name, viewer.name, viewer.name]] : ['1', []];
+    const sql = `SELECT events.* FROM ${source} WHERE ${where} AND ${sight} ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
+    return broker.all(sql, from, ...given.map(([, value]) => value), ...names, limit + 1);
   };
   const found = input.kind ? kindsMatching(broker, input.kind).flatMap(select) : select();
   const { rows, cursor } = pageOf(

@@ -1,5 +1,6 @@
 import { MERGE } from '../../protocol/actions.js';
 import { type MessageId, SERVICE, type TaskId, taskOf } from '../../protocol/ids.js';
+import { maySeeId } from '../authority/belongings.js';
 import { isInUse } from '../authority/tokens.js';
 import { isLive, latestMergeDecision } from '../decisions/decisions.js';
 import { branchOf } from '../landing/branches.js';
@@ -17,6 +18,7 @@ export function landerFor(broker: Broker, candidate: Candidate): string | undefi
   if (decision && isLive(decision)) return decision.raisedBy;
   const landers = [...broker.business.instances.values()]
     .filter((instance) => !instance.person && instance.crossRole.includes(MERGE) && isInUse(broker, instance))
+    .filter((instance) => maySeeId(broker, instance, candidate.task))
     .map(({ name }) => name);
   if (landers.length < 2) return landers[0];
   if (candidate.askedLander && landers.includes(candidate.askedLander)) return candidate.askedLander;

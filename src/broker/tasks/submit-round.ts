@@ -2,6 +2,7 @@ import type { CandidateId, CommitId } from '../../protocol/ids.js';
 import type { Join } from '../../protocol/merges.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { instanceIn } from '../authority/audience.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
 import { decisionsOn, isLive } from '../decisions/decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
@@ -11,7 +12,7 @@ import { requireMessaging } from '../messages/messaging-lists.js';
 import { askReviewers } from '../reviews/review-requests.js';
 import { isOwnWork } from '../reviews/review-rules.js';
 import { insertVerdict, latestVerdicts } from '../reviews/verdicts.js';
-import { type Instance, instanceNamed } from '../settings/business.js';
+import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
@@ -61,7 +62,7 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
     throw new Refusal('protected-branch', `${input.branch} is protected, so it cannot be submitted.`);
   }
   for (const name of input.reviewers ?? []) {
-    const reviewer = instanceNamed(broker.business, name);
+    const reviewer = instanceIn(broker.business, name, input.project);
     if (!reviewer.withinRole.includes('review.verdict')) {
       throw new Refusal('invalid-request', `reviewers: ${name} is not granted review.verdict.`);
     }
@@ -87,7 +88,7 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
 
 export function askNamedReviewers(broker: Broker, task: Task, candidate: Candidate, names: string[] = []): void {
   const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
-  const others = names.filter((name) => !isOwnWork(instanceNamed(broker.business, name), authors, project));
+  const others = names.filter((name) => !isOwnWork(instanceIn(broker.business, name, task.project), authors, project));
   askReviewers(broker, task, candidate, others);
 }
 

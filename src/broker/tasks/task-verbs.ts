@@ -2,13 +2,14 @@ import type { Action } from '../../protocol/actions.js';
 import type { DecisionId, TaskId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { instanceIn } from '../authority/audience.js';
 import { exercise } from '../authority/authority.js';
 import { decisionsOn, isLive } from '../decisions/decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
 import { protectedBranch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
 import { notify } from '../messages/messages.js';
-import { type Instance, instanceNamed } from '../settings/business.js';
+import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { advanceRefusedTasks, advanceTask } from './advance-task.js';
@@ -46,7 +47,7 @@ export function createTask(broker: Broker, caller: Instance, input: Input<'task_
     exercise(broker, caller, { action: 'task.create', target: name, decision });
     const project = projectNamed(broker, name);
     const into = protectedBranch(broker, project, input.into ?? project.defaultBranch).branch;
-    if (assignee) instanceNamed(broker.business, assignee);
+    if (assignee) instanceIn(broker.business, assignee, name);
     const fields = { project: name, into, title, scope, assignee, priority, openedBySubmit: 0 } as const;
     const task = insertTask(broker, caller.name, fields);
     tellAssignee(broker, task);
@@ -90,7 +91,7 @@ export function closeTask(lock: Lock, caller: Instance, input: Input<'task_close
 export function reassignTask(lock: Lock, caller: Instance, input: Input<'task_reassign'>): Task {
   const { broker, project } = lock;
   return act(broker, caller, 'task.reassign', input, (before) => {
-    const assignee = instanceNamed(broker.business, input.to).name;
+    const assignee = instanceIn(broker.business, input.to, project).name;
     const task = updateTask(broker, before, { assignee });
     taskEvent(broker, 'task.reassigned', caller.name, task, { from: before.assignee, to: assignee });
     if (task.branch && ownerOf(broker, project, task.branch)) transferBranch(lock, caller.name, task.branch, assignee);

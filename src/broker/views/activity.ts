@@ -1,6 +1,7 @@
 import type { GateRunId, TaskId } from '../../protocol/ids.js';
 import type { Phases } from '../../protocol/operations/console.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 
@@ -53,9 +54,10 @@ const LANDED = `SELECT landings.task, first.at AS firstRoundAt, last.at AS lastR
   JOIN decisions ON decisions.id = landings.decision
   LEFT JOIN gate_runs ON gate_runs.id = landings.gateRun
   WHERE landings.state = 'landed' AND landings.endedAt >= ? AND landings.project = coalesce(?, landings.project)
+    AND sees(?, landings.project, NULL)
   ORDER BY landings.endedSeq`;
 
-const IN_PERIOD = 'endedAt >= ? AND project = coalesce(?, project)';
+const IN_PERIOD = 'endedAt >= ? AND project = coalesce(?, project) AND sees(?, project, NULL)';
 
 const DAILY = `SELECT date(endedAt, ?) AS day, sum(state = 'landed') AS landed, sum(state = 'refused') AS refused
   FROM landings WHERE ${IN_PERIOD} GROUP BY day`;
@@ -67,11 +69,15 @@ const FLAKY_STEPS = `SELECT project, value ->> 'name' AS step, sum(value ->> 'st
   FROM gate_runs, json_each(steps) WHERE ${IN_PERIOD}
   GROUP BY project, step HAVING flaky > 0 ORDER BY flaky DESC, project, step LIMIT 20`;
 
-export function showActivity(broker: Broker, { project, days, utcOffsetMinutes }: Input<'show_activity'>): Activity {
+export function showActivity(
+  broker: Broker,
+  viewer: Instance,
+  { project, days, utcOffsetMinutes }: Input<'show_activity'>,
+): Activity {
   if (project) projectNamed(broker, project);
   const offset = utcOffsetMinutes * 60_000;
   const firstDay = Math.floor((Date.now() + offset) / DAY_MS) - days + 1;
-  const period = [new Date(firstDay * DAY_MS - offset).toISOString(), project];
+  const period = [new Date(firstDay * DAY_MS - offset).toISOString(), project, viewer.name];
 
   const counted = broker.all<Activity['days'][number]>(DAILY, `${utcOffsetMinutes} minutes`, ...period);
   const landed = broker.all<Milestones & { task: TaskId }>(LANDED, ...period);

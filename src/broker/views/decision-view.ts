@@ -1,9 +1,11 @@
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { DecisionView } from '../../protocol/views.js';
+import { seenBy } from '../authority/belongings.js';
 import type { Decision } from '../decisions/decisions.js';
 import { ROUTE_REASONS } from '../decisions/route-raise.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { reviewStatus } from '../reviews/verdicts.js';
+import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { pageOf, seqOf } from '../store/paging.js';
 import { candidateById } from '../tasks/candidates.js';
@@ -65,10 +67,14 @@ export function decisionView(broker: Broker, decision: Decision): DecisionView {
   };
 }
 
-export function listDecisions(broker: Broker, input: Input<'list_decisions'>): Output<'list_decisions'> {
+export function listDecisions(
+  broker: Broker,
+  viewer: Instance,
+  input: Input<'list_decisions'>,
+): Output<'list_decisions'> {
   const live = input.all ? '' : "AND state IN ('open', 'approved')";
-  const sql = `SELECT * FROM decisions WHERE seq < ? ${live} ORDER BY seq DESC LIMIT ?`;
-  const found = broker.all<Decision>(sql, seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER, input.limit + 1);
+  const sql = `SELECT * FROM decisions WHERE seq < ? ${live} AND ${seenBy('?', 'decisions.id')} ORDER BY seq DESC LIMIT ?`;
+  const found = broker.all<Decision>(sql, seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER, viewer.name, input.limit + 1);
   const { rows, cursor } = pageOf(found, input.limit);
   return { decisions: rows.map((decision) => decisionView(broker, decision)), cursor };
 }

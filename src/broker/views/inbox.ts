@@ -2,9 +2,11 @@ import { HUMAN } from '../../protocol/ids.js';
 import { partNotice } from '../../protocol/notice-hint.js';
 import type { InboxItem, MessageView } from '../../protocol/operations/messages.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { maySeeId } from '../authority/belongings.js';
+import { maySee, projectsSeenBy } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
 import type { Decision } from '../decisions/decisions.js';
-import { judgesOwnWork, resolverOf } from '../decisions/resolve-decision.js';
+import { judgesOwnWork, mayApprove, resolverOf } from '../decisions/resolve-decision.js';
 import { type Branch, protectedBranches } from '../landing/branches.js';
 import { branchDrifted } from '../landing/land-rules.js';
 import { waitingNews } from '../messages/messages.js';
@@ -43,19 +45,21 @@ function outageAlarms(broker: Broker, project: string): InboxItem[] {
   return [item('out-of-service', project, message, next, outage.since)];
 }
 
-function alarms(broker: Broker): InboxItem[] {
-  const branches = [...broker.business.projects.keys()].flatMap((name) =>
+function alarms(broker: Broker, person: Instance): InboxItem[] {
+  const branches = projectsSeenBy(broker.business, person).flatMap((name) =>
     protectedBranches(broker, projectNamed(broker, name)),
   );
-  const problem = broker.businessProblem;
+  const problem = !person.projects && broker.businessProblem;
   const business = problem
     ? [item('business', 'business.json', `The last good settings are in force. ${problem.message}`, problem.next, null)]
     : [];
   return [
-    ...Object.keys(broker.business.file.projects).flatMap((project) => outageAlarms(broker, project)),
+    ...Object.keys(broker.business.file.projects)
+      .filter((project) => maySee(person, project))
+      .flatMap((project) => outageAlarms(broker, project)),
     ...branches.flatMap(branchAlarms).sort((a, b) => a.kind.localeCompare(b.kind)),
     ...business,
-    ...mirrorAlarms(broker),
+    ...mirrorAlarms(broker, person),
   ];
 }
 
@@ -63,14 +67,14 @@ function alarms(broker: Broker): InboxItem[] {
 function isFor(broker: Broker, caller: Instance, decision: Decision): boolean {
   const resolver = resolverOf(broker, decision);
   if (resolver !== HUMAN && isInUse(broker, instanceNamed(broker.business, resolver))) return resolver === caller.name;
-  return caller.person && !judgesOwnWork(broker, caller, decision);
+  return caller.person && mayApprove(broker, caller, decision) && !judgesOwnWork(broker, caller, decision);
 }
 
 function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
   return broker
     .all<Decision>("SELECT * FROM decisions WHERE state = 'open' AND NOT untold ORDER BY seq")
     .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
-    .filter((decision) => isFor(broker, caller, decision))
+    .filter((decision) => maySeeId(broker, caller, decision.id) && isFor(broker, caller, decision))
     .map(({ id, action, target, task, candidate, raisedBy, question, raisedAt }) => {
       const summary =
         task && candidate
@@ -85,6 +89,7 @@ function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
 
 function tasksFor(broker: Broker, caller: Instance): InboxItem[] {
   return openTasks(broker).flatMap((task) => {
+    if (!maySee(caller, task.project)) return [];
     const stage = stageOf(broker, task);
     if (stage.stage === 'decision' || stage.indirect || !waitsOn(stage, caller)) return [];
     const review = stage.stage === 'review' && task.candidate;
@@ -105,7 +110,7 @@ function messageItem(caller: Instance, message: MessageView): InboxItem {
 export function inboxOf(broker: Broker, caller: Instance): InboxItem[] {
   const messages = waitingNews(broker, caller.name, SHOWN_MESSAGES).map((message) => messageItem(caller, message));
   return [
-    ...(caller.person ? alarms(broker) : []),
+    ...(caller.person ? alarms(broker, caller) : []),
     ...decisionsFor(broker, caller),
     ...tasksFor(broker, caller),
     ...messages,

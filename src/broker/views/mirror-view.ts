@@ -1,6 +1,7 @@
 import type { CommitId } from '../../protocol/ids.js';
 import type { MirroredBranch, MirrorView } from '../../protocol/operations/forge.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
+import { projectsSeenBy, type Viewer } from '../authority/sight.js';
 import { lastAttempt, type Sighting, sightingOf } from '../forge/mirror-record.js';
 import { openTaskBringing } from '../forge/upstream-commits.js';
 import { type Branch, protectedBranches } from '../landing/branches.js';
@@ -47,13 +48,13 @@ export function mirrorView(broker: Broker, name: string): MirrorView | undefined
   };
 }
 
-export function mirrorViews(broker: Broker, only?: string): MirrorView[] {
-  return (only ? [only] : [...broker.business.projects.keys()]).flatMap((name) => mirrorView(broker, name) ?? []);
+export function mirrorViews(broker: Broker, viewer: Viewer, only?: string): MirrorView[] {
+  return (only ? [only] : projectsSeenBy(broker.business, viewer)).flatMap((name) => mirrorView(broker, name) ?? []);
 }
 
 /** A divergence leaves the inbox once a task brings it in: from then on that task is what waits. */
-export function mirrorAlarms(broker: Broker): InboxItem[] {
-  return mirrorViews(broker).flatMap(({ project, branches, failure, failingSince }): InboxItem[] => [
+export function mirrorAlarms(broker: Broker, viewer: Viewer): InboxItem[] {
+  return mirrorViews(broker, viewer).flatMap(({ project, branches, failure, failingSince }): InboxItem[] => [
     ...branches
       .filter(({ state, task }) => state === 'diverged' && !task)
       .map(({ branch, upstreamOnly }) => ({

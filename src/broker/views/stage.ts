@@ -1,5 +1,6 @@
 import { HUMAN } from '../../protocol/ids.js';
 import type { TaskSummary } from '../../protocol/views.js';
+import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
 import { quoted } from '../messages/quoted.js';
 import type { Broker } from '../store/broker.js';
@@ -36,9 +37,16 @@ export function saying(words: string | null | undefined): string {
 }
 
 /** A stage that waits on the assignee, and also on people when nobody can act as that instance. */
-export function atAssignee(broker: Broker, { id, assignee }: Task, stage: Stage['stage'], step: string): Stage {
+export function atAssignee(
+  broker: Broker,
+  { id, assignee, project }: Task,
+  stage: Stage['stage'],
+  step: string,
+): Stage {
   if (!assignee) return at(stage, [HUMAN], step);
   const instance = broker.business.instances.get(assignee);
+  if (instance && !maySee(instance, project))
+    return at(stage, [HUMAN], step, `${assignee} cannot see ${project}: landgate task reassign ${id} INSTANCE`);
   if (instance && isInUse(broker, instance)) return at(stage, [assignee], step);
   return at(
     stage,

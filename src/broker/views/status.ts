@@ -1,4 +1,5 @@
 import type { Output } from '../../protocol/operations/operations.js';
+import { projectsSeenBy } from '../authority/sight.js';
 import { gateRunsIn } from '../gates/gate-history.js';
 import { protectedBranches } from '../landing/branches.js';
 import { queueOf } from '../landing/landings.js';
@@ -13,7 +14,7 @@ import { mirrorView } from './mirror-view.js';
 
 export function statusOf(broker: Broker, caller: Instance): Output<'show_status'> {
   const tasks = openTasks(broker);
-  const projects = [...broker.business.projects.keys()].map((project) => {
+  const projects = projectsSeenBy(broker.business, caller).map((project) => {
     const branches = protectedBranches(broker, projectNamed(broker, project));
     return {
       project,
@@ -25,5 +26,6 @@ export function statusOf(broker: Broker, caller: Instance): Output<'show_status'
       mirror: mirrorView(broker, project) ?? null,
     };
   });
-  return { projects, businessProblem: broker.businessProblem?.message ?? null, inbox: inboxOf(broker, caller).length };
+  const businessProblem = (!caller.projects && broker.businessProblem?.message) || null;
+  return { projects, businessProblem, inbox: inboxOf(broker, caller).length };
 }

@@ -2,6 +2,7 @@ import { MERGE } from '../../protocol/actions.js';
 import { failedPart } from '../../protocol/failed-part.js';
 import { HUMAN, SERVICE, shortCommit, type TaskId, taskOf } from '../../protocol/ids.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
+import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
 import { latestMergeDecision } from '../decisions/decisions.js';
 import { raiseCommand } from '../decisions/decision-refusals.js';
@@ -122,7 +123,7 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Progres
   }
   if (decision?.state === 'approved') {
     const holder = broker.business.instances.get(decision.raisedBy);
-    if (!holder?.crossRole.includes(MERGE) || !isInUse(broker, holder)) {
+    if (!holder?.crossRole.includes(MERGE) || !maySee(holder, task.project) || !isInUse(broker, holder)) {
       const step = `Restore its token and grant, or: landgate decision revoke ${decision.id} --reason TEXT`;
       return because(`${decision.raisedBy} holds ${decision.id} and cannot land.`, at('refused', [HUMAN], step));
     }

@@ -1,5 +1,6 @@
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
+import { projectsSeenBy } from '../authority/sight.js';
 import { latestMergeDecision } from '../decisions/decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
 import { gateRunById } from '../gates/gate-runs.js';
@@ -76,7 +77,7 @@ export function listTasks(broker: Broker, caller: Instance, input: Input<'list_t
   const { project, state, assignee, limit } = input;
   const sql = `SELECT * FROM tasks WHERE ${state === 'all' ? "? = 'all'" : 'state = ?'} AND seq < ?
     AND project IN (SELECT value FROM json_each(?)) AND assignee IS coalesce(?, assignee) ORDER BY seq DESC LIMIT ?`;
-  const projects = project ? [project] : [...broker.business.projects.keys()];
+  const projects = project ? [project] : projectsSeenBy(broker.business, caller);
   const before = seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER;
   const { rows, cursor } = pageOf(broker.all<Task>(sql, state, before, projects, assignee, limit + 1), limit);
   return { tasks: rows.map((task) => taskSummary(broker, caller, task)), cursor };

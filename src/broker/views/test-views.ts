@@ -1,6 +1,7 @@
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { PastResult, TestView } from '../../protocol/operations/tests.js';
 import { countTests } from '../../protocol/test-results.js';
+import { projectsSeenBy, type Viewer } from '../authority/sight.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { IN_FORCE } from '../gates/lapsed-greens.js';
 import { projectNamed } from '../settings/projects.js';
@@ -35,9 +36,9 @@ export function testView(broker: Broker, test: Test): TestView {
 
 const ONLY = { flaky: 'flakes > 0', quarantined: 'held', failed: 'failures > 0', all: 'true' };
 
-export function listTests(broker: Broker, input: Input<'list_tests'>): Output<'list_tests'> {
+export function listTests(broker: Broker, viewer: Viewer, input: Input<'list_tests'>): Output<'list_tests'> {
   const { project, only = 'all', search = '', limit } = input;
-  const projects = project ? [projectNamed(broker, project).name] : [...broker.business.projects.keys()];
+  const projects = project ? [projectNamed(broker, project).name] : projectsSeenBy(broker.business, viewer);
   const sql = `SELECT id, project, job, step, name,
       (project, job, step, name) IN (SELECT project, job, step, test FROM quarantines WHERE ${IN_FORCE}) AS held
     FROM ${KNOWN_TESTS}

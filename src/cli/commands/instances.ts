@@ -1,22 +1,28 @@
 import type { Command } from 'commander';
 import type { Output } from '../../protocol/client.js';
+import { HUMAN } from '../../protocol/ids.js';
 import { command, decisionOption, type UsingDecision } from '../command.js';
 import { type Lines, listing, note, show } from '../output.js';
 import { call, perform } from '../service.js';
 import { ago } from '../views/time.js';
 
 function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines {
-  const rows = instances.map(({ name, role, inUse, builtin, model, owner }) => [
+  const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects }) => [
     name,
-    role,
+    role === HUMAN ? `${role} (${admin ? 'administrator' : 'member'})` : role,
     builtin ? 'built in' : inUse ? 'yes' : 'no',
     Object.entries(arbiters)
       .flatMap(([domain, arbiter]) => (arbiter === name ? [domain] : []))
       .join(', '),
     model,
     owner,
+    projects && (projects.join(', ') || 'none'),
   ]);
-  return listing(['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL', 'OWNER'], rows, 'There is no instance.');
+  return listing(
+    ['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL', 'OWNER', 'ONLY SEES'],
+    rows,
+    'There is no instance.',
+  );
 }
 
 function tokenLines({ tokens }: Output<'list_tokens'>): Lines {

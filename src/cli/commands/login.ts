@@ -5,7 +5,7 @@ import { checkedConnection, findCaller, linkedHome, localUrl } from '../../clien
 import { loginFile, saveLogin } from '../../client/saved-login.js';
 import { connect } from '../../protocol/client.js';
 import { defaultHome, homeAt } from '../../protocol/home.js';
-import { isPersonToken } from '../../protocol/ids.js';
+import { isPersonToken, HUMAN } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command } from '../command.js';
 import { reportFailure } from '../failure.js';
@@ -72,6 +72,9 @@ export function register(program: Command): void {
     perform('whoami', {}, (me) => [
       `${me.instance} (${me.role}) at ${caller().url}, from ${SOURCES[caller().source]}`,
       facts({
+        standing: me.role === HUMAN && (me.admin ? 'administrator' : 'member'),
+        owner: me.owner,
+        sees: me.projects && (me.projects.join(', ') || 'no project'),
         'at once': me.withinRole.join(', ') || 'nothing',
         'with a decision': me.crossRole.join(', '),
         holds: me.landHeld && 'an approved merge decision',

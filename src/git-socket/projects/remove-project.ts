@@ -30,11 +30,14 @@ function unlist(home: Home, project: string, folder: string): void {
       next: `First change or delete instances.${user}.project in business.json.`,
     });
   }
-  editBusiness(home, ({ projects = {} }) => {
+  editBusiness(home, ({ projects = {}, instances: written }) => {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const settings = `${JSON.stringify(projects[project], null, 2)}\n`;
     writeFileSync(join(folder, 'settings.json'), settings, { mode: 0o600, flush: true });
     delete projects[project];
+    // The next project of this name is another one.
+    for (const { limits } of Object.values(written))
+      if (limits?.projects) limits.projects = limits.projects.filter((name) => name !== project);
   });
 }
 

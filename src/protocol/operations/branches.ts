@@ -5,7 +5,11 @@ import { branchView, taskView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 import { reviewOperations } from './reviews.js';
 
-const written = { access: 'review.request', output: reviewOperations.request_review.output } as const;
+const written = {
+  access: 'review.request',
+  projects: 'named',
+  output: reviewOperations.request_review.output,
+} as const;
 const ON_CONFLICT = 'On a conflict it answers merge-conflict, and leaves a task open for you to mend.';
 
 const ofPattern = {
@@ -35,6 +39,7 @@ export const branchOperations = {
   show_branch: {
     description: 'A protected branch: its tip, its pauses, and the settings that hold for it.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ project: name, branch: branchName }),
     output: branchView.extend({
       settings: z.array(
@@ -49,18 +54,21 @@ export const branchOperations = {
   pause_branch: {
     description: 'Stop landing on a branch, or on all that match a pattern. Their queues are kept.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ ...ofPattern, reason: text.optional() }),
     output: pauseView,
   },
   resume_branch: {
     description: 'Start landing again on a paused branch, or end every pause that lies within a pattern.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject(ofPattern),
     output: pauseView,
   },
   exempt_task: {
     description: 'Let one task land on a paused branch. It needs its reviews, decision and gate as ever.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ task: taskId, reason: text }),
     output: taskView,
   },

@@ -17,12 +17,14 @@ export const consoleOperations = {
   create_console_link: {
     description: 'A link that signs a browser in to the console as you, once, within five minutes.',
     access: 'people',
+    projects: 'none',
     input: z.strictObject({}),
     output: z.object({ url: z.string(), expiresAt: time }),
   },
   list_messages: {
     description: 'The messages between all instances, newest first. Reading them acknowledges none.',
     access: 'people',
+    projects: 'visible',
     input: z.strictObject({
       instance: name.optional().describe('Only those to or from this instance'),
       ids: z.array(messageId).max(500).optional().describe('Only these'),
@@ -36,6 +38,7 @@ export const consoleOperations = {
     description:
       'Figures for recent days: landings, where the time from submit to landed went, gate time and flaky steps.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({
       project: name.optional(),
       days: z.int().min(1).max(366).default(14),

@@ -37,6 +37,8 @@ export const forgeOperations = {
     description:
       "Change a project's mirror, Git LFS store or forge credential. What is left out stays; null removes it. A credential is offered only to the hosts that the two URLs name when it is set.",
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({
       project: name,
       mirror: mirrorSettings.extend({ pollSeconds: mirrorSettings.shape.pollSeconds.unwrap().optional() }).nullish(),
@@ -53,12 +55,14 @@ export const forgeOperations = {
   show_mirror: {
     description: "How far each project's mirror lags, and whether upstream has moved on its own.",
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({ project: name.optional() }),
     output: z.object({ mirrors: z.array(mirrorView) }),
   },
   sync_mirror: {
     description: 'Look at upstream and push to it now, whatever the back-off, and answer when that has ended.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ project: name }),
     output: mirrorView,
   },
@@ -66,6 +70,7 @@ export const forgeOperations = {
     description:
       "Submit a pull request or a branch of the project's mirror. You become an author of it, and no gate runs its code before a review approves it. The same ref again continues its task.",
     access: 'review.request',
+    projects: 'named',
     input: request_review.input.omit({ branch: true }).extend({
       ref: branchName.describe('Such as refs/pull/7/head, or the name of a branch upstream'),
       commit: commitId.optional().describe('Refuse unless the ref is at this commit'),

@@ -66,24 +66,28 @@ export const landingOperations = {
     description:
       'Land a task with the approved merge decision that you raised for it. It is merged onto the tip and gated first. With wait, it answers when the landing ends; otherwise the end arrives as a RESULT message. decision-consumed means that it has already landed. No refusal spends the decision.',
     access: 'git.merge.protected',
+    projects: 'named',
     input: z.strictObject({ task: taskId, decision: decisionId.optional(), ...waiting }),
     output: landingView,
   },
   show_landing: {
     description: 'One landing. With wait, once it has landed or been refused.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ landing: landingId, ...waiting }),
     output: landingView,
   },
   cancel_landing: {
     description: 'Take a landing out of the queue. For its lander, an author or a person. The decision stays unspent.',
     access: 'party',
+    projects: 'named',
     input: z.strictObject({ landing: landingId, reason: text.optional() }),
     output: landingView,
   },
   retry_landing: {
     description: 'As an author, ask the lander to try the same candidate again, after a failure that it did not cause.',
     access: 'party',
+    projects: 'named',
     input: z.strictObject({ task: taskId, reason: text.optional() }),
     output: z.object({ task: taskId, asked: z.string(), message: messageId }),
   },
@@ -91,6 +95,7 @@ export const landingOperations = {
     description:
       'For each project: the chain of landings per branch, their jobs and estimates, what is held, what just left, and flaky steps.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({ project: name.optional() }),
     output: z.object({
       projects: z.array(
@@ -110,6 +115,7 @@ export const landingOperations = {
     description:
       'Run the gate on a tip, or on a candidate merged onto its tip. Nothing lands. For a person or an author.',
     access: 'party',
+    projects: 'named',
     input: z.strictObject({
       project: name.optional().describe('To try the tip of this project'),
       branch: branchName.optional(),
@@ -124,6 +130,7 @@ export const landingOperations = {
     description:
       "Which of the gate's jobs and plain steps a change needs, for which of its paths, and which paths nothing tests.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ candidate: taskOrCandidate }),
     output: z.object({
       candidate: candidateId,
@@ -147,6 +154,7 @@ export const landingOperations = {
   show_gate_run: {
     description: 'One gate run. With wait, once it has ended.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ run: gateRunId, ...waiting }),
     output: gateRunView,
   },
@@ -154,6 +162,7 @@ export const landingOperations = {
     description:
       'A page of the log of a gate run. The cursor is null only at the end of an ended run; to follow a live one, pass it back with wait. With search, only the numbered lines that hold that text, as far as the log goes now.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       run: gateRunId,
       search: z

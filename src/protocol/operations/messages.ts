@@ -68,6 +68,7 @@ export const messageOperations = {
     description:
       'Send a message to an instance. Without the message.send grant you can still answer a message once, to its sender, with replyTo.',
     access: 'message.send',
+    projects: 'none',
     input: z.strictObject({
       to: name,
       class: z
@@ -83,6 +84,7 @@ export const messageOperations = {
     description:
       'Your unacknowledged messages, oldest first. Each comes again until you pass its id in ack, so acknowledge it after acting on it.',
     access: 'party',
+    projects: 'visible',
     input: z.strictObject({
       ack: z.array(messageId).max(1000).default([]),
       limit: z.int().min(1).max(1000).default(200),
@@ -94,6 +96,7 @@ export const messageOperations = {
     description:
       'Everything that waits on you now, most urgent first, each with its next step. With wait, it answers once something does, or once nothing of yours is in flight.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({ ...waiting }),
     output: z.object({
       items: z.array(inboxItem),

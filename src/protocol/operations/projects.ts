@@ -41,6 +41,8 @@ export const projectOperations = {
   add_project: {
     description: 'Import a repository, with its branches and tags, and guard it. Without `from` it starts empty.',
     access: 'people',
+    adminOnly: true,
+    projects: 'all',
     input: projectSettings.extend({
       name,
       from: path.optional().describe("A URL, or an absolute path on the service's machine"),
@@ -52,6 +54,8 @@ export const projectOperations = {
   set_project: {
     description: "Change a project's settings. What is left out stays, and a bad value changes nothing.",
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({
       project: name,
       settings: z
@@ -69,6 +73,8 @@ export const projectOperations = {
     description:
       'Remove a project, and free its name. Its open work is ended, its repository is set aside, and the trail stays.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ project: name, reason: text.optional() }),
     output: z.object({
       project: z.string(),
@@ -80,6 +86,7 @@ export const projectOperations = {
   list_projects: {
     description: 'Every project with its git remote and the state of its protected branches.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({}),
     output: z.object({ projects: z.array(projectView) }),
   },
@@ -87,6 +94,8 @@ export const projectOperations = {
     description:
       'Start a protected branch, at a commit that has been a protected tip or, in a project that has had none, at any pushed commit.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({
       ...ofBranch,
       commit: branchName.describe('A commit id, or a branch or tag that points at it'),
@@ -96,12 +105,15 @@ export const projectOperations = {
   transfer_branch: {
     description: 'Give a working branch to another instance.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ ...ofBranch, to: name }),
     output: z.object({ project: z.string(), branch: z.string(), owner: z.string() }),
   },
   reconcile: {
     description: 'End drift on a protected branch: accept where the ref is now, or restore the recorded tip.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({
       ...ofBranch,
       choice: z.enum(['accept', 'restore']),
@@ -115,12 +127,15 @@ export const projectOperations = {
   list_tags: {
     description: "A project's tags, each with the commit that it is on.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ project: name }),
     output: z.object({ tags: z.array(z.object({ tag: z.string(), commit: commitId.nullable() })) }),
   },
   remove_tag: {
     description: 'Remove a tag, here and from the mirror. It cannot be pushed again as it was; its name is free.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ project: name, tag: branchName, reason: text }),
     output: z.object({ project: z.string(), tag: z.string(), object: z.string().describe('What the tag named') }),
   },
@@ -128,6 +143,7 @@ export const projectOperations = {
     description:
       "Propose gate jobs from the npm or pnpm workspaces at a branch's tip, each with its dependencies as inputs. It changes nothing.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       project: name,
       branch: branchName.optional().describe("A protected branch; default: the project's first"),
@@ -138,6 +154,7 @@ export const projectOperations = {
     description:
       "The project's spec. To cite it in a raise, pass project, spec_path and spec_commit exactly as given here.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ project: name }),
     output: specView,
   },
@@ -145,12 +162,14 @@ export const projectOperations = {
     description:
       'Confirm the current version of the spec. For an agent this is a hard wait, with the project as target.',
     access: 'prd.approve',
+    projects: 'named',
     input: z.strictObject({ project: name, spec_commit: commitId, ...usingDecision }),
     output: specView,
   },
   check_health: {
     description: 'Check git, the hooks, permissions and the sandbox, and prove that a direct push is refused.',
     access: 'people',
+    projects: 'all',
     input: z.strictObject({}),
     output: z.object({
       ok: z.boolean(),

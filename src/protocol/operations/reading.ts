@@ -36,6 +36,7 @@ export const readingOperations = {
     description:
       "The candidate's change, from its base to its commit: exactly what would land. Read every page, and each file's note.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       ...paged,
       paths,
@@ -56,6 +57,7 @@ export const readingOperations = {
   read_file: {
     description: 'One file as it is in the candidate, or in its base. The text of a symlink is its target.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       ...paged,
       path,
@@ -78,6 +80,7 @@ export const readingOperations = {
   list_files: {
     description: 'The files in the candidate, or in its base, changed or not. For the changed ones, use read_diff.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       ...paged,
       path: path.optional().describe('Only this folder'),
@@ -94,6 +97,7 @@ export const readingOperations = {
   search_files: {
     description: 'The lines that hold a pattern, in any file of the candidate or of its base.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       ...paged,
       pattern: z
@@ -123,6 +127,7 @@ export const readingOperations = {
     description:
       "The commits that the candidate adds to its base, oldest first. Git's author field is whatever the committer typed; show_task names the real authors.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject(paged),
     output: z.object({
       commits: z.array(

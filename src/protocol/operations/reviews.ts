@@ -12,6 +12,7 @@ export const reviewOperations = {
     description:
       "Submit a pushed branch. It becomes the next round of the branch's open task, else of your one assigned task, else of a new one. The latest round's commit again returns the same candidate. A new round voids the task's merge decision.",
     access: 'review.request',
+    projects: 'named',
     input: z.strictObject({
       project: name,
       branch: branchName,
@@ -41,6 +42,7 @@ export const reviewOperations = {
     description:
       "Approve the task's latest candidate, or ask for changes. Approve only what you have read. `changes` needs a reason, and blocks every later round until you approve.",
     access: 'review.verdict',
+    projects: 'named',
     input: z.strictObject({
       candidate: candidateId,
       verdict: z.enum(['approve', 'changes']),
@@ -53,6 +55,7 @@ export const reviewOperations = {
   dismiss_verdict: {
     description: "Set aside a reviewer's standing request for changes.",
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ task: taskId, reviewer: name, reason: text }),
     output: taskView,
   },
@@ -60,6 +63,7 @@ export const reviewOperations = {
     description:
       "A person's approving verdict on a candidate and, in the same step, a yes to its open merge decision. It is refused if the task has a newer round, or if someone else's refusal stands and is not named in override.",
     access: 'people',
+    projects: 'named',
     input: z.strictObject({
       candidate: candidateId,
       decision: decisionId.optional().describe('Refuse unless this is the merge decision that would be resolved'),

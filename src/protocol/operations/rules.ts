@@ -32,6 +32,7 @@ export const ruleOperations = {
   list_rules: {
     description: 'The rules that approve merges in the place of a person, with who set each and whether it is on.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({ project: name.optional() }),
     output: ruleList,
   },
@@ -39,18 +40,24 @@ export const ruleOperations = {
     description:
       'Add a rule to autoLand, or replace the one of that name. What it approves is approved by you, and it lapses if you are revoked. For administrators.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ project: name, rule: autoLandRule, branch }),
     output: ruleList.extend({ warnings: z.array(z.string()) }),
   },
   remove_rule: {
     description: 'Remove a rule. What it approved and has not landed goes to people. For administrators.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ project: name, name, branch }),
     output: ruleList,
   },
   restore_rule: {
     description: 'Put a suspended or lapsed rule back in force. A lapsed one becomes yours. For administrators.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ project: name, name, reason: text.optional() }),
     output: ruleList,
   },
@@ -58,12 +65,15 @@ export const ruleOperations = {
     description:
       'Switch all rules of all projects off, or on again. What they approved and has not landed goes to people. For administrators.',
     access: 'people',
+    adminOnly: true,
+    projects: 'all',
     input: z.strictObject({ on: z.boolean(), reason: text.optional() }),
     output: ruleList,
   },
   try_rule: {
     description: "What a proposed rule would have taken of the project's latest tasks. It changes nothing.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       project: name,
       rule: autoLandRule,
@@ -87,6 +97,7 @@ export const ruleOperations = {
   explain_task: {
     description: 'Why a rule did or did not approve a task, rule by rule.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ task: taskId }),
     output: z.object({
       task: taskId,

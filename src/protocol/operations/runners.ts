@@ -42,6 +42,7 @@ export const runnerOperations = {
   list_workers: {
     description: 'The workers that run gates on other machines, what each holds or could not do, and their pools.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({ pool: name.optional().describe('Only this pool') }),
     output: z.object({
       workers: z.array(workerView),
@@ -61,6 +62,7 @@ export const runnerOperations = {
     description:
       'As a worker, be listed for the next 30 s. With wait the call stays open for up to 20 s, and hanging up takes you off the list.',
     access: 'gate.report',
+    projects: 'none',
     input: z.strictObject({
       ...introduction,
       concurrency: z.int().min(1).max(256).optional().describe('How many runs it has at once'),
@@ -73,6 +75,7 @@ export const runnerOperations = {
     description:
       'As a worker, take a gate run that is on offer, and get what to run. Keep the claim alive with append_gate_log.',
     access: 'gate.report',
+    projects: 'named',
     input: z.strictObject({ run: gateRunId, ...introduction, abilities }),
     output: z.object({
       run: gateRunId,
@@ -106,6 +109,7 @@ export const runnerOperations = {
     description:
       'Add to the log of a gate run that you are carrying out. With no text it only shows that you are alive.',
     access: 'gate.report',
+    projects: 'named',
     input: z.strictObject({
       run: gateRunId,
       commit: commitId,
@@ -122,6 +126,7 @@ export const runnerOperations = {
     description:
       'Before report_gate, send the tests of one step of a gate run that you are carrying out, or a part of them.',
     access: 'gate.report',
+    projects: 'named',
     input: z.strictObject({
       run: gateRunId,
       commit: commitId,
@@ -143,6 +148,7 @@ export const runnerOperations = {
     description:
       'Report how a gate run ended, for exactly the commit that it names. The first fitting report ends the run; a late, repeated or wrong one is refused and changes nothing.',
     access: 'gate.report',
+    projects: 'named',
     input: z.strictObject({
       run: gateRunId,
       commit: commitId.describe('The commit that was tested'),

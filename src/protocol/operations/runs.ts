@@ -34,6 +34,7 @@ export const agentRunOperations = {
     description:
       "Start an instance's program, which then reads its messages: send it one first to say what you want. The answer comes at once; if the program fails, you get a BLOCK message.",
     access: 'role.launch',
+    projects: 'named',
     input: z.strictObject({
       instance: name,
       project: name.optional().describe("Default: the instance's own, that of its oldest message, or the only one"),
@@ -45,6 +46,7 @@ export const agentRunOperations = {
     description:
       "End a run's token and kill its processes. Give the run, or its instance. Its decisions and tasks stay. You cannot end your own run or an assistant's.",
     access: 'role.end',
+    projects: 'named',
     input: z.strictObject({
       run: agentRunId.optional(),
       instance: name.optional(),
@@ -56,6 +58,7 @@ export const agentRunOperations = {
   list_runs: {
     description: "Launches of agents' programs, newest first, and which instances can be launched.",
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({
       instance: name.optional(),
       state: agentRunView.shape.state.optional(),
@@ -67,6 +70,7 @@ export const agentRunOperations = {
   show_run: {
     description: "One launch of an agent's program. With wait, the answer comes once it is over.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ run: agentRunId, ...waiting }),
     output: agentRunView,
   },
@@ -74,6 +78,7 @@ export const agentRunOperations = {
     description:
       'A page of what a run printed. The cursor is null only at the end of a run that is over; to follow a live one, pass it back with wait.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({
       run: agentRunId,
       cursor,
@@ -85,6 +90,7 @@ export const agentRunOperations = {
   set_launching: {
     description: 'Switch launching and waking on or off, for one instance or for all. Runs under way go on.',
     access: 'people',
+    projects: 'visible',
     input: z.strictObject({ on: z.boolean(), instance: name.optional() }),
     output: z.object(switches),
   },

@@ -7,6 +7,7 @@ export const statusOperations = {
   show_status: {
     description: "Each project at a glance: its branches, open and queued work, running gates and its mirror's lag.",
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({}),
     output: z.object({
       projects: z.array(

@@ -11,12 +11,14 @@ export const taskOperations = {
     description:
       'A task with its rounds, verdicts and last refusal, whom it waits on, and what you should do next. With wait, it answers once the task waits on you, ends or moves to another stage.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ task: taskId, ...waiting }),
     output: taskView,
   },
   list_tasks: {
     description: 'Tasks, newest first. Only open ones unless you name a state.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({
       project: name.optional(),
       state: z.enum(['open', 'landed', 'closed', 'all']).default('open'),
@@ -29,6 +31,7 @@ export const taskOperations = {
   task_create: {
     description: 'Open a task. Its assignee gets a REQUEST.',
     access: 'task.create',
+    projects: 'named',
     input: z.strictObject({
       project: name,
       title,
@@ -44,18 +47,21 @@ export const taskOperations = {
     description:
       'Close a task without landing it, which voids its merge decision. An author may withdraw a task that its submit opened.',
     access: 'task.close',
+    projects: 'named',
     input: z.strictObject({ ...onTask, reason: text }),
     output: taskView,
   },
   task_reassign: {
     description: 'Give a task, and its working branch, to another instance.',
     access: 'task.reassign',
+    projects: 'named',
     input: z.strictObject({ ...onTask, to: name }),
     output: taskView,
   },
   task_priority: {
     description: "Change a task's place in the queue.",
     access: 'task.priority.change',
+    projects: 'named',
     input: z.strictObject({ ...onTask, priority }),
     output: taskView,
   },
@@ -63,24 +69,28 @@ export const taskOperations = {
     description:
       'Keep a task from landing until it is released. A queued landing is refused; its decision stays unspent.',
     access: 'task.priority.change',
+    projects: 'named',
     input: z.strictObject({ ...onTask, reason: text }),
     output: taskView,
   },
   task_release: {
     description: 'End the hold on a task. If the hold refused a landing, its lander is asked to land again.',
     access: 'task.priority.change',
+    projects: 'named',
     input: z.strictObject(onTask),
     output: taskView,
   },
   task_scope: {
     description: 'Change the title or the scope of a task.',
     access: 'task.scope.change',
+    projects: 'named',
     input: z.strictObject({ ...onTask, title: title.optional(), scope: text.optional() }),
     output: taskView,
   },
   task_update: {
     description: 'Write the progress note of a task that is assigned to you.',
     access: 'task.update.assigned',
+    projects: 'named',
     input: z.strictObject({ ...onTask, note: text }),
     output: taskView,
   },

@@ -3,6 +3,11 @@ import { action, name, text, time, tokenId, usingDecision } from '../fields.js';
 import type { OperationGroup } from './operation.js';
 
 const grants = { withinRole: z.array(action), crossRole: z.array(action) };
+const standing = {
+  admin: z.boolean().describe('It is an administrator'),
+  projects: z.array(z.string()).nullable().describe('The only projects that it sees; null for all'),
+  owner: z.string().nullable(),
+};
 const classification = z.enum(['within', 'cross', 'gated']);
 
 const tokenView = z.object({
@@ -22,12 +27,14 @@ export const teamOperations = {
     description:
       'Your instance, role and grants. withinRole actions are done at once; crossRole ones need a decision from an arbiter. landHeld is true while you hold an approved, unspent merge decision.',
     access: 'read',
+    projects: 'none',
     input: z.strictObject({}),
-    output: z.object({ instance: z.string(), role: z.string(), ...grants, landHeld: z.boolean() }),
+    output: z.object({ instance: z.string(), role: z.string(), ...grants, ...standing, landHeld: z.boolean() }),
   },
   list_roles: {
     description: 'Every role with its grants, tools and messaging lists. Name one role to get its contract too.',
     access: 'read',
+    projects: 'none',
     input: z.strictObject({ role: name.optional() }),
     output: z.object({
       roles: z.array(
@@ -46,6 +53,7 @@ export const teamOperations = {
   list_instances: {
     description: 'Every instance with its role and grants, and who the two arbiters are.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({}),
     output: z.object({
       instances: z.array(
@@ -53,7 +61,7 @@ export const teamOperations = {
           name: z.string(),
           role: z.string(),
           ...grants,
-          owner: z.string().nullable(),
+          ...standing,
           model: z.string().nullable(),
           builtin: z.boolean(),
           inUse: z.boolean().describe('It has a live token, is built in, or can be launched'),
@@ -65,6 +73,7 @@ export const teamOperations = {
   explain_action: {
     description: 'Whether an instance may do an action, the rule that decides, and where a raise would go.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ instance: name, action, target: z.string().max(1000).optional() }),
     output: z.object({
       instance: z.string(),
@@ -89,12 +98,14 @@ export const teamOperations = {
     description:
       'Ask whether you may do an action now. For deploy, spend, publish, external.contact, credential.use and data.delete it spends the decision, so it succeeds once: call it just before acting. For any other action it only checks.',
     access: 'party',
+    projects: 'named',
     input: z.strictObject({ action, target: z.string().min(1).max(1000), ...usingDecision }),
     output: z.object({ allowed: z.boolean(), classification, spent: z.boolean() }),
   },
   add_instance: {
     description: 'Add a named holder of a role. For an agent this is a hard wait, with target NAME:ROLE.',
     access: 'role.add',
+    projects: 'none',
     input: z.strictObject({ name, role: name, ...usingDecision }),
     output: z.object({ name: z.string(), role: z.string() }),
   },
@@ -102,18 +113,21 @@ export const teamOperations = {
     description:
       'End every token and run of an instance, and of the agents that it owns. What it approved and has not landed or been used lapses. Its tasks, and the decisions that it raised, stay.',
     access: 'role.revoke',
+    projects: 'none',
     input: z.strictObject({ instance: name, reason: text.optional(), ...usingDecision }),
     output: z.object({ instance: z.string(), tokens: z.array(tokenId) }),
   },
   set_model: {
     description: "Change the model that an instance's runs use.",
     access: 'organization.set',
+    projects: 'none',
     input: z.strictObject({ instance: name, model: z.string().regex(/^\w[\w.:/@[\]-]{0,199}$/), ...usingDecision }),
     output: z.object({ instance: z.string(), model: z.string() }),
   },
   create_token: {
     description: 'Make a token for an instance. It is shown once; only its hash is stored.',
     access: 'people',
+    projects: 'none',
     input: z.strictObject({ instance: name, label: z.string().max(200).optional() }),
     output: tokenView.extend({ token: z.string() }),
   },
@@ -121,6 +135,7 @@ export const teamOperations = {
     description:
       'Make a token that can only call attach_coder for one project, a limited number of times. If the key that you hold is live and not used up, the answer is that key.',
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ project: name, checkout, held: z.string().max(200).optional() }),
     output: tokenView.extend({ token: z.string() }),
   },
@@ -128,6 +143,7 @@ export const teamOperations = {
     description:
       "Make a new coder that you own, and its token. A person's attach key may stand in for their token. Without a name, the coder is named after the checkout's folder.",
     access: 'people',
+    projects: 'named',
     input: z.strictObject({ project: name, checkout, name: name.optional() }),
     output: tokenView.extend({ token: z.string(), owner: z.string() }),
   },
@@ -135,18 +151,21 @@ export const teamOperations = {
     description:
       "End the token that makes this call, if it was made for that checkout and is an agent's or an attach key.",
     access: 'party',
+    projects: 'none',
     input: z.strictObject({ checkout }),
     output: z.object({ ended: tokenId.nullable() }),
   },
   list_tokens: {
     description: 'The ids and states of tokens, never the tokens themselves.',
     access: 'people',
+    projects: 'visible',
     input: z.strictObject({ instance: name.optional() }),
     output: z.object({ tokens: z.array(tokenView) }),
   },
   revoke_token: {
     description: 'End one token.',
     access: 'people',
+    projects: 'none',
     input: z.strictObject({ id: tokenId }),
     output: tokenView,
   },

@@ -49,6 +49,7 @@ export const testOperations = {
     description:
       "The tests in the gate's JUnit reports: quarantined ones first, then flaky ones, then by their failures.",
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({
       project: name.optional(),
       only: z.enum(['flaky', 'quarantined', 'failed']).optional().describe('failed: in any report that is kept'),
@@ -59,12 +60,14 @@ export const testOperations = {
   show_test: {
     description: "One test's results, newest first: see whether it is flaky, or fails without your change too.",
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ ...oneTest, limit: z.int().min(1).max(250).default(20) }),
     output: testView.extend({ counts: testCounts.describe('Of all kept reports'), history: z.array(pastResult) }),
   },
   show_test_report: {
     description: 'The tests of one gate run, failures first and with their messages.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({ run: gateRunId, state: testState.optional().describe('Only these'), ...paged }),
     output: z.object({
       run: gateRunId,
@@ -88,6 +91,8 @@ export const testOperations = {
     description:
       'Let a test fail without blocking, up to an end date. It still runs. A quarantine that it has is replaced.',
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({
       ...oneTest,
       reason: text,
@@ -100,6 +105,8 @@ export const testOperations = {
   lift_quarantine: {
     description: "End a test's quarantine. No gate run that passed only by it counts any longer.",
     access: 'people',
+    adminOnly: true,
+    projects: 'named',
     input: z.strictObject({ ...oneTest, reason: text.optional() }),
     output: testView,
   },

@@ -22,6 +22,7 @@ export const threadOperations = {
     description:
       'The comment threads of a round and of earlier ones, oldest first. Each says where its line is in this round, and whether it has changed.',
     access: 'read',
+    projects: 'named',
     input: z.strictObject({
       candidate: taskOrCandidate.describe('A candidate, or a task for its latest round'),
       all: z.boolean().default(false).describe('The resolved ones too'),
@@ -31,6 +32,7 @@ export const threadOperations = {
   start_threads: {
     description: "Comment on files or lines of any round, with no verdict. For the task's authors, and for reviewers.",
     access: 'party',
+    projects: 'named',
     input: z.strictObject({
       candidate: candidateId,
       comments: z.array(lineComment).min(1).max(LIMITS.commentsPerVerdict),
@@ -41,6 +43,7 @@ export const threadOperations = {
   answer_thread: {
     description: 'Reply in a comment thread, resolve it, or both. show_task lists the open ones.',
     access: 'party',
+    projects: 'named',
     input: z.strictObject({
       thread: threadId,
       body: text.optional(),

@@ -22,6 +22,7 @@ export const trailOperations = {
     description:
       'The record of what happened, oldest first, refusals included. To follow it, pass `last` as cursor with wait.',
     access: 'read',
+    projects: 'visible',
     input: z.strictObject({
       subject: filter.describe('An id, project or instance. A task includes its rounds, decisions and landings'),
       actor: filter,

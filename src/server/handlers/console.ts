@@ -11,6 +11,6 @@ export const consoleHandlers: Handlers<keyof typeof consoleOperations> = {
     const { code, expiresAt } = createLink(broker, tokenIdOf(broker, token));
     return { url: `${url}/#/sign-in/${code}`, expiresAt };
   },
-  list_messages: ({ broker }, input) => listMessages(broker, input),
-  show_activity: ({ broker }, input) => showActivity(broker, input),
+  list_messages: ({ broker, caller }, input) => listMessages(broker, caller(), input),
+  show_activity: ({ broker, caller }, input) => showActivity(broker, caller(), input),
 };

@@ -38,5 +38,5 @@ export const decisionHandlers: Handlers<keyof typeof decisionOperations> = {
     await waitUntil(context, input, input.decision, () => decisionById(broker, input.decision).state !== 'open');
     return decisionView(broker, decisionById(broker, input.decision));
   },
-  list_decisions: ({ broker }, input) => listDecisions(broker, input),
+  list_decisions: ({ broker, caller }, input) => listDecisions(broker, caller(), input),
 };

@@ -7,7 +7,7 @@ import type { Handlers } from '../context.js';
 
 export const forgeHandlers: Handlers<keyof typeof forgeOperations> = {
   set_forge: ({ socket, mirrors, caller }, input) => setForge(socket, mirrors, caller().name, input),
-  show_mirror: ({ broker }, { project }) => ({ mirrors: mirrorViews(broker, project) }),
+  show_mirror: ({ broker, caller }, { project }) => ({ mirrors: mirrorViews(broker, caller(), project) }),
   sync_mirror: async ({ mirrors, broker }, { project }) => {
     await mirrors.of(project).sync();
     return mirrorView(broker, project) ?? noMirror(project);

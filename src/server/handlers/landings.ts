@@ -1,3 +1,4 @@
+import { projectsSeenBy } from '../../broker/authority/sight.js';
 import { decisionById } from '../../broker/decisions/decisions.js';
 import { worstRun } from '../../broker/gates/candidate-runs.js';
 import { type GateRun, gateRunById } from '../../broker/gates/gate-runs.js';
@@ -53,9 +54,9 @@ export const landingHandlers: Handlers<keyof typeof landingOperations> = {
     ),
   retry_landing: (context, input) =>
     withTaskLock(context, input.task, (lock) => retryLanding(lock, context.caller(), input)),
-  show_queue: async ({ socket, broker }, { project }) => {
+  show_queue: async ({ socket, broker, caller }, { project }) => {
     await socket.patrol();
-    const names = project ? [project] : [...broker.business.projects.keys()];
+    const names = project ? [project] : projectsSeenBy(broker.business, caller());
     return { projects: names.map((name) => queueView(broker, projectNamed(broker, name), socket.queue(name))) };
   },
   try_gate: async (context, input) => {

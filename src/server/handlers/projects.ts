@@ -1,6 +1,7 @@
+import { instanceIn } from '../../broker/authority/audience.js';
+import { projectsSeenBy } from '../../broker/authority/sight.js';
 import { confirmSpec } from '../../broker/decisions/spec.js';
 import { protectedBranches } from '../../broker/landing/branches.js';
-import { instanceNamed } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { transferBranch } from '../../broker/tasks/working-branches.js';
 import { branchView } from '../../broker/views/branch-view.js';
@@ -58,7 +59,9 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     removeProject(socket, caller, input, () => mirrors.forget(input.project)),
   list_projects: async (context) => {
     await context.socket.patrol();
-    return { projects: [...context.broker.business.projects.keys()].map((name) => projectView(context, name)) };
+    return {
+      projects: projectsSeenBy(context.broker.business, context.caller()).map((name) => projectView(context, name)),
+    };
   },
   create_branch: async ({ socket, broker, caller }, input) =>
     branchView(broker, await startBranch(socket.repository(input.project), caller().name, input)),
@@ -68,7 +71,7 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
       if (isProtected(projectNamed(broker, project), branch))
         throw new Refusal('protected-branch', `${branch} is protected, and has no owner.`);
       if (!(await readRef(repository.gitDir, branchRef(branch)))) notFound(`branch in ${project} named`, branch);
-      transferBranch(lock, caller().name, branch, instanceNamed(broker.business, to).name);
+      transferBranch(lock, caller().name, branch, instanceIn(broker.business, to, project).name);
       return { project, branch, owner: to };
     });
   },

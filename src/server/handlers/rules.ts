@@ -1,3 +1,4 @@
+import { maySee } from '../../broker/authority/sight.js';
 import { explainTask } from '../../broker/rules/explain-task.js';
 import { listRules, requireRuleMaker } from '../../broker/rules/rule-book.js';
 import { restoreRule, rulesAreOn, switchRules } from '../../broker/rules/stop-rules.js';
@@ -18,7 +19,11 @@ function rulesOf(broker: Broker, project?: string): Output<'list_rules'> {
 }
 
 export const ruleHandlers: Handlers<keyof typeof ruleOperations> = {
-  list_rules: ({ broker }, { project }) => rulesOf(broker, project),
+  list_rules: ({ broker, caller }, { project }) => {
+    const { on, rules } = rulesOf(broker, project);
+    const viewer = caller();
+    return { on, rules: rules.filter((rule) => maySee(viewer, rule.project)) };
+  },
   set_rule: async ({ socket, broker, caller }, input) => {
     requireRuleMaker(caller());
     const warnings = await setRule(socket, caller, input);

@@ -9,7 +9,7 @@ import type { Handlers } from '../context.js';
 import { waitWith } from '../waiting.js';
 
 export const runnerHandlers: Handlers<keyof typeof runnerOperations> = {
-  list_workers: ({ broker }, input) => listWorkers(broker, input),
+  list_workers: ({ broker, caller }, input) => listWorkers(broker, caller(), input),
   announce_worker: async (context, input) => {
     const { broker, caller, signal } = context;
     const present = announceWorker(broker, caller(), input);

@@ -2,6 +2,7 @@ import { listAgentRuns, agentRunById, agentRunView } from '../../broker/agents/a
 import { endAgentRun } from '../../broker/agents/end-agent-run.js';
 import { launchAgent } from '../../broker/agents/launch.js';
 import { switchesView, switchLaunching } from '../../broker/agents/launch-switches.js';
+import { requireAdministrator } from '../../broker/authority/classify.js';
 import { instanceNamed } from '../../broker/settings/business.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
 import type { agentRunOperations } from '../../protocol/operations/runs.js';
@@ -16,7 +17,7 @@ export const agentRunHandlers: Handlers<keyof typeof agentRunOperations> = {
     await broker.changes.until(id, () => agentRunById(broker, id).endedAt !== null, signal);
     return agentRunView(agentRunById(broker, id));
   },
-  list_runs: ({ broker }, input) => listAgentRuns(broker, input),
+  list_runs: ({ broker, caller }, input) => listAgentRuns(broker, caller(), input),
   show_run: async (context, input) => {
     await waitUntil(context, input, input.run, () => agentRunById(context.broker, input.run).endedAt !== null);
     return agentRunView(agentRunById(context.broker, input.run));
@@ -24,8 +25,10 @@ export const agentRunHandlers: Handlers<keyof typeof agentRunOperations> = {
   read_run_log: (context, input) => logPage(context, input, () => agentRunById(context.broker, input.run)),
   set_launching: ({ broker, caller }, { on, instance }) =>
     broker.atomically(() => {
+      if (broker.business.owners.get(instance ?? '') !== caller().name)
+        requireAdministrator(caller(), "Switching the launching of others' agents");
       switchLaunching(broker, caller().name, on, instance && instanceNamed(broker.business, instance).name);
       advanceOpenTasks(broker);
-      return switchesView(broker);
+      return switchesView(broker, caller());
     }),
 };

@@ -2,19 +2,19 @@ import { attachCoder, createAttachKey, detachCheckout } from '../../broker/autho
 import { authorize } from '../../broker/authority/authority.js';
 import { explainAction } from '../../broker/authority/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/authority/instances.js';
+import { keepsTokensOf, requireTokenRights } from '../../broker/authority/token-rights.js';
 import {
   createToken,
-  isInUse,
   listTokens,
   requirePersonRemains,
   revokeToken,
   tokenById,
 } from '../../broker/authority/tokens.js';
-import { checkMayCreateToken, checkMayRevokeToken } from '../../broker/authority/token-rights.js';
 import { holdsLanding } from '../../broker/decisions/decisions.js';
 import { instanceNamed } from '../../broker/settings/business.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
+import { listInstances } from '../../broker/views/instance-view.js';
 import { voidLapsed } from '../../git-socket/landing/void-lapsed.js';
 import type { teamOperations } from '../../protocol/operations/team.js';
 import { notFound } from '../../protocol/refusal.js';
@@ -31,8 +31,16 @@ function thenAdvance<Result>(broker: Broker, change: () => Result): Result {
 
 export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   whoami: ({ broker, caller }) => {
-    const { name, role, withinRole, crossRole } = caller();
-    return { instance: name, role: role.name, withinRole, crossRole, landHeld: holdsLanding(broker, name) };
+    const { name, role, withinRole, crossRole, admin, projects = null, settings } = caller();
+    const standing = { admin, projects, owner: settings.owner ?? null };
+    return {
+      instance: name,
+      role: role.name,
+      withinRole,
+      crossRole,
+      ...standing,
+      landHeld: holdsLanding(broker, name),
+    };
   },
   list_roles: ({ broker: { business } }, { role: named }) => {
     const roles = named ? [business.roles.get(named) ?? notFound('role', named)] : [...business.roles.values()];
@@ -49,14 +57,7 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
       })),
     };
   },
-  list_instances: ({ broker }) => ({
-    instances: [...broker.business.instances.values()].map((instance) => {
-      const { name, role, withinRole, crossRole, settings } = instance;
-      const { owner = null, model = null, builtin } = settings;
-      return { name, role: role.name, withinRole, crossRole, owner, model, builtin, inUse: isInUse(broker, instance) };
-    }),
-    arbiters: broker.business.arbiters,
-  }),
+  list_instances: ({ broker, caller }) => listInstances(broker, caller()),
   explain_action: ({ broker }, input) => explainAction(broker, input),
   authorize: ({ broker, caller }, input) => authorize(broker, caller(), input),
   add_instance: async ({ socket, broker, caller }, input) => {
@@ -76,8 +77,8 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
     return revoked;
   },
   create_token: ({ broker, caller }, { instance, label }) => {
+    requireTokenRights(broker.business, caller(), instance);
     const holder = instanceNamed(broker.business, instance);
-    checkMayCreateToken(caller(), holder);
     return thenAdvance(broker, () => createToken(broker, caller().name, holder, label));
   },
   create_attach_key: ({ broker, caller }, input) => createAttachKey(broker, caller(), input),
@@ -88,10 +89,15 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   },
   detach_checkout: ({ broker, caller, token }, { checkout }) =>
     thenAdvance(broker, () => detachCheckout(broker, caller(), token, checkout)),
-  list_tokens: ({ broker }, { instance }) => ({ tokens: listTokens(broker, instance) }),
+  list_tokens: ({ broker, caller }, { instance }) => {
+    const person = caller();
+    return {
+      tokens: listTokens(broker, instance).filter((token) => keepsTokensOf(broker.business, person, token.instance)),
+    };
+  },
   revoke_token: ({ broker, caller }, { id }) =>
     thenAdvance(broker, () => {
-      checkMayRevokeToken(caller(), broker.business.instances.get(tokenById(broker, id).instance));
+      requireTokenRights(broker.business, caller(), tokenById(broker, id).instance);
       const revoked = revokeToken(broker, caller().name, id);
       requirePersonRemains(broker);
       return revoked;

@@ -29,7 +29,7 @@ async function retryStopped(context: Context, test: Test): Promise<TaskId[]> {
 }
 
 export const testHandlers: Handlers<keyof typeof testOperations> = {
-  list_tests: ({ broker }, input) => listTests(broker, input),
+  list_tests: ({ broker, caller }, input) => listTests(broker, caller(), input),
   show_test: ({ broker }, input) => showTest(broker, input),
   show_test_report: ({ broker }, input) => showTestReport(broker, input),
   quarantine_test: async (context, input) => {

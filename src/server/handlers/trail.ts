@@ -7,15 +7,15 @@ import { NEWS_SECONDS, waitUntil } from '../waiting.js';
 
 export const trailHandlers: Handlers<keyof typeof trailOperations> = {
   read_trail: async (context, input) => {
-    const { socket, broker } = context;
+    const { socket, broker, caller } = context;
     for (const repository of socket.repositories()) recordDirectPushes(repository);
     await waitUntil(
       context,
       input,
       ANY_EVENT,
-      () => readTrail(broker, { ...input, limit: 1 }).events.length > 0,
+      () => readTrail(broker, caller(), { ...input, limit: 1 }).events.length > 0,
       NEWS_SECONDS,
     );
-    return readTrail(broker, input);
+    return readTrail(broker, caller(), input);
   },
 };

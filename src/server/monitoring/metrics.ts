@@ -1,12 +1,14 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { maySee, projectsSeenBy, SEES_ALL, type Viewer } from '../../broker/authority/sight.js';
 import { outageOf } from '../../broker/settings/outages.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { trailHead } from '../../broker/store/trail.js';
 import {
+  type Ending,
   gateRunsEnded,
+  gaugesOf,
   landingsEnded,
   type ProjectGauges,
-  gaugesOf,
   refusalsMade,
 } from '../../broker/views/metric-values.js';
 import { listWorkers } from '../../runners/list-workers.js';
@@ -61,15 +63,18 @@ export class Metrics {
   readonly #registry = new Registry();
   readonly #broker: Broker;
   readonly #byProject: boolean;
+  readonly #viewer: Viewer;
   readonly #series: ReturnType<typeof declare>;
   /** The last event that has been counted. */
   #seq: number;
 
-  constructor(broker: Broker, startSeq: number, byProject: boolean) {
+  /** With no viewer, the series are totals that name nothing. */
+  constructor(broker: Broker, startSeq: number, viewer?: Viewer) {
     this.#broker = broker;
     this.#seq = startSeq;
-    this.#byProject = byProject;
-    this.#series = declare(this.#registry, byProject);
+    this.#byProject = !!viewer;
+    this.#viewer = viewer ?? SEES_ALL;
+    this.#series = declare(this.#registry, this.#byProject);
   }
 
   scrape(): Promise<string> {
@@ -86,7 +91,7 @@ export class Metrics {
 
   #readProjects(): void {
     const { gauges, outOfService, landings, gateRuns } = this.#series;
-    const projects = [...this.#broker.business.projects.keys()].map((project) => {
+    const projects = projectsSeenBy(this.#broker.business, this.#viewer).map((project) => {
       return { project, labels: this.#labels(project), values: gaugesOf(this.#broker, project) };
     });
     for (const { field, gauge } of gauges) {
@@ -106,11 +111,12 @@ export class Metrics {
   #countEvents(): void {
     const { landings, landingTime, gateRuns, gateTime, refusals } = this.#series;
     const range = [this.#broker, this.#seq, trailHead(this.#broker).seq] as const;
-    for (const { project, outcome, seconds } of landingsEnded(...range)) {
+    const isSeen = ({ project }: Ending): boolean => maySee(this.#viewer, project);
+    for (const { project, outcome, seconds } of landingsEnded(...range).filter(isSeen)) {
       landings.inc({ ...this.#labels(project), outcome });
       if (outcome === 'landed') landingTime.observe(this.#labels(project), seconds ?? 0);
     }
-    for (const { project, outcome: state, seconds } of gateRunsEnded(...range)) {
+    for (const { project, outcome: state, seconds } of gateRunsEnded(...range).filter(isSeen)) {
       gateRuns.inc({ ...this.#labels(project), state });
       if (state === 'green' || state === 'red') gateTime.observe(this.#labels(project), seconds ?? 0);
     }
@@ -121,7 +127,7 @@ export class Metrics {
   #readWorkers(): void {
     const { workers, workersFailing, emptyPools } = this.#series;
     for (const gauge of [workers, workersFailing, emptyPools]) gauge.reset();
-    const listed = listWorkers(this.#broker);
+    const listed = listWorkers(this.#broker, this.#viewer);
     for (const { pool, workers: count } of listed.pools) {
       const labels = this.#byProject ? { pool } : {};
       workers.inc(labels, count);

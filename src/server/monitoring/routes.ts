@@ -22,11 +22,15 @@ export function routeMonitoring(app: FastifyInstance, socket: GitSocket): void {
   });
 
   const startSeq = trailHead(broker).seq;
-  const views: Partial<Record<'totals' | 'projects', Metrics>> = {};
+  // Counters are kept apart for each list of projects that a token sees.
+  const views = new Map<string, Metrics>();
   app.get('/metrics', async (request, reply) => {
     const { Metrics } = await import('./metrics.js');
-    const view = request.headers.authorization && authenticate(broker, tokenOf(request)) ? 'projects' : 'totals';
-    const metrics = (views[view] ??= new Metrics(broker, startSeq, view === 'projects'));
+    await socket.refresh();
+    const viewer = request.headers.authorization ? authenticate(broker, tokenOf(request)) : undefined;
+    const view = viewer ? JSON.stringify(viewer.projects ?? 'all') : 'totals';
+    const metrics = views.get(view) ?? new Metrics(broker, startSeq, viewer);
+    views.set(view, metrics);
     return reply
       .type(metrics.contentType)
       .header('cache-control', 'no-store')

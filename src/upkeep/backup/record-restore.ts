@@ -51,12 +51,12 @@ export interface Login {
 
 /**
  * Only a person makes tokens, and one who has changed tokens since the backup holds none that it knows. So the person
- * who is named gets a new one, and so does the first if no person has a token left.
+ * who is named gets a new one, and so does the first administrator if none of them has a token left.
  */
 export function keepPersonIn(broker: Broker, named?: string): Login | null {
   const people = [...broker.business.instances.values()].filter(({ person }) => person);
-  if (named === undefined && people.some((person) => isInUse(broker, person))) return null;
-  const holder = people.find(({ name }) => name === (named ?? name));
+  if (named === undefined && people.some((person) => person.admin && isInUse(broker, person))) return null;
+  const holder = people.find(({ name, admin }) => (named === undefined ? admin : name === named));
   if (holder) return { instance: holder.name, token: createToken(broker, SERVICE, holder, 'restore').token };
   throw new Refusal('invalid-request', `${named} is not a person in the backup.`, {
     next: `Name one of: ${people.map(({ name }) => name).join(', ')}`,

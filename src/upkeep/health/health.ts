@@ -20,6 +20,7 @@ import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { everyStep } from '../../protocol/settings/gate-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
 import { usageProblem } from '../../sandbox/usage.js';
+import { peopleWarnings } from './check-people.js';
 
 type Check = Output<'check_health'>['checks'][number];
 
@@ -139,6 +140,7 @@ export async function checkHealth(socket: GitSocket, further: Check[]): Promise<
     checkNode('node'),
     checkPermissions(socket),
     business,
+    ...peopleWarnings(socket.broker.business).map((detail) => check('people', 'warning', detail)),
     await checkSandbox(socket),
     ...checkLimits(socket.broker.business),
     ...further,
