@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { landFront } from '../../../src/git-socket/landing/under-lock.js';
 import { startTeam } from '../../support/team.js';
-import { endsOf, enqueue, landedTasks } from './steered-gate.js';
+import { endsOf, enqueue, landedTasks, MAIN, until } from './steered-gate.js';
+
+vi.mock('../../../src/git-socket/landing/under-lock.js', { spy: true });
 
 test('a pause covers a pattern, branches made later too, and lets through only what a person names', async () => {
   const team = await startTeam({ project: { protect: ['main', 'release/*'] } });
@@ -48,4 +51,22 @@ test('a pause covers a pattern, branches made later too, and lets through only w
   ]);
   expect(await human.resume_branch(releases)).toMatchObject({ paused: false, covers: [into] });
   expect(await endsOf(team, landings)).toEqual(['landed', 'landed', 'landed']);
+});
+
+test('a pause that comes after the queue has chosen to land still stops the landing', async () => {
+  const team = await startTeam();
+  const [work, tip] = [await team.approved({ a: 'a' }), await team.tip()];
+  vi.mocked(landFront)
+    .mockClear()
+    .mockImplementationOnce(async (...given) => {
+      await team.human.pause_branch(MAIN);
+      return landFront(...given);
+    });
+
+  const landings = await enqueue(team, [work]);
+  await until(() => expect(landFront).toHaveResolved());
+
+  expect(await team.tip()).toBe(tip);
+  await team.human.resume_branch(MAIN);
+  expect(await endsOf(team, landings)).toEqual(['landed']);
 });
