@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { interleave, percentile, timed, WARM_UP, type Contender } from '../benchmarks/measure.js';
 import { type Approved, Project } from '../benchmarks/project.js';
 import { approveFiles, type Bench, drain, type Drained, type Gate, runsOf, step } from './drain.js';
+import { timeCheckouts } from './job-checkout.js';
 import { bothWays, draw, fileNames, lot, numbered } from './workloads.js';
 
 /** A measurement and the most that it may be, with what it is compared to. */
@@ -144,12 +145,19 @@ function keys(what: string, inputsOf: (job: number) => string[]): () => Promise<
     );
 }
 
+async function checkout(): Promise<Row[]> {
+  const { job, alone } = await timeCheckouts();
+  const what = "A job's checkout of 1,000 files out of 100,000: × the same files alone";
+  return [{ what, value: job / alone, most: 2, beside: `${figure(job)} ms against ${figure(alone)} ms` }];
+}
+
 export const CASES: Record<string, (bench: Bench) => Promise<Row[]>> = {
   slots,
   batch,
   docs,
   packages,
   monorepo,
+  checkout,
   keys: keys('one key changes', (job) => [`src/${job % 40}`, `config/${job}`, '!**/*.md']),
   'all-keys': keys('every key changes', (job) => ['src/0', `src/${job % 40}`, `config/${job}`, '!**/*.md']),
 };

@@ -9,7 +9,6 @@ import { gitText } from '../../src/git/start-git.js';
 import { homeAt } from '../../src/protocol/home.js';
 import type { CommitId } from '../../src/protocol/ids.js';
 import { gateSettings } from '../../src/protocol/settings/gate-settings.js';
-import type { Figure } from '../benchmarks/figure.js';
 import { type Contender, interleave, WARM_UP } from '../benchmarks/measure.js';
 import { Sample } from '../benchmarks/sample.js';
 
@@ -20,7 +19,7 @@ const ROUNDS = 11;
 const INPUTS = [...Array.from({ length: 20 }, (_, folder) => `src/0/${folder}`), '!**/*.md'];
 
 /** Times all that a runner does before the first step, each round on another commit. */
-export async function benchJobCheckout(): Promise<Figure> {
+export async function timeCheckouts(): Promise<{ job: number; alone: number }> {
   const folder = mkdtempSync(join(tmpdir(), 'landgate-job-checkout-'));
   const home = homeAt(join(folder, 'home'));
   const log = new LogWriter(join(folder, 'log'), []);
@@ -50,8 +49,7 @@ export async function benchJobCheckout(): Promise<Figure> {
       const files = readdirSync(join(checkout, 'src'), { recursive: true }).filter((path) => path.includes('.txt'));
       if (files.length !== GIVEN) throw new Error(`A checkout has ${files.length} files, and not ${GIVEN}.`);
     }
-    const reference = { name: 'plain steps on the same files alone', value: alone };
-    return { what: "A job's checkout of 1,000 files out of 100,000", unit: 'ms', value: job, reference, most: 2 };
+    return { job, alone };
   } finally {
     log.close();
     await removeFolder(folder);
