@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { withScratchFolder } from '../../src/git/merging/scratch-index.js';
 import { treeOf } from '../../src/git/refs.js';
 import { writeCommit } from '../../src/git/write-commit.js';
 import { gitFields, gitLines, gitText, runGit } from '../../src/git/start-git.js';
@@ -89,6 +91,17 @@ export class History {
       answers: [1],
     });
     return { tree, conflicts, bases: bases.stdout.toString().split('\n').length - 1 };
+  }
+
+  /** The commit that `git rebase main` makes of this one. None if it stops at a conflict. */
+  plainRebase(commit: CommitId): Promise<string | undefined> {
+    return withScratchFolder(async (folder) => {
+      await runGit(this.gitDir, ['worktree', 'add', '--detach', folder, commit]);
+      const config = { 'user.name': 'Replay', 'user.email': 'replay@localhost' };
+      const [gitDir, inFolder] = [join(folder, '.git'), { cwd: folder, env: { GIT_WORK_TREE: folder }, config }];
+      const { status } = await runGit(gitDir, ['rebase', 'refs/heads/main'], { ...inFolder, answers: [1] });
+      return status === 0 ? gitText(gitDir, ['rev-parse', 'HEAD'], inFolder) : undefined;
+    });
   }
 
   differingPaths(one: string, other: string): Promise<string[]> {

@@ -63,7 +63,9 @@ test('a wrong tree, or a refusal that plain git does not bear out, is unexplaine
   const [cleanMerge] = await history.rewind(5);
   const codes = ['merge-conflict', 'nothing-to-land', 'ambiguous-base', 'base-not-landed'] as const;
 
-  for (const result of [`${cleanMerge!.id}^`, ...codes.map((code) => new Refusal(code, 'No.'))]) {
+  const wrong = [
+{ tip: `${cleanMerge!.id}^`, combined: [] }, { tip: cleanMerge!.id, combined: ['c'] }];
+  for (const result of [...wrong, ...codes.map((code) => new Refusal(code, 'No.'))]) {
     expect(await explain(history, cleanMerge!, result)).toMatchObject({ kind: 'unexplained' });
   }
 });
