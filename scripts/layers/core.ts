@@ -27,6 +27,7 @@ export const CORE = [
     'start-git git-process git-pool git-failure command-kinds clean-environment kept-git kept-process',
   ),
   ...inFolder('git', 'refs secure-commits sign-commit write-commit merge gitlinks input-tree tree-objects'),
+  ...inFolder('git/merging', 'merge-with-rules apply-rules union scratch-index'),
 ];
 
 /** Only the core may name these. */

@@ -30,11 +30,11 @@ export async function explainRebase(
   history: History,
   change: Original,
   submitted: CommitId,
-  { code }: Refusal,
+  { code, fields }: Refusal,
 ): Promise<Outcome | undefined> {
   if (code !== 'merge-conflict') return undefined;
   const rebased = await history.plainRebase(submitted);
-  if (!rebased) return { kind: 'unrebasable', cause: 'plain git rebase stops at a conflict too' };
+  if (!rebased) return { kind: 'unrebasable', cause: `it stops in ${String(fields.paths)}, and plain git rebase stops too` };
   const paths = (await history.differingPaths(rebased, (await history.plainMerge(change)).tree)).join(', ');
   return paths ? { kind: 'unrebasable', cause: `plain git's rebase and merge differ too, in ${paths}` } : undefined;
 }

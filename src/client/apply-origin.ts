@@ -1,6 +1,7 @@
 import type { OriginView } from '../protocol/views.js';
 import { authorConfig } from './commit-work.js';
 import { fetchTip, prepareFiles } from './fetch-tip.js';
+import { type Combiner, NO_UNION } from './merging/combiner.js';
 import type { Desk } from './task-branches.js';
 
 /** One commit with the whole change, on that change's own base, for git to pick. */
@@ -12,12 +13,12 @@ async function commitToPick({ tree }: Desk, origin: OriginView, config: Record<s
 }
 
 /** Does in the checkout the revert, backport or merge that the service could not. Returns the paths left to mend. */
-export async function applyOrigin(desk: Desk, origin: OriginView): Promise<string[]> {
+export async function applyOrigin(desk: Desk, origin: OriginView, combiner: Combiner): Promise<string[]> {
   const { tree, remote, instance } = desk;
   const { branch, base, commit, message } = origin;
   if (!(await tree.commitAt(commit))) await fetchTip(tree, remote, branch);
   await prepareFiles(tree, remote, commit);
-  const config = { ...(await authorConfig(tree, instance)), 'rerere.enabled': 'false' };
+  const config = { ...(await authorConfig(tree, instance)), ...NO_UNION, 'rerere.enabled': 'false' };
   const pick = base && (await commitToPick(desk, origin, config));
   await tree.refuseOverwritingIgnored(commit, base ?? undefined);
   const args = pick
@@ -27,8 +28,7 @@ export async function applyOrigin(desk: Desk, origin: OriginView): Promise<strin
     await tree.changeFiles(String(args[0]), (git) => git.raw(args), { config });
     return [];
   } catch (error) {
-    const conflicts = await tree.conflictedPaths();
-    if (conflicts.length === 0) throw error;
-    return conflicts;
+    if ((await tree.conflictedPaths()).length === 0) throw error;
+    return combiner.settle('ours');
   }
 }

@@ -26,10 +26,9 @@ export class LandedBranches {
     return new LandedBranches(call, desk, (await call('list_tasks', { ...asked, state: 'landed' })).tasks);
   }
 
-  /** Whether a task has landed from the branch, and nothing on the branch would be lost by going to the tip. */
-  async has(branch: string, tip: CommitId): Promise<boolean> {
+  /** The commits that were submitted from the branch, and that the tip has, if only as a squash or as copies. */
+  async roundsFrom(branch: string | undefined, tip: CommitId): Promise<string[]> {
     const { tree, remote, instance } = this.desk;
-    const ref = branchRef(branch);
     const pushed = pushedAs(remote.project, instance, branch);
     const own = this.landed.filter((task) => task.branch === pushed || task.task === taskNamedBy(instance, pushed));
     const tasks = await Promise.all(
@@ -41,6 +40,12 @@ export class LandedBranches {
       // A person may have rewound the branch past the landing, and it may have been on another branch.
       if (commit && last && (await tree.holds(tip, commit))) rounds.push(last);
     }
+    return rounds;
+  }
+
+  /** Whether a task has landed from the branch, and nothing on the branch would be lost by going to the tip. */
+  async has(branch: string, tip: CommitId): Promise<boolean> {
+    const [{ tree }, ref, rounds] = [this.desk, branchRef(branch), await this.roundsFrom(branch, tip)];
     if (rounds.length === 0) return false;
     const rest = await tree.git(['rev-list', '--ignore-missing', '--parents', ref, '--not', tip, ...rounds]);
     if (rest === '') return true;

@@ -6,8 +6,9 @@ import { Refusal } from '../protocol/refusal.js';
 import type { CandidateView, TaskView } from '../protocol/views.js';
 import { commitEdits, refuseUnfinishedMerge } from './commit-work.js';
 import { fetchRound, fetchTip, prepareFiles } from './fetch-tip.js';
+import { Combiner } from './merging/combiner.js';
 import { ProjectRemote } from './project-remote.js';
-import { continueReplay, isReplaying, refuseUsersRebase, replay, workingBranch } from './replay.js';
+import { continueReplay, flatten, isReplaying, refuseUsersRebase, replay, workingBranch } from './replay.js';
 import { refuseUnfitTask } from './start-task.js';
 import { submitWork } from './submit-work.js';
 import { checkOut, type Desk, listOpenTasks, localBranchOf, taskOn, workOn } from './task-branches.js';
@@ -91,8 +92,8 @@ async function newBase({ tree, remote }: Desk, member: Member): Promise<CommitId
 }
 
 /** Puts the task's branch on its new base. Returns the paths left to mend. */
-async function moveOnto(desk: Desk, { task, round, dropsWork }: Member, onto: CommitId): Promise<string[]> {
-  const { tree, remote, instance } = desk;
+async function moveOnto(desk: Desk, { task, round, dropsWork }: Member, combiner: Combiner): Promise<string[]> {
+  const [{ tree, remote, instance }, onto] = [desk, combiner.tip];
   const branch = await localBranchOf(desk, task);
   await checkOut(desk, branch, (await workOn(desk, task, branch)) ?? round.commit);
   const onOldBase = await tree.holds('HEAD', round.base);
@@ -105,7 +106,11 @@ async function moveOnto(desk: Desk, { task, round, dropsWork }: Member, onto: Co
     });
   }
   await prepareFiles(tree, remote, onto);
-  return replay(tree, instance, { branch, base: round.base, onto, title: task.title });
+  await tree.refuseOverwritingIgnored(onto);
+  // A rebase drops merges, and with them whatever was edited in one.
+  if (await tree.git(['rev-list', '--merges', '--max-count=1', `${round.base}..HEAD`]))
+    await flatten(tree, instance, round.base, task.title);
+  return replay(tree, instance, { by: 'restack', branch, base: round.base, combiner });
 }
 
 /** Replays each task of a stack whose base was amended, landed or closed, and submits it. */
@@ -124,9 +129,9 @@ export async function restack(call: Call, folder: string, options: RestackOption
   if (named) refuseUnfitTask(await call('show_task', { task: named }), remote);
   const desk = { tree, remote, instance, open: await listOpenTasks(call, remote.project) };
   const submitted: CandidateId[] = [];
-  const answer = async (conflicts: string[]): Promise<Restacked> => {
+  const answer = async (conflicts: string[], combiner?: Combiner): Promise<Restacked> => {
     const state = conflicts.length > 0 ? 'conflicts' : submitted.length > 0 ? 'restacked' : 'up-to-date';
-    return { state, submitted, branch: (await workingBranch(tree)) ?? null, conflicts, next: NEXT[state] };
+    return { state, submitted, branch: (await workingBranch(tree)) ?? null, conflicts, next: combiner?.hint(NEXT[state]) ?? NEXT[state] };
   };
   const submit = async (task: TaskId): Promise<void> => {
     submitted.push(
@@ -134,8 +139,8 @@ export async function restack(call: Call, folder: string, options: RestackOption
     );
   };
 
-  const left = isReplaying(tree) ? await continueReplay(tree, instance) : [];
-  if (left.length > 0) return answer(left);
+  const left = isReplaying(tree) ? await continueReplay(call, desk) : undefined;
+  if (left?.conflicts.length) return answer(left.conflicts, left.combiner);
   await commitEdits(tree, instance, options.message);
   await tree.refuseChanges('no', 'Commit them first, or restack with a message, which commits them.');
   const here = taskOn(desk, start);
@@ -146,8 +151,9 @@ export async function restack(call: Call, folder: string, options: RestackOption
     const member = await memberOf(call, id);
     const onto = await newBase(desk, member);
     if (onto) {
-      const conflicts = await moveOnto(desk, member, onto);
-      if (conflicts.length > 0) return answer(conflicts);
+      const combiner = await Combiner.of(call, desk, member.task.into, onto);
+      const conflicts = await moveOnto(desk, member, combiner);
+      if (conflicts.length > 0) return answer(conflicts, combiner);
       await submit(id);
     } else if (start && id === here?.task && members.some(({ under }) => under?.task === id)) {
       // A base that was amended here and not yet submitted.

@@ -9,6 +9,7 @@ import { commitEdits, refuseUnfinishedMerge } from './commit-work.js';
 import { fetchTip } from './fetch-tip.js';
 import { refuseForeignCheckout } from './foreign-checkout.js';
 import { LandedBranches } from './landed-branches.js';
+import { Combiner } from './merging/combiner.js';
 import { freshBranch } from './own-branch.js';
 import { ProjectRemote } from './project-remote.js';
 import { refuseUnfinishedRebase } from './replay.js';
@@ -102,7 +103,8 @@ export async function startTask(call: Call, folder: string, options: StartOption
   if (!task && project.branches.length > 1) await rememberAim(tree, branch, into);
   const pruned = await (await LandedBranches.of(call, desk)).prune(tip);
   const carried = await tree.changedPaths();
-  const conflicts = origin ? await applyOrigin(desk, origin) : [];
+  const combiner = origin && (await Combiner.of(call, desk, into, tip));
+  const conflicts = origin && combiner ? await applyOrigin(desk, origin, combiner) : [];
   const aim = task || into === project.defaultBranch ? '' : ` --into ${into}`;
   const step =
     conflicts.length > 0
@@ -110,6 +112,7 @@ export async function startTask(call: Call, folder: string, options: StartOption
       : origin
         ? 'Check that it works'
         : 'Make the change';
+  const next = `${step}, then run: landgate submit${aim}`;
   return {
     project: project.name,
     into,
@@ -120,6 +123,6 @@ export async function startTask(call: Call, folder: string, options: StartOption
     carried,
     conflicts,
     pruned,
-    next: `${step}, then run: landgate submit${aim}`,
+    next: combiner?.hint(next) ?? next,
   };
 }

@@ -112,12 +112,13 @@ async function refuseMarkedWork(tree: WorkTree, remote: ProjectRemote, options: 
   });
 }
 
-async function concludeReplay(tree: WorkTree, instance: string, allowed?: string[]): Promise<void> {
-  const paths = await continueReplay(tree, instance, allowed);
+async function concludeReplay(call: Call, desk: Omit<Desk, 'open'>, allowed?: string[]): Promise<void> {
+  const { conflicts: paths, combiner } = await continueReplay(call, desk, allowed);
   if (paths.length === 0) return;
-  throw new Refusal('merge-conflict', `The next commit of the restack conflicts in ${listPaths(paths)}.`, {
+  const next = 'Edit those files until no marker is left, then submit again.';
+  throw new Refusal('merge-conflict', `The next commit to replay conflicts in ${listPaths(paths)}.`, {
     paths,
-    next: 'Edit those files until no marker is left, then submit again.',
+    next: combiner?.hint(next) ?? next,
   });
 }
 
@@ -157,7 +158,7 @@ export async function submitWork(call: Call, folder: string, options: SubmitOpti
   // Bad input is refused before anything is committed or pushed.
   parseInput(reviewOperations.request_review.input, request, 'submit');
   await refuseForeignCheckout(tree, remote);
-  if (isReplaying(tree)) await concludeReplay(tree, instance, options.allowMarkers);
+  if (isReplaying(tree)) await concludeReplay(call, { tree, remote, instance }, options.allowMarkers);
   await refuseMarkedWork(tree, remote, options);
 
   const committed = await commitWork(tree, instance, options.message);

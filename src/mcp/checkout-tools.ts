@@ -19,6 +19,7 @@ import {
   taskOrCandidate,
   text,
 } from '../protocol/fields.js';
+import { combinedFile } from '../protocol/merges.js';
 import { operations } from '../protocol/operations/operations.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { candidateView } from '../protocol/views.js';
@@ -180,6 +181,8 @@ export class CheckoutTools {
         tip: commitId,
         state: z.enum(['up-to-date', 'merged', 'conflicts']),
         conflicts: z.array(z.string()),
+        rebased: z.boolean(),
+        combined: z.array(combinedFile).describe('Conflicts that a merge rule has settled'),
         pruned,
         next: z.string(),
       }),

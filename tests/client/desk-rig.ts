@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { restack } from '../../src/client/restack.js';
 import { startTask } from '../../src/client/start-task.js';
 import { type SubmitOptions, submitWork } from '../../src/client/submit-work.js';
-import { syncWork } from '../../src/client/sync-work.js';
+import { type SyncOptions, syncWork } from '../../src/client/sync-work.js';
 import { Checkout, type Files, startTeam, type TeamOptions } from '../support/team.js';
 
 /** A team, and a worktree of the coder's in which the client's commands run. */
@@ -19,7 +19,7 @@ export async function startDesk(options: TeamOptions = {}) {
     work,
     submit,
     start: (task?: string) => startTask(call, work.folder, { connection, task }),
-    sync: () => syncWork(call, work.folder, { connection }),
+    sync: (more: Partial<SyncOptions> = {}) => syncWork(call, work.folder, { connection, ...more }),
     restack: () => restack(call, work.folder, { connection }),
     read: (path: string) => readFileSync(join(work.folder, path), 'utf8'),
     job(message: string, files: Files, more: Partial<SubmitOptions> = {}) {

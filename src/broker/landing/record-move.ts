@@ -35,17 +35,18 @@ export interface Acceptance {
   reason: string;
   found: CommitId | null;
   /** The new commits that are exactly the landing of an approved decision, oldest first. */
-  landed: { decision: Decision; commit: CommitId }[];
+  landed: { decision: Decision; commit: CommitId; combined: Landing['combined'] }[];
 }
 
 /** Records that a person took a drifted branch as it is. */
 export function recordAcceptance(lock: Lock, branch: Branch, { person, reason, found, landed }: Acceptance): Landing[] {
   const { broker } = lock;
   return broker.atomically(() => {
-    const members = landed.map(({ decision, commit }) => {
+    const members = landed.map(({ decision, commit, combined }) => {
       const task = taskById(broker, decision.target);
       const candidate = latestRound(broker, task);
       const landing = landingOf(broker, decision.id) ?? insertLanding(lock, { task, candidate, decision });
+      broker.update<Landing>('landings', landing.id, { combined });
       return { landing: landing.id, commit, gateRun: null };
     });
     const landings = recordLand(lock, members, person);

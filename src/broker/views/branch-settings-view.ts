@@ -1,6 +1,8 @@
+import type { MergingView } from '../../protocol/merges.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { patternsInForce, settingsFor } from '../../protocol/settings/branch-settings.js';
 import type { GateSettings } from '../../protocol/settings/gate-settings.js';
+import { regeneratingGate } from '../../protocol/settings/merge-settings.js';
 import { type BranchSettings, branchSettings } from '../../protocol/settings/project-settings.js';
 import { protectedBranch } from '../landing/branches.js';
 import { type Project, projectNamed } from '../settings/projects.js';
@@ -26,6 +28,13 @@ const IN_WORDS: Record<keyof BranchSettings, (project: Project) => string[]> = {
   gate: ({ gate }) => gateLines(gate),
 };
 
+function mergingView({ strategy, merges = [], gate }: Project): MergingView {
+  if (merges.every((rule) => rule.with === 'union')) return { strategy, merges, confinement: null };
+  const { sandbox, network, timeoutSeconds, env = {} } = regeneratingGate(gate);
+  const plain = Object.entries(env).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
+  return { strategy, merges, confinement: { sandbox, network, timeoutSeconds, env: Object.fromEntries(plain) } };
+}
+
 export function showBranch(broker: Broker, { project: name, branch }: Input<'show_branch'>): Output<'show_branch'> {
   const project = projectNamed(broker, name);
   const patterns = patternsInForce(project, branch);
@@ -34,5 +43,5 @@ export function showBranch(broker: Broker, { project: name, branch }: Input<'sho
     pattern: patterns.get(setting) ?? null,
     lines: IN_WORDS[setting](settingsFor(project, branch)),
   }));
-  return { ...branchView(broker, protectedBranch(broker, project, branch)), settings };
+  return { ...branchView(broker, protectedBranch(broker, project, branch)), merging: mergingView(settingsFor(project, branch)), settings };
 }

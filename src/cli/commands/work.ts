@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { SubmitOptions, Submitted } from '../../client/submit-work.js';
 import type { SyncOptions } from '../../client/sync-work.js';
 import { shortCommit } from '../../protocol/ids.js';
+import { describeCombined } from '../../protocol/merge-wording.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { command, decisionOption, repeated } from '../command.js';
 import { EXIT } from '../failure.js';
@@ -62,10 +63,10 @@ async function submit({ reviewer, verify, packet, fromUpstream, ...flags }: Subm
 
 async function sync(flags: Omit<SyncOptions, 'connection'>): Promise<void> {
   const { syncWork } = await import('../../client/sync-work.js');
-  const synced = await syncWork(call, process.cwd(), { ...flags, connection: caller() });
+  const synced = await syncWork(call, process.cwd(), { ...flags, connection: caller(), hasShell: true });
   const tip = `${synced.into} at ${shortCommit(synced.tip)}`;
-  const outcome = { 'up-to-date': `You have ${tip}.`, merged: `Merged ${tip}.`, conflicts: `Conflicts with ${tip}:` };
-  show(synced, ({ state, conflicts, next }) => [outcome[state], indent(conflicts.map(oneLine)), next]);
+  const outcome = { 'up-to-date': `You have ${tip}.`, merged: `${synced.rebased ? 'Rebased onto' : 'Merged'} ${tip}.`, conflicts: `Conflicts with ${tip}:` };
+  show(synced, ({ state, conflicts, combined, next }) => [outcome[state], indent(conflicts.map(oneLine)), combined.length > 0 && `Combined by the merge rules: ${describeCombined(combined)}.`, next]);
   note(synced.pruned.map((branch) => `Deleted ${oneLine(branch)}, whose work has landed.`));
   if (synced.state === 'conflicts') process.exitCode = EXIT.refused;
 }
@@ -112,7 +113,7 @@ export function register(program: Command): void {
     .option('--push-decision <id>', 'an approved decision of yours, if the push is outside your grants')
     .action(submit);
 
-  command(program, 'sync', 'Merge the tip into this checkout; on conflicts, leave markers and exit 1', 'sync')
+  command(program, 'sync', 'Merge the tip, or rebase onto it; on conflicts, leave markers and exit 1', 'sync')
     .option('-m, --message <text>', 'first commit every change, with this message')
     .option('--into <branch>', 'the protected branch (default: the one that your task is aimed at)')
     .option('--project <name>', 'the project, if the checkout does not say')

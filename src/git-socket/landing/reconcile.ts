@@ -5,14 +5,16 @@ import { type Branch, protectedBranch } from '../../broker/landing/branches.js';
 import type { CarriedOut } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import type { Acceptance } from '../../broker/landing/record-move.js';
-import { projectNamed } from '../../broker/settings/projects.js';
+import { projectFor, projectNamed } from '../../broker/settings/projects.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
-import { mergeChange } from '../../git/merge.js';
+import { mergeWithRules } from '../../git/merging/merge-with-rules.js';
+import { differingFiles } from '../../git/merging/scratch-index.js';
 import { findCommit, isSymbolic, readRef } from '../../git/refs.js';
 import { gitFields } from '../../git/start-git.js';
-import { branchRef, type CommitId } from '../../protocol/ids.js';
+import { touches } from '../../protocol/globs.js';
+import { branchRef, type CommitId, type TreeId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { BareRepository } from '../repository/bare-repository.js';
@@ -23,7 +25,10 @@ const TRAILERS = ['Task', 'Candidate', 'Decision', 'Commits'].map(
   (key) => `%(trailers:key=Landgate-${key},valueonly,unfold,separator=%x2C)`,
 );
 
-/** A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto what it follows. */
+/**
+ * A trailer can be copied, so a commit counts only if its tree is exactly that candidate merged onto what it follows. No
+ * command is run under the lock: files that the merge would regenerate are taken as the person accepts them.
+ */
 async function landingsIn(
   { broker, gitDir }: BareRepository,
   branch: Branch,
@@ -48,8 +53,12 @@ async function landingsIn(
       continue;
     // The last commit of a rebase says how many it made.
     const onto = await findCommit(gitDir, `${commit}~${/^[1-9]\d{0,3}$/.test(count) ? count : 1}`);
-    const merged = onto && (await mergeChange(gitDir, candidateById(broker, decision.candidate), onto));
-    if (merged?.clean && merged.tree === tree) landed.push({ decision, commit: commit as CommitId });
+    if (!onto) continue;
+    const rules = { merges: projectFor(broker, project, into).merges ?? [], tip: onto };
+    const merged = await mergeWithRules(gitDir, candidateById(broker, decision.candidate), onto, rules);
+    const differing = merged.clean && [...(await differingFiles(gitDir, merged.tree, tree as TreeId)).keys()];
+    if (differing && differing.every((path) => merged.regenerate.some((rule) => touches([path], rule.paths))))
+      landed.push({ decision, commit: commit as CommitId, combined: merged.combined });
   }
   return landed;
 }

@@ -8,7 +8,7 @@ import { keepRegenerated } from '../../git/merging/keep-regenerated.js';
 import { writeCommit } from '../../git/write-commit.js';
 import { type CandidateId, type CommitId, type GateRunId, type TreeId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { RegenerateRule } from '../../protocol/settings/merge-settings.js';
+import { type RegenerateRule, regeneratingGate } from '../../protocol/settings/merge-settings.js';
 import type { BareRepository } from '../repository/bare-repository.js';
 import { refusalFor, tell } from './obstacle.js';
 
@@ -72,7 +72,7 @@ export async function regenerate(
     task: taskOf(candidate),
     // No gate run has this slot.
     slot: gate.slots,
-    gate: { ...gate, lfs: 'pointers', teardown: undefined },
+    gate: regeneratingGate(gate),
     steps,
     reviewed: true,
     keepsCaches: false,

@@ -2,8 +2,8 @@ import { touches } from '../../protocol/globs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import type { CombinedFile } from '../../protocol/merges.js';
 import type { MergeRule, RegenerateRule } from '../../protocol/settings/merge-settings.js';
-import { gitFields } from '../start-git.js';
-import { type Entry, withIndex } from './scratch-index.js';
+import { gitFields, runGit } from '../start-git.js';
+import { type Entry, withIndex, withScratchFolder } from './scratch-index.js';
 import { changedSide, unionOf } from './union.js';
 
 /** What may combine files. Nothing in it comes from the change that is merged. */
@@ -29,6 +29,9 @@ export interface Applied {
   regenerate: RegenerateRule[];
 }
 
+/** A name that is not UTF-8 has lost bytes on its way here, and git would not find it again. */
+const ATTRIBUTES = /^([^\uFFFD]*\/)?\.gitattributes$/;
+
 const isFile = (entry: Entry | undefined): entry is Entry => !!entry?.mode.startsWith('100');
 
 /** Reads unmerged entries, as `ls-files` and `merge-tree` print them. The tip is git's "ours", stage 2, or its "theirs". */
@@ -45,16 +48,18 @@ export function conflictsIn(entries: string[], tipStage: 2 | 3): Conflict[] {
   });
 }
 
-/** Those of the paths that have `merge=union` in the commit. Before 2.40, git can read that only from an index. */
+/** Those of the paths that have `merge=union` in the commit. Git skips a byte order mark only in a checked-out file. */
 async function markedUnion(gitDir: string, tip: CommitId, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const input = paths.map((path) => `${path}\0`).join('');
-  const fields = await withIndex(gitDir, tip, (env) =>
-    gitFields(gitDir, ['check-attr', '--cached', '-z', '--stdin', 'merge'], {
-      env: { ...env, GIT_ATTR_SOURCE: tip },
-      input,
-    }),
-  );
+  const fields = await withIndex(gitDir, tip, async (index) => {
+    const files = (await gitFields(gitDir, ['ls-files', '-z'], { env: index })).filter((path) => ATTRIBUTES.test(path));
+    if (files.length === 0) return [];
+    return withScratchFolder(async (cwd) => {
+      const options = { cwd, env: { ...index, GIT_WORK_TREE: cwd, GIT_ATTR_SOURCE: undefined } };
+      await runGit(gitDir, ['checkout-index', '-z', '--stdin'], { ...options, input: `${files.join('\0')}\0` });
+      return gitFields(gitDir, ['check-attr', '-z', '--stdin', 'merge'], { ...options, input: `${paths.join('\0')}\0` });
+    });
+  });
   return new Set(paths.filter((_, index) => fields[index * 3 + 2] === 'union'));
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { branchName, name, taskId, text, usingDecision } from '../fields.js';
 import { branchPattern, branchSettings } from '../settings/project-settings.js';
+import { mergingView } from '../merges.js';
 import { branchView, taskView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 import { reviewOperations } from './reviews.js';
@@ -42,6 +43,7 @@ export const branchOperations = {
     projects: 'named',
     input: z.strictObject({ project: name, branch: branchName }),
     output: branchView.extend({
+      merging: mergingView.describe('What a sync goes by'),
       settings: z.array(
         z.object({
           setting: branchSettings.keyof(),

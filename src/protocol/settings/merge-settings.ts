@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { globs } from './gate-settings.js';
+import { type GateSettings, globs } from './gate-settings.js';
 
 const paths = globs.min(1);
 
@@ -20,3 +20,12 @@ export const mergeRules = z
 
 export type MergeRule = z.output<typeof mergeRules>[number];
 export type RegenerateRule = z.output<typeof regenerateRule>;
+
+/**
+ * The gate whose steps a `regenerate` command stands in for. The command never runs on a worker or an outside CI, so a
+ * gate that has one lends it nothing that was meant for that machine, least of all the lack of a sandbox.
+ */
+export function regeneratingGate(gate: GateSettings): GateSettings {
+  const elsewhere = { sandbox: 'bwrap', env: undefined, copyFiles: undefined, readPaths: undefined } as const;
+  return { ...gate, lfs: 'pointers', teardown: undefined, ...(gate.runner && elsewhere) };
+}
