@@ -34,7 +34,8 @@ export async function explainRebase(
 ): Promise<Outcome | undefined> {
   if (code !== 'merge-conflict') return undefined;
   const rebased = await history.plainRebase(submitted);
-  if (!rebased) return { kind: 'unrebasable', cause: `it stops in ${String(fields.paths)}, and plain git rebase stops too` };
+  if (!rebased)
+    return { kind: 'unrebasable', cause: `it stops in ${String(fields.paths)}, and plain git rebase stops too` };
   const paths = (await history.differingPaths(rebased, (await history.plainMerge(change)).tree)).join(', ');
   return paths ? { kind: 'unrebasable', cause: `plain git's rebase and merge differ too, in ${paths}` } : undefined;
 }

@@ -58,8 +58,19 @@ export function refuseUnfinishedRebase(tree: WorkTree): void {
 }
 
 /** Goes on past each conflict that the rules settle. Returns the conflicted paths if the rebase stopped. */
-async function rebase(tree: WorkTree, instance: string, start: string[], combiner?: Combiner, mark?: () => void): Promise<string[]> {
-  const config = { ...(await authorConfig(tree, instance)), ...NO_UNION, 'core.editor': 'true', 'rerere.enabled': 'false' };
+async function rebase(
+  tree: WorkTree,
+  instance: string,
+  start: string[],
+  combiner?: Combiner,
+  mark?: () => void,
+): Promise<string[]> {
+  const config = {
+    ...(await authorConfig(tree, instance)),
+    ...NO_UNION,
+    'core.editor': 'true',
+    'rerere.enabled': 'false',
+  };
   for (let args = start; ; args = ['--continue']) {
     try {
       await tree.changeFiles('rebase', (git) => git.rebase(args), { config });

@@ -131,7 +131,13 @@ export async function restack(call: Call, folder: string, options: RestackOption
   const submitted: CandidateId[] = [];
   const answer = async (conflicts: string[], combiner?: Combiner): Promise<Restacked> => {
     const state = conflicts.length > 0 ? 'conflicts' : submitted.length > 0 ? 'restacked' : 'up-to-date';
-    return { state, submitted, branch: (await workingBranch(tree)) ?? null, conflicts, next: combiner?.hint(NEXT[state]) ?? NEXT[state] };
+    return {
+      state,
+      submitted,
+      branch: (await workingBranch(tree)) ?? null,
+      conflicts,
+      next: combiner?.hint(NEXT[state]) ?? NEXT[state],
+    };
   };
   const submit = async (task: TaskId): Promise<void> => {
     submitted.push(

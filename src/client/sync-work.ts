@@ -75,7 +75,9 @@ async function merge(tree: WorkTree, instance: string, combiner: Combiner): Prom
 async function isReviewed(tree: WorkTree, task: TaskView | undefined, rebased: boolean): Promise<boolean> {
   const round = task?.rounds.at(-1);
   if (!task || !round || round.commit !== (await tree.commitAt('HEAD')) || round.stackedOn) return false;
-  const approved = task.verdicts.some(({ verdict, candidate }) => verdict === 'approve' && candidate === round.candidate);
+  const approved = task.verdicts.some(
+    ({ verdict, candidate }) => verdict === 'approve' && candidate === round.candidate,
+  );
   return approved && task.missingReviews.length === 0 && (!rebased || round.base === (await tree.commitAt('HEAD~')));
 }
 
@@ -129,5 +131,15 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
   const step = state === 'merged' && after === tip ? AT_THE_TIP : NEXT[state];
   const next = combiner.hint(flattened ? `${FLATTENED} ${step}` : step);
   const { combined } = combiner;
-  return { project: project.name, into, tip, state, conflicts, rebased, combined, pruned: await landed.prune(tip), next };
+  return {
+    project: project.name,
+    into,
+    tip,
+    state,
+    conflicts,
+    rebased,
+    combined,
+    pruned: await landed.prune(tip),
+    next,
+  };
 }

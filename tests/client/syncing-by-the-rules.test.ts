@@ -58,7 +58,10 @@ test('sync runs no unreviewed code outside a sandbox unless its caller could, an
   expect(existsSync(ran)).toBe(false);
 
   await work.git('merge', '--abort');
-  expect(await sync({ hasShell: true })).toMatchObject({ ...conflicted, next: expect.stringContaining('3: no index today') });
+  expect(await sync({ hasShell: true })).toMatchObject({
+    ...conflicted,
+    next: expect.stringContaining('3: no index today'),
+  });
   expect(read('index')).toMatch(/mine\n=+\ntheirs/);
 
   rmSync(ran);

@@ -64,7 +64,9 @@ test('a wrong tree, or a refusal that plain git does not bear out, is unexplaine
   const codes = ['merge-conflict', 'nothing-to-land', 'ambiguous-base', 'base-not-landed'] as const;
 
   const wrong = [
-{ tip: `${cleanMerge!.id}^`, combined: [] }, { tip: cleanMerge!.id, combined: ['c'] }];
+    { tip: `${cleanMerge!.id}^`, combined: [] },
+    { tip: cleanMerge!.id, combined: ['c'] },
+  ];
   for (const result of [...wrong, ...codes.map((code) => new Refusal(code, 'No.'))]) {
     expect(await explain(history, cleanMerge!, result)).toMatchObject({ kind: 'unexplained' });
   }

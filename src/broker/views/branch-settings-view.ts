@@ -43,5 +43,9 @@ export function showBranch(broker: Broker, { project: name, branch }: Input<'sho
     pattern: patterns.get(setting) ?? null,
     lines: IN_WORDS[setting](settingsFor(project, branch)),
   }));
-  return { ...branchView(broker, protectedBranch(broker, project, branch)), merging: mergingView(settingsFor(project, branch)), settings };
+  return {
+    ...branchView(broker, protectedBranch(broker, project, branch)),
+    merging: mergingView(settingsFor(project, branch)),
+    settings,
+  };
 }

@@ -65,8 +65,17 @@ async function sync(flags: Omit<SyncOptions, 'connection'>): Promise<void> {
   const { syncWork } = await import('../../client/sync-work.js');
   const synced = await syncWork(call, process.cwd(), { ...flags, connection: caller(), hasShell: true });
   const tip = `${synced.into} at ${shortCommit(synced.tip)}`;
-  const outcome = { 'up-to-date': `You have ${tip}.`, merged: `${synced.rebased ? 'Rebased onto' : 'Merged'} ${tip}.`, conflicts: `Conflicts with ${tip}:` };
-  show(synced, ({ state, conflicts, combined, next }) => [outcome[state], indent(conflicts.map(oneLine)), combined.length > 0 && `Combined by the merge rules: ${describeCombined(combined)}.`, next]);
+  const outcome = {
+    'up-to-date': `You have ${tip}.`,
+    merged: `${synced.rebased ? 'Rebased onto' : 'Merged'} ${tip}.`,
+    conflicts: `Conflicts with ${tip}:`,
+  };
+  show(synced, ({ state, conflicts, combined, next }) => [
+    outcome[state],
+    indent(conflicts.map(oneLine)),
+    combined.length > 0 && `Combined by the merge rules: ${describeCombined(combined)}.`,
+    next,
+  ]);
   note(synced.pruned.map((branch) => `Deleted ${oneLine(branch)}, whose work has landed.`));
   if (synced.state === 'conflicts') process.exitCode = EXIT.refused;
 }

@@ -35,7 +35,12 @@ export class Combiner {
     [this.tree, this.merging, this.into, this.tip] = [tree, merging, into, tip];
   }
 
-  static async of(call: Call, { tree, remote }: Pick<Desk, 'tree' | 'remote'>, into: string, tip: CommitId): Promise<Combiner> {
+  static async of(
+    call: Call,
+    { tree, remote }: Pick<Desk, 'tree' | 'remote'>,
+    into: string,
+    tip: CommitId,
+  ): Promise<Combiner> {
     const { merging } = await call('show_branch', { project: remote.project.name, branch: into });
     return new Combiner(tree, merging, into, tip);
   }

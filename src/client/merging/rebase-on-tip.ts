@@ -9,10 +9,7 @@ import type { Desk } from '../task-branches.js';
 import type { Combiner } from './combiner.js';
 
 /** Whether the work lands by rebase. It does not if it brings commits of another protected branch. */
-export async function landsByRebase(
-  { tree, remote }: Desk,
-  { into, tip, merging }: Combiner,
-): Promise<boolean> {
+export async function landsByRebase({ tree, remote }: Desk, { into, tip, merging }: Combiner): Promise<boolean> {
   if (merging.strategy !== 'rebase') return false;
   const others = remote.project.branches
     .filter(({ branch }) => branch !== into)
@@ -60,14 +57,20 @@ export async function rebaseOnTip(
   await tree.refuseOverwritingIgnored(tip);
   // A rebase drops merges, and with them whatever was mended or edited in one.
   const log = ['log', '--no-show-signature'];
-  const edits = hasMerges && (await tree.git([...log, '--merges', '--remerge-diff', '--format=', '--name-only', ...range]));
+  const edits =
+    hasMerges && (await tree.git([...log, '--merges', '--remerge-diff', '--format=', '--name-only', ...range]));
   const flattened = hasMerges && !!(edits || copied);
   let base = copied ?? tip;
   if (flattened) {
     const messages = await tree.git([...log, '--reverse', '--no-merges', '--format=%B', ...range]);
     const fork = (await tree.git(['merge-base', 'HEAD', tip])) as CommitId;
     base = copied && (await tree.holds(copied, fork)) ? copied : fork;
-    await flatten(tree, instance, base, firstBytes(messages.trim(), CUTS.squashMessageBytes) || 'Keep what a merge changed');
+    await flatten(
+      tree,
+      instance,
+      base,
+      firstBytes(messages.trim(), CUTS.squashMessageBytes) || 'Keep what a merge changed',
+    );
   }
   return { conflicts: await replay(tree, instance, { by: 'sync', branch, base, combiner }), flattened };
 }

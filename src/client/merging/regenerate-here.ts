@@ -35,7 +35,11 @@ export interface Commands {
 export function regenerateHere({ root, gitDir, commonDir }: Checkout, commands: Commands): Promise<TreeId> {
   const { tree, into, tip, rules, confinement } = commands;
   return withScratchFolder(async (folder) => {
-    const host = { checkout: join(folder, 'checkout'), home: join(folder, 'home'), objects: join(commonDir, 'objects') };
+    const host = {
+      checkout: join(folder, 'checkout'),
+      home: join(folder, 'home'),
+      objects: join(commonDir, 'objects'),
+    };
     const seen = confinement.sandbox === 'bwrap' ? INSIDE : host;
     await Promise.all([mkdir(host.checkout), mkdir(host.home)]);
     const commit = await gitText(gitDir, ['commit-tree', '--no-gpg-sign', '-p', tip, '-m', 'Merge', tree], {

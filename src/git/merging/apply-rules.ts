@@ -57,7 +57,10 @@ async function markedUnion(gitDir: string, tip: CommitId, paths: string[]): Prom
     return withScratchFolder(async (cwd) => {
       const options = { cwd, env: { ...index, GIT_WORK_TREE: cwd, GIT_ATTR_SOURCE: undefined } };
       await runGit(gitDir, ['checkout-index', '-z', '--stdin'], { ...options, input: `${files.join('\0')}\0` });
-      return gitFields(gitDir, ['check-attr', '-z', '--stdin', 'merge'], { ...options, input: `${paths.join('\0')}\0` });
+      return gitFields(gitDir, ['check-attr', '-z', '--stdin', 'merge'], {
+        ...options,
+        input: `${paths.join('\0')}\0`,
+      });
     });
   });
   return new Set(paths.filter((_, index) => fields[index * 3 + 2] === 'union'));

@@ -63,7 +63,8 @@ test.each(STRATEGIES.flatMap((strategy) => SEEDS.map((seed) => [strategy, seed] 
     const kinds = Object.entries(random.kinds);
     for (const [turn, [kind, write]] of [...kinds, ...kinds].entries()) {
       const commits = await write(tips[random.below(Math.min(tips.length, 3))]!, tips);
-      const submit = (commit: string) => submitCommit(team, `${kind}-${turn}-${commits.indexOf(commit)}`, commit).catch(keepRefusal);
+      const submit = (commit: string) =>
+        submitCommit(team, `${kind}-${turn}-${commits.indexOf(commit)}`, commit).catch(keepRefusal);
       const stacked = [];
       for (const commit of kind === 'stack' ? commits : []) stacked.push(await submit(commit));
       for (const [index, commit] of commits.entries())

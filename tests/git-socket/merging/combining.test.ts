@@ -42,7 +42,11 @@ test("merge=union counts on the tip, as users save it, and never in a candidate'
   ];
   expect(two.warnings).toEqual([]);
 
-  expect(await endsOf(team, await enqueueTogether(team, [one, two, own]))).toEqual(['landed', 'landed', 'merge-conflict']);
+  expect(await endsOf(team, await enqueueTogether(team, [one, two, own]))).toEqual([
+    'landed',
+    'landed',
+    'merge-conflict',
+  ]);
 
   expect(await team.fileAt('CHANGELOG.md')).toBe('# Log\n- one\n- two');
   const { events } = await team.human.read_trail({ subject: two.task });
@@ -67,7 +71,10 @@ test("regenerate starts from the tip's file, waits for a review, keeps only its 
   const landed = await team.land(await team.approve(second));
 
   expect(landed.combined).toEqual([{ path: 'index', with: 'regenerate' }]);
-  expect([await team.fileAt('index'), await filesOn(team)]).toEqual(['src/a\nsrc/a src/b', ['index', 'src/a', 'src/b']]);
+  expect([await team.fileAt('index'), await filesOn(team)]).toEqual([
+    'src/a\nsrc/a src/b',
+    ['index', 'src/a', 'src/b'],
+  ]);
   await expect(team.land(await team.approved({ bad: '', index: 'bad\n' }, { from }))).rejects.toMatchObject({
     code: 'merge-conflict',
     message: expect.stringContaining('cannot index bad'),
@@ -76,7 +83,10 @@ test("regenerate starts from the tip's file, waits for a review, keeps only its 
 
 test('a change that regenerating would undo is refused, and what a command writes is checked for flags', async () => {
   const run = `test ! -e marked || printf '<%.0s' 1 2 3 4 5 6 7 > index; test ! -e marked || printf ' a\\n=======\\n>>>>>>> b\\n' >> index`;
-  const team = await startTeam({ files: { index: '' }, project: { merges: [{ paths: ['index'], with: 'regenerate', run }] } });
+  const team = await startTeam({
+    files: { index: '' },
+    project: { merges: [{ paths: ['index'], with: 'regenerate', run }] },
+  });
   const [first, lost, marked] = [
     await team.approved({ index: 'first\n' }),
     await team.approved({ index: 'lost\n' }),
@@ -87,10 +97,12 @@ test('a change that regenerating would undo is refused, and what a command write
   await expect(team.land(lost)).rejects.toMatchObject({ code: 'merge-conflict', fields: { paths: ['index'] } });
   await team.land(marked);
 
-  expect((await team.human.show_task({ task: marked.task })).flags).toMatchObject([{ kind: 'conflict-markers', paths: ['index'] }]);
+  expect((await team.human.show_task({ task: marked.task })).flags).toMatchObject([
+    { kind: 'conflict-markers', paths: ['index'] },
+  ]);
 });
 
-test("a gate that runs on workers lends a command neither their settings nor their lack of a sandbox", () => {
+test('a gate that runs on workers lends a command neither their settings nor their lack of a sandbox', () => {
   const gate = { steps: [{ name: 'test', run: 'true' }], sandbox: 'none', env: { KEY: { fromEnv: 'KEY' } } };
 
   expect(regeneratingGate(gateSettings.parse(gate))).toMatchObject({ sandbox: 'none', env: gate.env });

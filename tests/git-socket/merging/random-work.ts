@@ -18,7 +18,12 @@ export class RandomWork {
   ) {}
 
   below(limit: number) {
-    return createHash('sha256').update(`${this.seed} ${this.#draws++}`).digest().readUInt32BE() % limit;
+    return (
+      createHash('sha256')
+        .update(`${this.seed} ${this.#draws++}`)
+        .digest()
+        .readUInt32BE() % limit
+    );
   }
 
   /** Edits a line of a file, which it may rename too. A kind that is not given may also add or delete one. */
@@ -58,8 +63,13 @@ export class RandomWork {
       return [lower, await this.#line(lower)];
     },
     revert: async (from, tips) => {
-      const undo = 'git checkout -q --detach "$1" && git read-tree -u --reset "$2" && git commit -q --allow-empty -m Undo';
-      const ofLanded = await this.checkout.script(`${undo} && git rev-parse HEAD`, from, tips[tips.indexOf(from) + 1] ?? from);
+      const undo =
+        'git checkout -q --detach "$1" && git read-tree -u --reset "$2" && git commit -q --allow-empty -m Undo';
+      const ofLanded = await this.checkout.script(
+        `${undo} && git rev-parse HEAD`,
+        from,
+        tips[tips.indexOf(from) + 1] ?? from,
+      );
       await this.#line(from);
       await this.checkout.git('revert', '--no-edit', 'HEAD');
       return [ofLanded, await this.#commit()];

@@ -53,11 +53,19 @@ test('a rebase is refused where a commit conflicts, a merge holds an edit, or th
   const there = await submitLine(team, 'there', 'main', { a: '1\n' }, { a: '0\n', b: '1' });
   await team.land(await team.approved({ a: '2\n' }));
   const tip = await team.tip();
-  const [left, right] = [await commitsOn(team.source, 'main', [{ l: '' }]), await commitsOn(team.source, 'main', [{ r: '' }])];
+  const [left, right] = [
+    await commitsOn(team.source, 'main', [{ l: '' }]),
+    await commitsOn(team.source, 'main', [{ r: '' }]),
+  ];
   const edited = await commitsOn(team.source, left, [{ r: '', slipped: '' }]);
   const merge = await team.source.git('commit-tree', '-p', left, '-p', right, '-m', 'Merge', `${edited}^{tree}`);
   const merged = await submitCommit(team, 'merged', merge);
-  const long = await submitLine(team, 'long', 'main', ...Array.from({ length: LIMITS.rebasedCommits + 1 }, (_, n) => ({ n: `${n}` })));
+  const long = await submitLine(
+    team,
+    'long',
+    'main',
+    ...Array.from({ length: LIMITS.rebasedCommits + 1 }, (_, n) => ({ n: `${n}` })),
+  );
 
   expect(merged.warnings).toMatchObject([{ code: 'merge-conflict', paths: ['slipped'] }]);
   for (const [work, refusal] of [
@@ -71,7 +79,10 @@ test('a rebase is refused where a commit conflicts, a merge holds an edit, or th
 
 test('a rebase that a kill left unrecorded is recorded once, with the files that it combined', async () => {
   const git = wrapGit();
-  const team = await startTeam({ project: { ...project, merges: [{ paths: ['log'], with: 'union' }] }, files: { log: '' } });
+  const team = await startTeam({
+    project: { ...project, merges: [{ paths: ['log'], with: 'union' }] },
+    files: { log: '' },
+  });
   const first = await team.approved({ log: 'first\n' });
   const second = await team.approve(await submitLine(team, 'second', 'main', { log: 'second\n' }, { a: '1' }));
   await team.land(first);
@@ -86,7 +97,9 @@ test('a rebase that a kill left unrecorded is recorded once, with the files that
 
   await until(() => expectLandedOnce(team, [first, second]));
   expect(await history(team)).toHaveLength(4);
-  expect((await team.human.show_task({ task: second.task })).landing?.combined).toEqual([{ path: 'log', with: 'union' }]);
+  expect((await team.human.show_task({ task: second.task })).landing?.combined).toEqual([
+    { path: 'log', with: 'union' },
+  ]);
 });
 
 test('reconcile spends the decision of a rebase that it finds, also where rules made files, and of no other', async () => {
