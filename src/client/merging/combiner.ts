@@ -1,6 +1,6 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { applyRules, conflictsIn } from '../../git/merging/apply-rules.js';
+import { applyRules, conflictsIn, rulesOf } from '../../git/merging/apply-rules.js';
 import { type Entry, indexInfo, withScratchFolder } from '../../git/merging/scratch-index.js';
 import { gitText, runGit } from '../../git/start-git.js';
 import type { Call } from '../../protocol/client.js';
@@ -57,7 +57,13 @@ export class Combiner {
     const { tree, into, tip } = this;
     const { merges, confinement } = this.merging;
     const conflicts = conflictsIn(await tree.fields(['ls-files', '-z', '--unmerged']), tipIs === 'ours' ? 2 : 3);
-    const { files, combined, regenerate: rules } = await applyRules(tree.checkout.gitDir, { merges, tip }, conflicts);
+    const { gitDir } = tree.checkout;
+    const ruled = await rulesOf(
+      gitDir,
+      { merges, tip },
+      conflicts.map(({ path }) => path),
+    );
+    const { files, combined, regenerate: rules } = await applyRules(gitDir, merges, ruled, conflicts);
     const others = (await tree.conflictedPaths()).filter((path) => !files.has(path));
     const joined = combined.filter((file) => file.with === 'union');
     await this.take(files, joined);

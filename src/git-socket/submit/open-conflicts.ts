@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { queueOf } from '../../broker/landing/landings.js';
 import type { Candidate } from '../../broker/tasks/candidates.js';
-import type { Rules } from '../../git/merging/apply-rules.js';
+import { type Rules, rulesOf } from '../../git/merging/apply-rules.js';
 import { mergeWithRules } from '../../git/merging/merge-with-rules.js';
 import { treeOf } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';
@@ -70,14 +70,19 @@ export async function openConflicts(
     others.flatMap((change) => trees.map((onto) => ({ change, onto }))),
   );
   const own = new Set(paths);
+  const caused = others.map((_, n) => {
+    const already = new Set(found[2 * n]);
+    return [...new Set(found[2 * n + 1])].filter((path) => own.has(path) && !already.has(path));
+  });
+  const ruled = await rulesOf(gitDir, rules, [...new Set(caused.flat())]);
   const conflicts: OpenConflict[] = [];
   for (const [n, other] of others.entries()) {
-    const already = new Set(found[2 * n]);
-    const caused = [...new Set(found[2 * n + 1])].filter((path) => own.has(path) && !already.has(path));
-    if (caused.length === 0) continue;
-    const onto = await writeCommit(gitDir, { tree, parents: [submitted.tip], message: 'forecast' });
-    const unsettled = new Set((await mergeWithRules(gitDir, other, onto, rules)).conflicts);
-    const left = caused.filter((path) => unsettled.has(path));
+    let left = caused[n] ?? [];
+    if (left.some((path) => ruled.has(path))) {
+      const onto = await writeCommit(gitDir, { tree, parents: [submitted.tip], message: 'forecast' });
+      const unsettled = new Set((await mergeWithRules(gitDir, other, onto, rules)).conflicts);
+      left = left.filter((path) => unsettled.has(path));
+    }
     if (left.length > 0) conflicts.push({ candidate: other.id, paths: left });
   }
   return conflicts;

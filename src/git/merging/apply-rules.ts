@@ -66,20 +66,39 @@ async function markedUnion(gitDir: string, tip: CommitId, paths: string[]): Prom
   return new Set(paths.filter((_, index) => fields[index * 3 + 2] === 'union'));
 }
 
-export async function applyRules(gitDir: string, { merges, tip }: Rules, conflicts: Conflict[]): Promise<Applied> {
-  const ruleFor = (path: string): MergeRule | undefined => merges.find((rule) => touches([path], rule.paths));
-  const unnamed = conflicts.map(({ path }) => path).filter((path) => !ruleFor(path));
-  const marked = await markedUnion(gitDir, tip, unnamed);
+/** The rule of each of the paths that has one. */
+export async function rulesOf(
+  gitDir: string,
+  { merges, tip }: Rules,
+  paths: string[],
+): Promise<Map<string, MergeRule>> {
+  const named = new Map<string, MergeRule>();
+  for (const path of paths) {
+    const rule = merges.find(({ paths: globs }) => touches([path], globs));
+    if (rule) named.set(path, rule);
+  }
+  const unnamed = paths.filter((path) => !named.has(path));
+  for (const path of await markedUnion(gitDir, tip, unnamed)) named.set(path, { paths: [path], with: 'union' });
+  return named;
+}
+
+/** `ruled` is what `rulesOf` gave for the conflicts, and `merges` give the order of the commands. */
+export async function applyRules(
+  gitDir: string,
+  merges: MergeRule[],
+  ruled: Map<string, MergeRule>,
+  conflicts: Conflict[],
+): Promise<Applied> {
   const [files, combined, used] = [new Map<string, Entry>(), [] as CombinedFile[], new Set<MergeRule>()];
   for (const { path, base, onTip, inChange } of conflicts) {
-    const rule = ruleFor(path);
-    if (!rule && !marked.has(path)) continue;
+    const rule = ruled.get(path);
+    if (!rule) continue;
     const object =
-      rule?.with === 'regenerate' ? onTip.object : await unionOf(gitDir, [onTip.object, base?.object, inChange.object]);
+      rule.with === 'regenerate' ? onTip.object : await unionOf(gitDir, [onTip.object, base?.object, inChange.object]);
     if (!object) continue;
     files.set(path, { mode: changedSide([onTip.mode, base?.mode ?? '', inChange.mode]), object });
-    combined.push({ path, with: rule?.with ?? 'union' });
-    if (rule) used.add(rule);
+    combined.push({ path, with: rule.with });
+    used.add(rule);
   }
   const regenerate = merges.filter((rule): rule is RegenerateRule => rule.with === 'regenerate' && used.has(rule));
   return { files, combined, regenerate };

@@ -3,7 +3,7 @@ import type { CommitId, TreeId } from '../../protocol/ids.js';
 import { type Change, type Merged, mergeChange } from '../merge.js';
 import { gitFields } from '../start-git.js';
 import { writeCommit } from '../write-commit.js';
-import { type Applied, applyRules, conflictsIn, type Rules } from './apply-rules.js';
+import { type Applied, applyRules, conflictsIn, type Rules, rulesOf } from './apply-rules.js';
 import { replaceFiles } from './scratch-index.js';
 
 /** `conflicts` are those that no rule has settled. */
@@ -26,9 +26,10 @@ function otherConflicts(messages: string[]): string[][] {
 export async function mergeWithRules(gitDir: string, change: Change, onto: CommitId, rules: Rules): Promise<Combined> {
   const merged = await mergeChange(gitDir, change, onto);
   const plain = { ...merged, combined: [], regenerate: [] };
-  if (merged.clean) return plain;
+  const ruled = await rulesOf(gitDir, rules, merged.conflicts);
+  if (ruled.size === 0) return plain;
 
-  // Few merges conflict, so only these are made again, to learn how.
+  // Few merges conflict where a rule applies, so only these are made again, to learn how.
   const ours = await writeCommit(gitDir, { tree: merged.before, parents: [change.base], message: randomUUID() });
   const args = ['merge-tree', '--write-tree', '-z', '--messages', ours, change.commit];
   const [tree, ...fields] = await gitFields(gitDir, args, { answers: [1] });
@@ -36,7 +37,7 @@ export async function mergeWithRules(gitDir: string, change: Change, onto: Commi
   const others = otherConflicts(fields.slice(gap + 1));
   const entangled = new Set(others.flat());
   const conflicts = conflictsIn(fields.slice(0, gap), 2).filter(({ path }) => !entangled.has(path));
-  const { files, ...applied } = await applyRules(gitDir, rules, conflicts);
+  const { files, ...applied } = await applyRules(gitDir, rules.merges, ruled, conflicts);
   if (files.size === 0) return plain;
 
   const left = merged.conflicts.filter((path) => !files.has(path));

@@ -36,8 +36,11 @@ test('a stack and another task land as one signed batch, with every commit and i
   expect(await history(team)).toEqual([
     'Author: Start',
     'other: other 1',
-    ...['lower: lower 1', 'lower: lower 2'],
-    ...['upper: upper 1', 'upper: upper 2', 'upper: upper 3'],
+    'lower: lower 1',
+    'lower: lower 2',
+    'upper: upper 1',
+    'upper: upper 2',
+    'upper: upper 3',
   ]);
   expect((await team.bare.git('log', '--format=raw', 'main')).match(/^gpgsig/gm)).toHaveLength(6);
   await expectLandedOnce(team, works);
