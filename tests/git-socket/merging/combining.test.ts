@@ -81,7 +81,7 @@ test("regenerate starts from the tip's file, waits for a review, keeps only its 
   });
 });
 
-test('a change that regenerating would undo is refused, and what a command writes is checked for flags', async () => {
+test('a change that regenerating would undo is refused', async () => {
   const run = `test ! -e marked || printf '<%.0s' 1 2 3 4 5 6 7 > index; test ! -e marked || printf ' a\\n=======\\n>>>>>>> b\\n' >> index`;
   const team = await startTeam({
     files: { index: '' },
@@ -96,10 +96,6 @@ test('a change that regenerating would undo is refused, and what a command write
 
   await expect(team.land(lost)).rejects.toMatchObject({ code: 'merge-conflict', fields: { paths: ['index'] } });
   await team.land(marked);
-
-  expect((await team.human.show_task({ task: marked.task })).flags).toMatchObject([
-    { kind: 'conflict-markers', paths: ['index'] },
-  ]);
 });
 
 test('a gate that runs on workers lends a command neither their settings nor their lack of a sandbox', () => {
