@@ -48,7 +48,6 @@ async function addProject(
 async function fillShop(stage: Stage): Promise<void> {
   const { team } = stage;
   const submit = submitter(stage, 'shop');
-  await team.person.call('task_create', { project: 'shop', title: 'Print receipts', assignee: 'coder' });
   await submit('tax', 'Add sales tax', { 'tax.js': 'exports.tax = (cents) => Math.round(cents * 0.2);\n' });
 
   const coupons = await submit('coupons', 'Accept coupons', {
@@ -78,6 +77,8 @@ async function fillShop(stage: Stage): Promise<void> {
   await approve(team, await submit('returns', 'Explain returns', { 'returns.txt': 'Within 30 days.\n' }));
   const { task } = await submit('tips', 'Ask for a tip', { 'tips.txt': 'Add 10%?\n' });
   await team.person.call('task_close', { task, reason: 'We take no tips.' });
+  // Last, or the coder's next submit would be taken for this task.
+  await team.person.call('task_create', { project: 'shop', title: 'Print receipts', assignee: 'coder' });
 }
 
 /** Its gate is slow, so that one landing stays in the gate and others in the queue without blocking the shop's. */
