@@ -41,11 +41,15 @@ function changedKeys(before: JsonObject, after: JsonObject): string[] {
   });
 }
 
-/** Changes the project's entry in the business file, once every check has passed, and waits until that is in force. */
+/**
+ * Changes the project's entry in the business file, once every check has passed, and waits until that is in force. The
+ * checks take time, so a patch that was made from the file is made again by `freshPatch` as it is written.
+ */
 export async function setProject(
   socket: GitSocket,
   caller: () => Instance,
   { project, settings: patch, credential }: Input<'set_project'>,
+  freshPatch = (): JsonObject => patch,
 ): Promise<{ changed: string[]; warnings: string[] }> {
   const { broker } = socket;
   requireAdministrator(caller(), "Changing a project's settings");
@@ -75,7 +79,7 @@ export async function setProject(
 
   requireAdministrator(caller(), "Changing a project's settings");
   editBusiness(broker.home, (current) => {
-    current.projects = { ...current.projects, [project]: patched(current, project, patch) };
+    current.projects = { ...current.projects, [project]: patched(current, project, freshPatch()) };
   });
   await socket.refresh(caller().name);
   await socket.catchUp(project);

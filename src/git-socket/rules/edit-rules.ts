@@ -3,6 +3,7 @@ import { adoptRule, listRules, requireRuleMaker } from '../../broker/rules/rule-
 import type { Instance } from '../../broker/settings/business.js';
 import { readBusiness } from '../../broker/settings/business-file.js';
 import { listedProject, projectNamed } from '../../broker/settings/projects.js';
+import type { JsonObject } from '../../protocol/merge-patch.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound } from '../../protocol/refusal.js';
 import { settingsFor } from '../../protocol/settings/branch-settings.js';
@@ -13,24 +14,25 @@ import { setProject } from '../projects/set-project.js';
 type Place = Pick<Input<'set_rule'>, 'project' | 'branch'>;
 
 /** As the file on disk has them, so that no hand edit is lost. */
-function writtenRules({ broker }: GitSocket, { project, branch }: Place): AutoLandRule[] | undefined {
+function writtenRules({ broker }: GitSocket, { project, branch }: Place): AutoLandRule[] {
   const settings = listedProject(readBusiness(broker.home).file, project) ?? notFound('project', project);
-  return branch === undefined ? settings.autoLand : settings.branches?.[branch]?.autoLand;
+  return (branch === undefined ? settings : settings.branches?.[branch])?.autoLand ?? [];
 }
 
 async function writeRules(
   socket: GitSocket,
   caller: () => Instance,
   place: Place,
-  rules: AutoLandRule[],
+  edit: (rules: AutoLandRule[]) => AutoLandRule[],
 ): Promise<string[]> {
   const { project, branch } = place;
-  // A branch keeps its empty list: without one, the project's rules would begin to hold there.
-  const settings =
-    branch === undefined
-      ? { autoLand: rules.length > 0 ? rules : null }
-      : { branches: { [branch]: { autoLand: rules } } };
-  return (await setProject(socket, caller, { project, settings })).warnings;
+  const patch = (): JsonObject => {
+    const rules = edit(writtenRules(socket, place));
+    // A branch keeps its empty list: without one, the project's rules would begin to hold there.
+    if (branch !== undefined) return { branches: { [branch]: { autoLand: rules } } };
+    return { autoLand: rules.length > 0 ? rules : null };
+  };
+  return (await setProject(socket, caller, { project, settings: patch() }, patch)).warnings;
 }
 
 /** What would surprise whoever has just set the rule. */
@@ -48,9 +50,10 @@ function warningsOn({ broker }: GitSocket, { project, branch, rule }: Input<'set
 /** Returns warnings. A rule that is set again as it was becomes the caller's. */
 export async function setRule(socket: GitSocket, caller: () => Instance, input: Input<'set_rule'>): Promise<string[]> {
   const { project, branch = null, rule } = input;
-  const before = writtenRules(socket, input) ?? [];
-  const index = before.findIndex(({ name }) => name === rule.name);
-  const warnings = await writeRules(socket, caller, input, index < 0 ? [...before, rule] : before.with(index, rule));
+  const warnings = await writeRules(socket, caller, input, (before) => {
+    const index = before.findIndex(({ name }) => name === rule.name);
+    return index < 0 ? [...before, rule] : before.with(index, rule);
+  });
 
   const { broker } = socket;
   const { name: setBy } = requireRuleMaker(caller());
@@ -68,10 +71,8 @@ export async function removeRule(
   caller: () => Instance,
   input: Input<'remove_rule'>,
 ): Promise<void> {
-  const before = writtenRules(socket, input) ?? [];
-  const kept = before.filter(({ name }) => name !== input.name);
   const place = input.branch ? `${input.branch} of ${input.project}` : input.project;
-  if (kept.length === before.length)
+  if (writtenRules(socket, input).every(({ name }) => name !== input.name))
     notFound(`rule of ${place} named`, input.name, 'List them with: landgate rules list');
-  await writeRules(socket, caller, input, kept);
+  await writeRules(socket, caller, input, (before) => before.filter(({ name }) => name !== input.name));
 }
