@@ -20,9 +20,13 @@ const USED = `SELECT 1 FROM decisions CROSS JOIN tasks ON tasks.id = decisions.t
     OR decisions.state = 'approved' AND decisions.seq < ?
       AND (refusal IS NULL OR EXISTS (SELECT 1 FROM landings WHERE task = tasks.id AND endedSeq IS NULL)))`;
 const STANDING = 'SELECT state, setBy FROM rule_standing WHERE project = ? AND text = ?';
-const STOPPED = 'SELECT DISTINCT stoppedIn FROM stopped_work WHERE task = ? AND project = ?';
 const FROM_FORGE =
   'SELECT 1 FROM task_commits CROSS JOIN upstream_commits USING ("commit") WHERE task = ? AND project = ?';
+
+/** The tasks, this one among them, in which someone has said no to its work. */
+export function stoppedIn(broker: Broker, { id, project }: Task): string[] {
+  return broker.column('SELECT DISTINCT stoppedIn FROM stopped_work WHERE task = ? AND project = ?', id, project);
+}
 
 /** What the record says of the task's latest round. `approved` is the decision, once the rule has approved it. */
 export function factsFor(broker: Broker, task: Task, rule: AutoLandRule, approved?: Decision): RuleFacts {
@@ -49,7 +53,7 @@ export function factsFor(broker: Broker, task: Task, rule: AutoLandRule, approve
     needsSecrets: needsSecret(gate, steps) || (steps.length > 0 && runsOutside(gate)),
     fromForge: !!broker.one(FROM_FORGE, task.id, name),
     joinsBranch: joins.length > 0,
-    stoppedIn: broker.column(STOPPED, task.id, name),
+    stoppedIn: stoppedIn(broker, task),
     flags: flags.raised,
     unanswered: [...flags.pending, ...flags.unanswered],
   };

@@ -25,7 +25,7 @@ export function missOf({ bound, names }: Breach, rule: AutoLandRule, facts: Rule
     state: STATES[facts.state],
     flags: `It is flagged: ${listed}.`,
     peoplePaths: `It changes ${paths}, which only a person may approve.`,
-    refused: `Someone has refused this work, sent it back or put it on hold, in ${listed}.`,
+    refused: `Someone has refused this work, sent it back, reverted it or put it on hold, in ${listed}.`,
     empty: 'It changes no file.',
     otherBranch: "It brings another protected branch's commits.",
     pullRequest: 'It brings commits from the forge, which anyone may have written.',

@@ -41,9 +41,11 @@ export function trialLines({ taken, tasks }: Output<'try_rule'>): Lines {
       ? `no: ${first.message}${others.length > 0 ? ` (and ${others.length} more)` : ''}`
       : `yes${unchecked ? ' *' : ''}`,
   ]);
+  const regretted = tasks.filter((one) => one.taken && one.rejected).map(({ task }) => task);
   return [
     table([['TASK', 'STATE', 'TITLE', 'TAKEN'], ...rows]),
     `It would have taken ${taken} of ${tasks.length}.`,
+    regretted.length > 0 && `Of those, someone refused, sent back or reverted: ${regretted.join(', ')}`,
     tasks.some(({ unchecked }) => unchecked) &&
       '* if its gate and its checks for flags, which never answered, had passed.',
   ];

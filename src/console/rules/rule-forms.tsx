@@ -38,10 +38,12 @@ function ruleFrom(name: string, values: Record<string, string>): AutoLandRule {
 
 function Trial({ trial: { taken, tasks } }: { trial: Output<'try_rule'> }): VNode {
   if (tasks.length === 0) return <p>There is no past work to try it on.</p>;
+  const regretted = tasks.filter((one) => one.taken && one.rejected).map(({ task }) => task);
   return (
     <details>
       <summary>
         It would have taken {taken} of the latest {count(tasks.length, 'task')}
+        {regretted.length > 0 && `. Of those, someone refused, sent back or reverted: ${regretted.join(', ')}`}
       </summary>
       <ul class="checks">
         {tasks.map(({ task, title, misses: [miss], unchecked }) => (

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { outlookOf } from '../../broker/rules/rule-outlook.js';
 import { isOwnWork } from '../../broker/reviews/review-rules.js';
+import { stoppedIn } from '../../broker/rules/rule-facts.js';
+import { outlookOf } from '../../broker/rules/rule-outlook.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
@@ -38,16 +39,20 @@ export async function tryRule(
   const tasks: Output<'try_rule'>['tasks'] = [];
   for (const { task, round } of past) {
     const at = Date.parse(round.at);
+    const stopped = stoppedIn(broker, task);
     const { misses, awaits } = outlookOf(broker, task, rule, {
       state: 'on',
       setBy: caller.name,
       ownWork: isOwnWork({ ...caller, person: true }, authorsOf(broker, task), projectNamed(broker, project)),
+      // The rule might have come before the no.
+      stoppedIn: stopped.filter((id) => id !== task.id),
       landedToday: takenAt.filter((earlier) => at - earlier < DAY_MS).length,
     });
     const taken = misses.length === 0;
     if (taken) takenAt.push(at);
     const unchecked = taken && awaits.some((what) => what === 'flags' || task.state !== 'landed');
-    tasks.unshift({ task: task.id, title: task.title, state: task.state, taken, misses, unchecked });
+    const rejected = stopped.includes(task.id);
+    tasks.unshift({ task: task.id, title: task.title, state: task.state, taken, misses, unchecked, rejected });
     await setImmediate();
   }
   return { taken: takenAt.length, tasks };

@@ -90,6 +90,7 @@ export const ruleOperations = {
           taken: z.boolean(),
           misses: z.array(miss),
           unchecked: z.boolean().describe('Its gate or a check for a flag never answered, and is taken to pass'),
+          rejected: z.boolean().describe('Someone refused it, sent it back or reverted it'),
         }),
       ),
     }),
