@@ -17,6 +17,7 @@ const PEOPLES_COMMANDS = [
   ...'backup restore verify signing token branch mirror'.split(' '),
   'project (add|set|remove|forge)',
   'review dismiss',
+  'rules (on|restore)',
   'runs (on|log)',
   'worker --pool',
   'submit .*--from-upstream',
