@@ -44,7 +44,13 @@ async function commandsOf(files: string[]): Promise<string[]> {
  * and quick.cjs has the commands that only call the service, which quick-commands.json lists.
  */
 export async function bundleCommandLine(): Promise<void> {
-  const { metafile: whole } = await build({ ...OPTIONS, outfile: 'dist/cli/whole.cjs', packages: 'external' });
+  const { metafile: whole } = await build({
+    ...OPTIONS,
+    outfile: 'dist/cli/whole.cjs',
+    packages: 'external',
+    // A package that is loaded late may be an ES module, which Node cannot require before 20.19.
+    supported: {},
+  });
   const groups = whole.inputs['src/cli/command-groups.ts']?.imports ?? [];
   const light = groups.filter(({ path }) => isLight(whole, path));
   const { metafile: quick } = await build({
