@@ -250,12 +250,19 @@ ALTER TABLE candidates ADD COLUMN joins TEXT NOT NULL DEFAULT '[]';
 -- The files that merge rules made, as of the landing's latest try at moving its branch.
 ALTER TABLE landings ADD COLUMN combined TEXT NOT NULL DEFAULT '[]';
 
+-- A gate run may also be made to check for a flag. SQLite changes a CHECK only with its column.
+ALTER TABLE gate_runs RENAME COLUMN purpose TO oldPurpose;
+ALTER TABLE gate_runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'landing'
+  CHECK (purpose IN ('landing', 'early', 'tip', 'try', 'flag'));
+UPDATE gate_runs SET purpose = oldPurpose;
+ALTER TABLE gate_runs DROP COLUMN oldPurpose;
+
 -- How the check for each flag ended. One that has no row is still to be made.
 CREATE TABLE flag_checks (
   candidate TEXT NOT NULL REFERENCES candidates (id),
   kind TEXT NOT NULL,
   state TEXT NOT NULL CHECK (state IN ('raised', 'clear', 'unanswered')),
-  -- Of a check of the tests: the setting that it was made under, and the gate runs that it rests on.
+  -- Of a check of the tests: the setting that it was made under, and what else must stay the same for it to hold.
   testPaths TEXT,
   basis TEXT,
   -- The flag as it is shown, or why there is no answer.

@@ -1,4 +1,5 @@
 import type { Decision } from '../broker/decisions/decisions.js';
+import { flagOutcome } from '../broker/flags/arbiter-wait.js';
 import { reviewStatus } from '../broker/reviews/verdicts.js';
 import type { Broker } from '../broker/store/broker.js';
 import { taskById } from '../broker/tasks/tasks.js';
@@ -17,14 +18,19 @@ export function decisionsAwaiting(broker: Broker, arbiter: string): Decision[] {
   return broker.all("SELECT * FROM decisions WHERE state = 'open' AND NOT untold AND route = ? ORDER BY seq", arbiter);
 }
 
-/** Approves a merge that has met a review rule, and passes everything else to people. */
+/** Approves a merge that has met a review rule and that no flag stops, and passes everything else to people. */
 export async function arbitrate(broker: Broker, call: Call, decision: Decision): Promise<void> {
+  const { id, task, candidate } = decision;
   const approvers = approversOf(broker, decision);
-  if (approvers.length > 0) {
-    const reason = `${approvers.join(' and ')} approved ${decision.candidate}.`;
-    await call('resolve_decision', { decision: decision.id, choice: 'yes', reason });
-  } else {
+  if (approvers.length === 0 || !task || !candidate) {
     const reason = 'A built-in arbiter decides only merges that have met a review rule.';
-    await call('pass_decision', { decision: decision.id, reason });
+    await call('pass_decision', { decision: id, reason });
+    return;
+  }
+  const flags = flagOutcome(broker, taskById(broker, task), candidate);
+  if (flags.is === 'stopped') await call('pass_decision', { decision: id, reason: flags.reason });
+  if (flags.is === 'clear') {
+    const reason = `${approvers.join(' and ')} approved ${candidate}.`;
+    await call('resolve_decision', { decision: id, choice: 'yes', reason });
   }
 }

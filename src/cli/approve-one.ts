@@ -9,6 +9,7 @@ import { latestRound, readDiff } from './read-candidate.js';
 import { call } from './service.js';
 import { decisionLines } from './views/decision.js';
 import { printDiff } from './views/diff.js';
+import { flagLines } from './views/flags.js';
 import { taskLines } from './views/task.js';
 
 export interface ApproveOptions extends VerdictOptions {
@@ -53,7 +54,7 @@ export async function approveOne(id: string, options: ApproveOptions): Promise<A
   const latest = task.decision && (await call('show_decision', { decision: task.decision }));
   const decision = latest?.state === 'open' && latest.candidate === candidate ? latest : undefined;
   if (!wantsJson) {
-    print([taskLines(task), decision && ['', decisionLines({ ...decision, verdicts: [] })]]);
+    print([taskLines(task), decision && ['', decisionLines({ ...decision, verdicts: [], flags: [], openChecks: [] })]]);
     process.stdout.write('\n');
     printDiff(await readDiff({ candidate }));
     const no = options.override && task.standingRefusal;
@@ -61,6 +62,7 @@ export async function approveOne(id: string, options: ApproveOptions): Promise<A
     const caution = decision?.caution ?? (task.stage === 'refused' ? task.reason : null);
     const plain = caution ? `${oneLine(caution)} Approve ${candidate} all the same?` : `Approve ${candidate}?`;
     const question = no ? `Override the refusal of ${no.by}, and approve ${candidate}?` : plain;
+    if (task.flags.length > 0) print(['', flagLines({ flags: task.flags }, 'brief')]);
     if (process.stdin.isTTY && !options.yes && !(await confirmed(question))) {
       note(`${candidate} is not approved.`);
       return undefined;

@@ -167,6 +167,7 @@ export class GitSocket {
   #wake(project: string): void {
     if (!this.#runners || !this.broker.business.projects.has(project)) return;
     this.queue(project).wake();
+    this.repositoryOf(project).contentChecks.resume();
     this.broker.changes.announce([IN_SERVICE]);
   }
 

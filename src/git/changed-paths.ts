@@ -20,15 +20,42 @@ export async function changedPaths(gitDir: string, from: CommitId, to: CommitId)
   return changedInTrees(gitDir, await treeOf(gitDir, from), await treeOf(gitDir, to));
 }
 
-export async function changedInTrees(gitDir: string, from: TreeId, to: TreeId): Promise<ChangedPaths> {
+/** A file as one tree has it. */
+export interface FileVersion {
+  mode: string;
+  object: string;
+}
+
+export interface ChangedFile {
+  /** In its own bytes, which need not be UTF-8. */
+  name: Buffer;
+  path: string;
+  before: FileVersion | undefined;
+  after: FileVersion | undefined;
+}
+
+const versionOf = (mode = '', object = ''): FileVersion | undefined =>
+  Number(mode) === 0 ? undefined : { mode, object };
+
+export async function changedFiles(gitDir: string, from: TreeId, to: TreeId): Promise<ChangedFile[]> {
   const trees = `${from} ${to}\n`;
   // Git repeats the trees before their diff, and then any line that is not an id. No path can guess this one.
   const ending = `end ${randomUUID()}\n`;
   const answer = (await sharedGit(gitDir, DIFF_TREES).askBytes(trees + ending, ending)).toString('latin1');
   if (!answer.startsWith(trees)) throw new GitFailure('diff-tree', `cannot read ${trees.trim()}`, 1);
-  const fields = answer.slice(trees.length).split('\0').slice(0, -1);
-  const names = fields.filter((_, index) => index % 2 === 1).map((name) => Buffer.from(name, 'latin1'));
-  const paths = names.map(String);
-  const added = names.filter((_, index) => fields[index * 2]?.endsWith(' A'));
-  return { paths, added, gitlink: paths.find((_, index) => fields[index * 2]?.split(' ')[1] === GITLINK_MODE) };
+  return [...answer.slice(trees.length).matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
+    ([, oldMode, newMode, oldId, newId, bytes = '']) => {
+      const name = Buffer.from(bytes, 'latin1');
+      return { name, path: String(name), before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) };
+    },
+  );
+}
+
+export async function changedInTrees(gitDir: string, from: TreeId, to: TreeId): Promise<ChangedPaths> {
+  const files = await changedFiles(gitDir, from, to);
+  return {
+    paths: files.map(({ path }) => path),
+    added: files.flatMap(({ name, before }) => (before ? [] : [name])),
+    gitlink: files.find(({ after }) => after?.mode === GITLINK_MODE)?.path,
+  };
 }

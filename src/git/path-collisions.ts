@@ -78,3 +78,29 @@ export async function newCollisions(gitDir: string, top: Versions): Promise<stri
   for await (const path of collisionsIn(gitDir, [{ ...top, prefix: '' }])) paths.push(path);
   return paths;
 }
+
+async function* addedIn(gitDir: string, folders: Folder[]): AsyncGenerator<string[]> {
+  if (folders.every(({ merged, ours }) => merged === ours)) return;
+  // With no other side, every entry is listed, and `ours` lacks those that are new.
+  for (const group of await namesakesIn(gitDir, folders)) {
+    const [added, inner] = [
+      group.filter(({ lacking }) => lacking === 'ours'),
+      group.flatMap(({ folder }) => folder ?? []),
+    ];
+    const oldFolders = new Set(
+      group.flatMap(({ name, lacking, folder }) => (folder && lacking !== 'ours' ? name : [])),
+    );
+    const clashes = ({ name, folder }: Entry): boolean =>
+      !(folder && oldFolders.has(name)) && group.some((other) => other.name !== name || !other.folder);
+    if (group.length > 1 && added.some(clashes)) yield group.map(({ path }) => Buffer.from(path, 'latin1').toString());
+    else if (inner.length > 0) yield* addedIn(gitDir, inner);
+  }
+}
+
+/** The groups of files and folders that differ only in case or Unicode form, where one of them is new since `before`. */
+export async function addedCollisions(gitDir: string, before: TreeId, after: TreeId): Promise<string[][]> {
+  const groups: string[][] = [];
+  for await (const group of addedIn(gitDir, [{ prefix: '', merged: after, ours: before, theirs: undefined }]))
+    groups.push(group);
+  return groups;
+}

@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { gateRunId } from './fields.js';
 
+export const TEST_FLAGS = ['tests-weakened', 'tests-dropped'] as const;
 export const CONTENT_FLAGS = ['secret', 'conflict-markers', 'large-file', 'path-collision'] as const;
 
 /** In the order in which they are shown. */
-export const FLAG_KINDS = ['tests-weakened', 'tests-dropped', ...CONTENT_FLAGS] as const;
+export const FLAG_KINDS = [...TEST_FLAGS, ...CONTENT_FLAGS] as const;
+
+/** A larger file is flagged, and is not searched. A search that takes longer has no answer. */
+export const FLAG_LIMITS = { fileBytes: 5 * 2 ** 20, searchSeconds: 120 } as const;
 
 export const flagKind = z.enum(FLAG_KINDS);
 
@@ -29,6 +33,7 @@ export const flagFields = {
 };
 
 export type FlagKind = z.output<typeof flagKind>;
+export type TestFlagKind = (typeof TEST_FLAGS)[number];
 export type FlagView = z.output<typeof flagView>;
 export type OpenCheckView = z.output<typeof openCheckView>;
 export type FlagFields = z.output<z.ZodObject<typeof flagFields>>;

@@ -12,6 +12,7 @@ import {
   threadId,
   time,
 } from './fields.js';
+import { flagFields } from './flags.js';
 import { combinedFile, joinView } from './merges.js';
 import type { RefusalBody } from './refusal.js';
 import { reportProblem, testCounts } from './test-results.js';
@@ -63,7 +64,7 @@ export const gateRunView = z.object({
   run: gateRunId,
   project: z.string(),
   branch: z.string(),
-  purpose: z.enum(['landing', 'early', 'tip', 'try']),
+  purpose: z.enum(['landing', 'early', 'tip', 'try', 'flag']),
   job: z.string().nullable().describe('Null for a run of the plain steps'),
   candidate: candidateId.nullable(),
   commit: commitId,
@@ -108,6 +109,7 @@ export const landingView = z.object({
 });
 
 export const decisionView = z.object({
+  ...flagFields,
   id: decisionId,
   state: z.enum(['open', 'approved', 'refused', 'revoked', 'void', 'consumed']),
   action,
@@ -178,7 +180,9 @@ export const originView = z.object({
   conflicts: z.array(z.string()).describe('What kept the service from writing it'),
 });
 
-export const taskView = taskSummary.extend({
+export const taskView = z.object({
+  ...flagFields,
+  ...taskSummary.shape,
   scope: z.string().nullable(),
   note: z.string().nullable(),
   closeReason: z.string().nullable(),

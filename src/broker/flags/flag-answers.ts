@@ -1,5 +1,6 @@
 import { FLAG_KINDS, type FlagKind } from '../../protocol/flags.js';
-import type { CandidateId } from '../../protocol/ids.js';
+import { type CandidateId, taskOf } from '../../protocol/ids.js';
+import { testPathsOf } from '../../protocol/test-paths.js';
 import type { Project } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 
@@ -14,4 +15,12 @@ export function flagAnswers(broker: Broker, { testPaths }: Pick<Project, 'testPa
   const kindsIn = (state: keyof FlagAnswers): FlagKind[] =>
     FLAG_KINDS.filter((kind) => (checks.find((check) => check.kind === kind)?.state ?? 'pending') === state);
   return { raised: kindsIn('raised'), pending: kindsIn('pending'), unanswered: kindsIn('unanswered') };
+}
+
+/** Whether flags stop a built-in arbiter. They do where the project checks its tests, unless a person has approved this very round. */
+export function flagsBindArbiter(broker: Broker, project: Project, id: CandidateId): boolean {
+  const sql = `SELECT instance FROM verdicts
+    WHERE task = ? AND candidate = ? AND verdict = 'approve' AND carriedFrom IS NULL AND NOT lapsed`;
+  const isPerson = (name: string): boolean => !!broker.business.instances.get(name)?.person;
+  return !!testPathsOf(project) && !broker.column<string>(sql, taskOf(id), id).some(isPerson);
 }

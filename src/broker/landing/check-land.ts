@@ -4,6 +4,7 @@ import type { DecisionId, TaskId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type Decision, findDecision } from '../decisions/decisions.js';
 import { decisionRequired } from '../decisions/decision-refusals.js';
+import { flagAnswers, flagsBindArbiter } from '../flags/flag-answers.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import { brokenBounds } from '../rules/rule-facts.js';
 import { projectFor } from '../settings/projects.js';
@@ -62,6 +63,8 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
   const project = projectFor(broker, lock.project, task.into);
   const candidate = latestRound(broker, task);
   const work = { task, candidate, decision, branch: branchOf(broker, project.name, task.into) };
+  const isBuiltin = broker.business.instances.get(String(decision.resolvedBy))?.settings.builtin;
+  const isBound = isBuiltin && flagsBindArbiter(broker, project, candidate.id);
   const wrongWork = judgeWork({
     ...work,
     lander,
@@ -70,6 +73,7 @@ export function checkLand(lock: Lock, request: LandRequest, base: WorkFacts['bas
     authors: authorsOf(broker, task),
     touchesPeoplePaths: touches(pathsOf(broker, candidate.id), project.peoplePaths),
     brokenBounds: brokenBounds(broker, task, decision),
+    lateFlags: isBound ? flagAnswers(broker, project, candidate.id).raised : [],
     reviews: reviewStatus(broker, task, candidate.id),
     base,
   });

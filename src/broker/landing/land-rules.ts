@@ -26,6 +26,8 @@ export interface WorkFacts extends DecisionFacts {
   touchesPeoplePaths: boolean;
   /** Of the rule that approved, if one did. */
   brokenBounds?: string[];
+  /** Raised since a built-in arbiter approved, if one did. */
+  lateFlags?: string[];
   reviews: ReviewStatus;
   /** `replaced`: the task that it is stacked on has landed, but without this base. */
   base: 'landed' | 'waiting' | 'replaced';
@@ -77,6 +79,10 @@ function judgeApprovers(facts: WorkFacts): Refusal | undefined {
       `${task.id} touches peoplePaths, and no person resolved ${decision.id}.`,
       raiseAgain,
     );
+  }
+  if (facts.lateFlags?.length) {
+    const flagged = `${task.id} was flagged after ${resolver.name} approved it: ${facts.lateFlags.join(', ')}.`;
+    return new Refusal('person-required', flagged, raiseAgain);
   }
   if (!facts.brokenBounds?.length) return undefined;
   const message = `${resolver.name} approved ${decision.id}, and no longer holds (${facts.brokenBounds.join(', ')}).`;

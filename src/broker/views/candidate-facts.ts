@@ -2,9 +2,10 @@ import { touches } from '../../protocol/globs.js';
 import { type CandidateId, taskOf } from '../../protocol/ids.js';
 import { describeJoin } from '../../protocol/merge-wording.js';
 import type { CandidateFacts, InboxItem } from '../../protocol/operations/messages.js';
-import { oneLine } from '../../protocol/plain-text.js';
 import { findDecision } from '../decisions/decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
+import { flagFieldsOf } from '../flags/flag-view.js';
+import { namePaths } from '../flags/name-paths.js';
 import { bringsOutsideCode } from '../forge/upstream-commits.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { latestLanding } from '../landing/landings.js';
@@ -12,9 +13,6 @@ import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, candidateById, pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
-
-const NAMED_PATHS = 3;
-const PATH_LENGTH = 200;
 
 /** The candidate that an item of the inbox is about, if there is one. */
 export function candidateOf(broker: Broker, { kind, subject }: InboxItem): Candidate | undefined {
@@ -34,9 +32,7 @@ function stackUnder(broker: Broker, top: Candidate): CandidateId[] {
 }
 
 function namesUnder(globs: string[] | undefined, paths: string[]): string {
-  const found = paths.filter((path) => touches([path], globs ?? []));
-  const named = found.slice(0, NAMED_PATHS).map((path) => oneLine(path.slice(0, PATH_LENGTH)));
-  return named.join(', ') + (found.length > NAMED_PATHS ? ` and ${found.length - NAMED_PATHS} more` : '');
+  return namePaths(paths.filter((path) => touches([path], globs ?? [])));
 }
 
 function notesOn(
@@ -74,6 +70,7 @@ export function candidateFacts(
   const runId = (landing?.candidate === candidate.id && landing.gateRun) || candidate.gateRun;
   const run = runId && gateRunById(broker, runId);
   return {
+    ...flagFieldsOf(broker, candidate.id),
     candidate: candidate.id,
     authors: authorsOf(broker, task),
     size: measured.size,

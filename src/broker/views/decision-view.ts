@@ -3,6 +3,7 @@ import type { DecisionView } from '../../protocol/views.js';
 import { seenBy } from '../authority/belongings.js';
 import type { Decision } from '../decisions/decisions.js';
 import { ROUTE_REASONS } from '../decisions/route-raise.js';
+import { flagFieldsOf } from '../flags/flag-view.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
@@ -36,6 +37,7 @@ export function decisionView(broker: Broker, decision: Decision): DecisionView {
     decision;
   const { project, choice, resolvedBy, revokedBy, reason, waiveGate, candidate, raisedAt, resolvedAt } = decision;
   return {
+    ...flagFieldsOf(broker, candidate),
     id,
     state,
     action,

@@ -3,6 +3,7 @@ import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { projectsSeenBy } from '../authority/sight.js';
 import { latestMergeDecision } from '../decisions/decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
+import { flagFieldsOf } from '../flags/flag-view.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { latestLanding } from '../landing/landings.js';
 import { reviewStatus, verdictsOf } from '../reviews/verdicts.js';
@@ -50,6 +51,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
   const landing = latestLanding(broker, id);
   const run = (landing?.candidate === round?.id && landing?.gateRun) || round?.gateRun;
   return {
+    ...flagFieldsOf(broker, round?.id),
     ...taskSummary(broker, caller, task),
     scope,
     note,

@@ -1,5 +1,6 @@
 import { touches } from '../../protocol/globs.js';
 import type { GateStep } from '../../protocol/settings/gate-settings.js';
+import { USUAL_TEST_SETTINGS, USUAL_TESTS } from '../../protocol/test-paths.js';
 
 /** The files of the commit that will be guarded. */
 export interface Committed {
@@ -28,9 +29,6 @@ interface Manifest {
   devDependencies?: object;
 }
 
-const TEST_FOLDERS = ['test', 'tests', 'spec', '**/__tests__'];
-const NODE_TESTS = ['**/*.test.*', '**/*.spec.*', '**/__snapshots__', 'test.*js'];
-const NODE_SETTINGS = ['package.json', 'vitest.*', 'vite.config.*', 'jest.config.*', '.mocharc.*'];
 const NODE_REPORT = 'junit-node.xml';
 const PYTEST_REPORT = 'junit-pytest.xml';
 
@@ -84,7 +82,7 @@ async function findNode({ paths, read }: Committed): Promise<Finding | undefined
     run: inTurn(install, reporting ?? `${tool} test`),
     junit: reporting && NODE_REPORT,
     cache: install && tool === 'npm' ? '~/.npm' : undefined,
-    testPaths: [...NODE_TESTS, ...NODE_SETTINGS],
+    testPaths: [...USUAL_TESTS.node, ...USUAL_TEST_SETTINGS.node],
   };
 }
 
@@ -102,27 +100,31 @@ function pytestCommand(paths: string[], pyproject: string): string {
 }
 
 async function findPytest({ paths, read }: Committed): Promise<Finding | undefined> {
-  const tests = ['**/test_*.py', '**/*_test.py'];
-  if (!touches(paths, tests)) return undefined;
+  if (!touches(paths, USUAL_TESTS.python)) return undefined;
   const run = `${pytestCommand(paths, await read('pyproject.toml'))} --junitxml=${PYTEST_REPORT}`;
   return {
     tool: 'pytest',
     run,
     junit: PYTEST_REPORT,
     cache: run.includes('pip install') ? '~/.cache/pip' : undefined,
-    testPaths: [...tests, '**/conftest.py', 'pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini'],
+    testPaths: [...USUAL_TESTS.python, ...USUAL_TEST_SETTINGS.python],
   };
 }
 
 function findCargo({ paths }: Committed): Finding | undefined {
   if (!paths.includes('Cargo.toml')) return undefined;
   const run = `cargo test --workspace${paths.includes('Cargo.lock') ? ' --locked' : ''}`;
-  return { tool: 'cargo', run, cache: '~/.cargo/registry', testPaths: ['**/tests/**/*.rs', '**/Cargo.toml'] };
+  return {
+    tool: 'cargo',
+    run,
+    cache: '~/.cargo/registry',
+    testPaths: [...USUAL_TESTS.rust, ...USUAL_TEST_SETTINGS.rust],
+  };
 }
 
 function findGo({ paths }: Committed): Finding | undefined {
   if (!paths.includes('go.mod')) return undefined;
-  return { tool: 'go', run: 'go test ./...', cache: '~/.cache/go-build', testPaths: ['**/*_test.go', '**/testdata'] };
+  return { tool: 'go', run: 'go test ./...', cache: '~/.cache/go-build', testPaths: USUAL_TESTS.go };
 }
 
 async function findMake({ paths, read }: Committed): Promise<Finding | undefined> {
@@ -145,7 +147,7 @@ export async function proposeGate(files: Committed): Promise<Proposal> {
   ];
   const languages = others.flatMap((finding) => finding ?? []);
   const chosen = languages.length > 0 || !make ? languages : [make];
-  const usual = [...TEST_FOLDERS, ...[...languages, make].flatMap((finding) => finding?.testPaths ?? [])];
+  const usual = [...USUAL_TESTS.folders, ...[...languages, make].flatMap((finding) => finding?.testPaths ?? [])];
   return {
     steps: chosen.map(({ tool, run, junit }) => ({ name: chosen.length > 1 ? tool : 'test', run, junit })),
     caches: chosen.flatMap(({ cache }) => cache ?? []),

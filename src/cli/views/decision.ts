@@ -2,6 +2,7 @@ import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import type { DecisionView } from '../../protocol/views.js';
 import { facts, indent, type Lines, quoted, table } from '../output.js';
+import { flagLines } from './flags.js';
 import { gateSummary } from './gate-run.js';
 import { ago } from './time.js';
 import { verdictLines } from './verdict.js';
@@ -16,6 +17,7 @@ export function decisionLines(decision: DecisionView): Lines {
   ]);
   return [
     `${decision.id}  ${decision.state}: ${decision.action} on ${oneLine(decision.target)}`,
+    flagLines(decision),
     decision.caution && `Caution: ${oneLine(decision.caution)}`,
     facts({
       'raised by': `${decision.raisedBy} (${decision.raised_by_role}), ${ago(decision.raisedAt)}`,

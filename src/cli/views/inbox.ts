@@ -2,6 +2,7 @@ import type { Output } from '../../protocol/client.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { indent, type Lines } from '../output.js';
+import { flagLines } from './flags.js';
 import { ago } from './time.js';
 
 function factsLine({ authors, size, gate, stack = [] }: InboxItem): Lines {
@@ -23,7 +24,12 @@ export function inboxLines({ items }: Output<'show_inbox'>): Lines {
     const { kind, subject, summary, next, at, notes = [] } = item;
     return [
       oneLine(`${subject} (${kind}${at ? `, ${ago(at)}` : ''}): ${summary}`),
-      indent([factsLine(item), notes.map(({ message }) => `Note: ${oneLine(message)}`), `Next: ${oneLine(next)}`]),
+      indent([
+        flagLines(item, 'brief'),
+        factsLine(item),
+        notes.map(({ message }) => `Note: ${oneLine(message)}`),
+        `Next: ${oneLine(next)}`,
+      ]),
     ];
   });
 }

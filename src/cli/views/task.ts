@@ -4,6 +4,7 @@ import { oneLine } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { facts, type Lines, quoted } from '../output.js';
+import { flagLines } from './flags.js';
 import { gateSummary, redLines } from './gate-run.js';
 import { threadLines } from './thread.js';
 import { ago } from './time.js';
@@ -26,6 +27,7 @@ export function taskLines(task: TaskView): Lines {
       .join(', ');
   return [
     `${task.task}  ${oneLine(task.title)}`,
+    flagLines(task),
     task.state === 'open' && task.gate && redLines(task.gate),
     round?.joins.map(describeJoin),
     facts({

@@ -11,6 +11,7 @@ import { ActionBar, ApproveButton } from '../review/action-bar.js';
 import { Checks } from '../review/checks.js';
 import { DecisionCard, Spec } from '../review/decision-card.js';
 import { refuseForm, revokeForm } from '../review/decision-forms.js';
+import { Flags } from '../review/flags.js';
 import { MergeBar } from '../review/merge-bar.js';
 import { NewerRound, RoundDiff } from '../review/round-diff.js';
 import { StandingRefusal } from '../review/standing-refusal.js';
@@ -28,6 +29,7 @@ function MergeDecision({ decision, candidate }: { decision: DecisionView; candid
       <PageHead title={oneLine(task.title)}>
         <TaskMeta task={task} candidate={candidate} />
       </PageHead>
+      <Flags {...(task.candidate === candidate ? task : decision)} />
       <NewerRound task={task} candidate={candidate} />
       <StandingRefusal task={task} candidate={candidate} />
       <div class="columns">

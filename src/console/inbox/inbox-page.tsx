@@ -11,6 +11,7 @@ import { Ago, Prose } from '../parts/inline.js';
 import { Empty, PageHead } from '../parts/layout.js';
 import { BringInButton, SyncButton } from '../queue/mirror.js';
 import { pageOf } from '../review/action-bar.js';
+import { FlagRows } from '../review/flags.js';
 import { go, href, hrefOf } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
@@ -79,6 +80,7 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
         ) : (
           <Prose text={message?.body ?? item.summary.replace(/^branch-drifted: /, '')} />
         )}
+        <FlagRows {...item} />
         <div class="meta">
           <span>{oneLine(item.subject)}</span>
           {task && <span>{task.project}</span>}

@@ -13,6 +13,7 @@ const PURPOSES: Record<GateRunView['purpose'], string> = {
   early: 'ahead of a decision',
   tip: 'of the tip',
   try: 'a try',
+  flag: 'to check for a flag',
 };
 
 export function RunMeta({ run }: { run: GateRunView }): VNode {

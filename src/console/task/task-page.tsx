@@ -7,6 +7,7 @@ import { Ago, Commit, Prose } from '../parts/inline.js';
 import { Banner, Card, Empty, PageHead, Pending, Tabs } from '../parts/layout.js';
 import { Checks } from '../review/checks.js';
 import { DecisionCard } from '../review/decision-card.js';
+import { Flags } from '../review/flags.js';
 import { MergeBar } from '../review/merge-bar.js';
 import { MergeNotes } from '../review/merge-notes.js';
 import { NewerRound, RoundDiff } from '../review/round-diff.js';
@@ -116,6 +117,7 @@ export function TaskPage({ id }: { id: string }): VNode {
       >
         <TaskMeta task={task} candidate={candidate} />
       </PageHead>
+      {latest && <Flags {...task} />}
       {candidate && <NewerRound task={task} candidate={candidate} />}
       {candidate && <StandingRefusal task={task} candidate={candidate} />}
       {candidate && <MergeNotes task={task} candidate={candidate} />}

@@ -1,3 +1,4 @@
+import { arbiterAwaitsFlags } from '../../broker/flags/arbiter-wait.js';
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
 import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
@@ -40,7 +41,7 @@ const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
       coalesce((SELECT digest FROM candidate_runs WHERE candidate = candidates.id), runs.digest))
   ORDER BY priority DESC, tasks.seq`;
 
-/** A branch that has early runs, and the digest of its gate. Where `early` is off, only a rule causes one. */
+/** A branch that has early runs, and the digest of its gate. Where `early` is off, only a rule or an arbiter causes one. */
 interface Gated {
   branch: Branch;
   digest: string;
@@ -66,9 +67,11 @@ export class EarlyRuns {
   async next(isIdle: () => boolean): Promise<PlannedGateRun[] | undefined> {
     const { broker, project } = this.#repository;
     const gated = protectedBranches(broker, projectNamed(broker, project)).flatMap((branch) => {
-      const { gate, autoLand } = projectFor(broker, project, branch.branch);
+      const { gate, autoLand, testPaths } = projectFor(broker, project, branch.branch);
       const early = runsEarly(gate);
-      return (early || autoLand) && everyStep(gate).length > 0 ? [{ branch, digest: gateDigest(gate), early }] : [];
+      return (early || autoLand || testPaths) && everyStep(gate).length > 0
+        ? [{ branch, digest: gateDigest(gate), early }]
+        : [];
     });
     if (gated.length === 0) return undefined;
     return (await this.#suspectTip(gated)) ?? this.#nextCandidate(gated, isIdle);
@@ -99,7 +102,9 @@ export class EarlyRuns {
     const digests = JSON.stringify(Object.fromEntries(gated.map(({ branch, digest }) => [branch.branch, digest])));
     const wanted = broker.all<Due>(DUE, digests, project).filter(({ id }) => {
       const task = taskById(broker, taskOf(id));
-      return gated.some(({ branch, early }) => early && branch.branch === task.into) || ruleAwaiting(broker, task);
+      if (gated.some(({ branch, early }) => early && branch.branch === task.into)) return true;
+      if (ruleAwaiting(broker, task)) return true;
+      return arbiterAwaitsFlags(broker, task) && isReviewed(broker, task, candidateById(broker, id));
     });
     for (const due of await this.#passedOver.sift(wanted, business)) {
       if (!isIdle()) break;

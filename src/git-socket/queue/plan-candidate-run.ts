@@ -70,7 +70,7 @@ export async function planCandidateRuns(
   { broker, gitDir, project }: Repository,
   pins: Pins,
   round: Round,
-  purpose: 'early' | 'try',
+  purpose: 'early' | 'try' | 'flag',
   under: Round[] = [],
 ): Promise<PlannedGateRun[] | Refusal> {
   const { into } = round.task;

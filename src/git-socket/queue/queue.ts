@@ -11,6 +11,7 @@ import { gateDigest } from '../../gate/definition.js';
 import type { GateRunner } from '../../gate/gate-job.js';
 import { type CommitId, SERVICE } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { TestChecks } from '../flags/test-checks.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
 import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
@@ -30,6 +31,7 @@ export class Queue {
   readonly #refresh: () => Promise<void>;
   readonly #slots: Slots;
   readonly #earlyRuns: EarlyRuns;
+  readonly #testChecks: TestChecks;
   readonly #stopListening: () => void;
   /** The branches that have had a slot, least recently first. That breaks ties for the next one. */
   #served: string[] = [];
@@ -47,6 +49,7 @@ export class Queue {
     this.#slots = new Slots(repository, runner, () => this.wake());
     this.pins = new Pins(repository);
     this.#earlyRuns = new EarlyRuns(repository, this.pins);
+    this.#testChecks = new TestChecks(repository, this.pins);
     this.#stopListening = repository.broker.changes.listen(repository.project, () => this.wake());
   }
 
@@ -151,7 +154,7 @@ export class Queue {
       ...this.#slots.live.map(({ run }) => run),
       ...[...this.#tries, ...this.#early].map(({ planned }) => planned),
     ];
-    return [...links, ...runs].map(({ commit }) => commit);
+    return [...links, ...runs].map(({ commit }) => commit).concat(this.#testChecks.commitsInUse);
   }
 
   async #fillSlots(requests: SlotRequest[][]): Promise<void> {
@@ -172,7 +175,10 @@ export class Queue {
     this.#early = dropStale(broker, project, this.#early);
     // Starting a run wakes the queue, so the next spare slot is filled by the next step.
     const isIdle = (): boolean => !this.#due && !this.#closed;
+    const [check] = await this.#testChecks.advance(isIdle);
     if (spare === 0 || !isIdle()) return;
+    const hasPlace = (request: SlotRequest): boolean => !runsHere(project, request) || this.#slots.machine.hasSpare();
+    if (check && isCurrent(check) && hasPlace({ planned: check })) return this.#slots.start(check);
     const found = this.#early.length === 0 ? await this.#earlyRuns.next(isIdle) : undefined;
     if (this.#closed || found?.every(isCurrent) === false) return;
     if (found) {
@@ -180,7 +186,7 @@ export class Queue {
         planned.candidate ? gateResultOf(broker, planned, Infinity).run : undefined,
       );
     }
-    const next = this.#early.findIndex((request) => !runsHere(project, request) || this.#slots.machine.hasSpare());
+    const next = this.#early.findIndex(hasPlace);
     const [early] = next < 0 ? [] : this.#early.splice(next, 1);
     if (early) this.#slots.start(early.planned, early.waiting);
   }

@@ -1,5 +1,6 @@
 import type { CandidateId, TreeId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { flagRegenerated } from '../flags/content-checks.js';
 import { keyOf, type Regeneration, regenerate } from '../landing/regenerate.js';
 import type { Repository } from '../repository/repository.js';
 
@@ -59,6 +60,11 @@ export class Regenerations {
     };
     this.#attempts.set(wanted.candidate, attempt);
     const running = regenerate(this.#repository, wanted, attempt.controller.signal)
+      .then(async (result) => {
+        if (!(result instanceof Refusal))
+          await flagRegenerated(this.#repository, wanted.candidate, wanted.tree, result);
+        return result;
+      })
       .catch((error: Error) => new Refusal('merge-failed', `${wanted.candidate} could not be merged: ${error.message}`))
       .then((result) => {
         attempt.result = result;

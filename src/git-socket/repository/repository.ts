@@ -1,10 +1,18 @@
 import type { Lock } from '../../broker/landing/lock.js';
+import { ContentChecks } from '../flags/content-checks.js';
 import { diagnose } from './damage.js';
 import { prepareTurn } from './prepare-turn.js';
 import { ServedRepository } from './served-repository.js';
 
 /** A served repository whose lock can be taken. */
 export class Repository extends ServedRepository {
+  readonly contentChecks = new ContentChecks(this);
+
+  override async close(): Promise<void> {
+    await this.contentChecks.close();
+    await super.close();
+  }
+
   /** Runs the work alone, in order of arrival, and only once `prepare` has settled any open intent. */
   async withLock<Result>(work: (lock: Lock) => Result | Promise<Result>, prepare = prepareTurn): Promise<Result> {
     const { broker, project } = this;

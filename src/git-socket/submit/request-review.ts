@@ -80,7 +80,10 @@ export async function requestReview(
 ): Promise<Output<'request_review'>> {
   for (let regenerated: Regenerated | undefined; ; ) {
     const answer = await trySubmit(repository, caller, input, { fetched, regenerated });
-    if (!('rules' in answer)) return answer;
+    if (!('rules' in answer)) {
+      await repository.contentChecks.check(answer.candidate);
+      return answer;
+    }
     regenerated = await regenerateToCompare(repository, answer);
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { candidateId, commitId, taskId, threadId } from '../fields.js';
+import { flagKind } from '../flags.js';
 import { instance, kind, project, reason, words } from './event-kind.js';
 
 const verdict = { project, verdict: z.enum(['approve', 'changes']), reason };
@@ -50,6 +51,11 @@ export const workEvents = {
     base: commitId,
     commit: commitId,
     stackedOn: candidateId.nullable(),
+  }),
+  'flag.raised': kind('A check found something in a round that a reader could miss.', 'CANDIDATE', {
+    project,
+    kind: flagKind,
+    paths: z.array(words),
   }),
   'upstream.submitted': kind('A ref of the mirror was submitted.', 'CANDIDATE', {
     project,

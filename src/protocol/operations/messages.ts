@@ -12,6 +12,7 @@ import {
   usingDecision,
   waiting,
 } from '../fields.js';
+import { flagFields } from '../flags.js';
 import { gateRunView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
@@ -36,6 +37,7 @@ const changeSize = z.object({ files: z.int(), added: z.int(), removed: z.int() }
 
 /** What a reader wants to know of a candidate before opening it. */
 const candidateFacts = z.object({
+  ...flagFields,
   candidate: candidateId,
   authors: z.array(z.string()),
   size: changeSize.nullable().describe('Files, and lines added and removed; null until git has counted them'),

@@ -27,7 +27,9 @@ const projectFields = z.strictObject({
   peoplePaths: globs.default([]).describe('A change to one of these needs a decision that a person resolved'),
   testPaths: globs
     .optional()
-    .describe('The tests and their settings. A change that edits one is marked for its reader'),
+    .describe(
+      'The tests and their settings, which are checked for flags. Under autoLand the default is the usual ones',
+    ),
   autoLand: autoLand.optional(),
   twoPerson: z.boolean().default(false).describe('People may not approve their own work either'),
   requireTask: z.boolean().default(false).describe('Take work only for a task that a pm or a person opened'),

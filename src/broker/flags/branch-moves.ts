@@ -1,0 +1,51 @@
+import { type CandidateId, type CommitId, ruleOf, type TaskId } from '../../protocol/ids.js';
+import type { Broker } from '../store/broker.js';
+
+/** A step of a protected branch: a landing, or a tip that a person imported, created or accepted. */
+export interface Move {
+  commit: CommitId;
+  landed?: { task: TaskId; candidate: CandidateId; byPerson: boolean };
+}
+
+/** How far a reader has followed a branch. */
+export interface Cursor {
+  tip: number;
+  landing: number;
+}
+
+interface LandedRow {
+  commit: CommitId;
+  task: TaskId;
+  candidate: CandidateId;
+  endedSeq: number;
+  resolvedBy: string | null;
+  resolvedByPerson: number;
+}
+
+const NEXT_TIP =
+  'SELECT seq, "commit", cause FROM tips WHERE seq > ? AND project = ? AND branch = ? ORDER BY seq LIMIT 1';
+const NEXT_LANDING = `SELECT landings."commit", landings.task, landings.candidate, endedSeq, resolvedBy, resolvedByPerson
+  FROM landings JOIN decisions ON decisions.id = decision
+  WHERE landings.project = ? AND branch = ? AND endedSeq > ? AND landings.state = 'landed' ORDER BY endedSeq LIMIT 1`;
+const APPROVERS = `SELECT instance FROM verdicts WHERE task = ? AND candidate = ? AND verdict = 'approve' AND NOT lapsed`;
+
+/** A rule's approval is an administrator's, but nobody has read the change. */
+function wasReadByPerson(broker: Broker, { task, candidate, resolvedBy, resolvedByPerson }: LandedRow): boolean {
+  const isPerson = (name: string): boolean => !!broker.business.instances.get(name)?.person;
+  return (
+    (!!resolvedByPerson && !ruleOf(resolvedBy)) || broker.column<string>(APPROVERS, task, candidate).some(isPerson)
+  );
+}
+
+/** The move after the cursor, and the cursor after that move. A batch has one tip, and a move for each of its landings. */
+export function nextMove(broker: Broker, project: string, branch: string, at: Cursor): [Move, Cursor] | undefined {
+  const tip = broker.one<{ seq: number; commit: CommitId; cause: string }>(NEXT_TIP, at.tip, project, branch);
+  if (!tip) return undefined;
+  const landing = tip.cause === 'landed' && broker.one<LandedRow>(NEXT_LANDING, project, branch, at.landing);
+  if (!landing) return [{ commit: tip.commit }, { ...at, tip: tip.seq }];
+  const { commit, task, candidate, endedSeq } = landing;
+  return [
+    { commit, landed: { task, candidate, byPerson: wasReadByPerson(broker, landing) } },
+    { tip: commit === tip.commit ? tip.seq : at.tip, landing: endedSeq },
+  ];
+}
