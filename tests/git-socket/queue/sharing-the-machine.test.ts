@@ -14,16 +14,13 @@ test("with maxGateRuns, projects take turns, an early run yields to another proj
 
   await team.submit({ a: 'a' });
   await second.begun(1);
-  for (const project of ['lib', 'app']) await team.human.try_gate({ project });
-  const tries = ['G-2', 'G-3', 'G-4', 'G-5'];
+  await team.human.try_gate({ project: 'lib' });
   await first.begun(1);
-  expect(await Promise.all(['G-1', ...tries].map(stateOf))).toEqual([
-    'cancelled',
-    'running',
-    'waiting',
-    'waiting',
-    'waiting',
-  ]);
+  const earlyAgain = 'G-5';
+  await expect.poll(() => stateOf(earlyAgain), PATIENCE).toBeDefined();
+  const tries = ['G-2', 'G-3', 'G-4', (await team.human.try_gate({ project: 'app' })).run];
+  expect(await Promise.all(['G-1', earlyAgain].map(stateOf))).toEqual(['cancelled', 'waiting']);
+  expect(await Promise.all(tries.map(stateOf))).toEqual(['running', 'waiting', 'waiting', 'waiting']);
 
   team.editBusiness((business) => (business.maxGateRuns = 2));
   await expect
