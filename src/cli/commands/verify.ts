@@ -21,6 +21,7 @@ const EXCEPTIONS = {
   created: 'started',
   accepted: 'accepted after drift',
   waived: 'landed with the gate waived',
+  quarantined: 'landed with a failed test in quarantine',
 };
 
 const count = (n: number, noun: string): string => `${n.toLocaleString('en-US')} ${noun}${n === 1 ? '' : 's'}`;

@@ -3,6 +3,7 @@ import type { Decision } from '../../broker/decisions/decisions.js';
 import type { Branch } from '../../broker/landing/branches.js';
 import type { Landing } from '../../broker/landing/landings.js';
 import { settingDigest } from '../../broker/settings/business-record.js';
+import type { Quarantine } from '../../broker/tests/quarantines.js';
 import { MERGE } from '../../protocol/actions.js';
 import { unexplained } from '../../protocol/verification.js';
 import type { Replay } from './replay.js';
@@ -55,10 +56,37 @@ function checkProjects(database: Database.Database, replay: Replay): void {
   }
 }
 
+/** An edit of these tables would let a test fail, or keep a green past the quarantine that it needed. */
+function checkQuarantines(database: Database.Database, { quarantines }: Replay): void {
+  for (const row of database.prepare<[], Quarantine>('SELECT * FROM quarantines').iterate()) {
+    const told = quarantines.all.get(row.seq);
+    const isSame = told?.test === row.test && told.step === row.step && (told.job ?? '') === row.job;
+    // A removed project's rows go by its kept name, which is its own with a number.
+    if (
+      isSame &&
+      told.project === row.project.split('~')[0] &&
+      told.until === row.until &&
+      told.lifted === !!row.liftedAt
+    )
+      continue;
+    unexplained('record', `The quarantine of event ${row.seq} is not in the record as it is in the trail.`, {
+      seq: row.seq,
+    });
+  }
+  const stored = database.prepare(
+    'SELECT 1 FROM relied_quarantines JOIN quarantines ON seq = quarantine WHERE run = ? AND seq = ?',
+  );
+  for (const [run, relied] of quarantines.reliedOn) {
+    if (!relied.every(({ seq }) => stored.get(run, seq)))
+      unexplained('record', `${run} passed only by a quarantine in the trail, and not in the record.`, { run });
+  }
+}
+
 /** The service acts on its tables, which no hash covers, so they must say what the trail says. */
 export function checkTables(database: Database.Database, replay: Replay): void {
   checkDecisions(database, replay);
   checkLandings(database, replay);
   checkTips(database, replay);
   checkProjects(database, replay);
+  checkQuarantines(database, replay);
 }

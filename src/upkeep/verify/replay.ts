@@ -3,6 +3,7 @@ import { MERGE } from '../../protocol/actions.js';
 import type { Event, EventBody, EventIn, EventName } from '../../protocol/events/events.js';
 import type { CandidateId, CommitId, DecisionId, GateRunId, TaskId, TreeId } from '../../protocol/ids.js';
 import { unexplained } from '../../protocol/verification.js';
+import { QuarantineReplay, type TrailQuarantine } from './replay-quarantines.js';
 
 interface Place {
   project: string;
@@ -32,11 +33,13 @@ export interface TrailLanding {
   reconciled: boolean;
   /** Of the plain steps, and of each job that it needed. */
   runs: TrailRun[];
+  /** Those without which one of these would have been red. */
+  quarantines: TrailQuarantine[];
 }
 
-/** A way in which commits came onto a branch other than by a gated landing. */
+/** A way in which commits came onto a branch other than by a landing that passed its whole gate. */
 export interface Exception {
-  kind: 'adopted' | 'created' | 'accepted' | 'waived';
+  kind: 'adopted' | 'created' | 'accepted' | 'waived' | 'quarantined';
   seq: number;
   by: string;
   commit: CommitId | null;
@@ -74,12 +77,14 @@ const taskIn = (candidate: string): string => candidate.slice(0, candidate.index
 /** Works out, from the trail and nothing else, where each protected branch should be and on what grounds. */
 export class Replay {
   readonly decisions = new Map<string, TrailDecision>();
+  readonly quarantines = new QuarantineReplay();
   readonly #branches = new Map<string, BranchHistory>();
   readonly #reviews = new Map<string, Review>();
   readonly #greenRuns = new Map<string, Place & TrailRun>();
   readonly #settings: EventBody<'business.changed'>['changed'] = {};
 
   readonly #listeners: { [Name in EventName]?: (event: Heard<Name>) => unknown } = {
+    ...this.quarantines.listeners,
     'business.changed': ({ body }) => Object.assign(this.#settings, body.changed),
     'candidate.submitted': (event) => this.#submitted(event),
     'verdict.given': (event) => this.#judged(event),
@@ -216,8 +221,14 @@ export class Replay {
     });
     if (body.waiveGate && !decision.waiver) fault(`nobody had waived the gate for ${id}`);
 
+    const quarantines = this.quarantines.behind(
+      landing,
+      runs.map((run) => run.id),
+      fault,
+    );
+
     const history = this.historyOf(body);
-    const grounds = { candidateCommit: review.commit, onto: history.tip, reconciled, runs };
+    const grounds = { candidateCommit: review.commit, onto: history.tip, reconciled, runs, quarantines };
     history.landings.push({ seq, landing, task, candidate, decision: id, commit, ...grounds });
     if (decision.waiver && (body.waiverUsed || runs.length === 0))
       history.exceptions.push({ kind: 'waived', seq, commit, ...decision.waiver });

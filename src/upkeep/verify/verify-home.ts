@@ -88,6 +88,15 @@ async function sightBranches(
   return sightings;
 }
 
+function exceptionsOf({ exceptions, landings }: BranchHistory): Exception[] {
+  const excused = landings.flatMap(({ seq, commit, quarantines }) =>
+    quarantines.map(
+      ({ by, test, reason }): Exception => ({ kind: 'quarantined', seq, by, commit, reason: `${test}: ${reason}` }),
+    ),
+  );
+  return [...exceptions, ...excused].sort((one, other) => one.seq - other.seq);
+}
+
 async function verify(home: Home, database: Database.Database, kept: TrailHead | undefined): Promise<Verification> {
   const replay = new Replay();
   const { head, projects } = database.transaction(() => {
@@ -100,7 +109,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
 
   const branches: VerifiedBranch[] = [];
   for (const { history, found, inMotion } of await sightBranches(home, database, replay, head, projects)) {
-    const { project, branch, tip, landings, exceptions } = history;
+    const { project, branch, tip, landings } = history;
     const gitDir = gitDirOf(home, project);
     await checkLandingCommits(database, gitDir, history).catch(unreadable(project));
     if (found !== tip && !inMotion) await reportDrift(gitDir, history, found, replay).catch(unreadable(project));
@@ -108,6 +117,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
       unexplained('branch', `The repository of ${project} lacks ${tip}, the tip of ${branch}.`, { project, branch });
     }
     const counts = { landings: landings.length, gated: landings.filter(({ runs }) => runs.length > 0).length };
+    const exceptions = exceptionsOf(history);
     branches.push({ project, branch, tip, ...counts, exceptions, ...(inMotion && { movingTo: found }) });
   }
   return { ok: true, events: head.seq, head: headText(head), branches };
