@@ -38,6 +38,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Review and decide', 'rules', () => import('./commands/rules.js')),
   group('Land', 'land landing cancel retry queue', () => import('./commands/landings.js')),
   group('Land', 'gate', () => import('./commands/gate.js')),
+  group('Land', 'test', () => import('./commands/tests.js')),
   group('Land', 'worker', () => import('./commands/worker.js')),
   group('Land', 'branch reconcile', () => import('./commands/branches.js')),
   group('Land', 'tag', () => import('./commands/tags.js')),

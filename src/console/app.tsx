@@ -18,6 +18,8 @@ import { TaskListPage } from './task/task-list-page.js';
 import { TaskPage } from './task/task-page.js';
 import { AgentRunPage } from './team/runs.js';
 import { TeamPage } from './team/team-page.js';
+import { TestListPage } from './tests/test-list-page.js';
+import { TestPage } from './tests/test-page.js';
 import { useTheme } from './theme.js';
 import { TopBar } from './top-bar.js';
 import { ViewerContext } from './viewer.js';
@@ -38,6 +40,8 @@ function pageFor({ page, rest, query }: Route): VNode {
       return <ActivityPage tab={rest} query={query} />;
     case 'team':
       return <TeamPage tab={rest} query={query} />;
+    case 'tests':
+      return rest ? <TestPage query={query} /> : <TestListPage query={query} />;
     case 'runs':
       return <AgentRunPage id={rest} />;
     default:

@@ -2,7 +2,7 @@ import { shortcutsOn } from './keys.js';
 import type { Form } from './parts/dialog.js';
 
 const SHORTCUTS = [
-  ['1 – 5', 'Go to Inbox, Tasks, Queue, Activity, Team'],
+  ['1 – 6', 'Go to Inbox, Tasks, Queue, Activity, Team, Tests'],
   ['j  k', 'Next or previous item; in a diff, file'],
   ['a  Enter', 'Approve'],
   ['c', 'Ask for changes'],

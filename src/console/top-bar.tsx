@@ -17,6 +17,7 @@ const SECTIONS = [
   { page: 'queue', name: 'Queue', also: 'gate-runs' },
   { page: 'activity', name: 'Activity', also: '' },
   { page: 'team', name: 'Team', also: 'runs' },
+  { page: 'tests', name: 'Tests', also: '' },
 ] as const;
 
 export function TopBar(): VNode {

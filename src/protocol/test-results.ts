@@ -53,6 +53,12 @@ export function countTests(tests: Pick<TestResult, 'state'>[]): TestCounts {
   return counts;
 }
 
+/** What a step's report said, in a few words. Undefined for a step that has no `junit`. */
+export function reportText(step: { tests?: TestCounts; reportProblem?: ReportProblem }): string | undefined {
+  if (step.tests) return countsText(step.tests);
+  return step.reportProblem && `its report is not used: ${step.reportProblem.why}`;
+}
+
 export function countsText({ passed, failed, skipped }: TestCounts): string {
   return [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
     .filter(Boolean)

@@ -11,10 +11,15 @@ import { findTest, KNOWN_TESTS, type Test } from '../tests/find-test.js';
 import { quarantineOf } from '../tests/quarantines.js';
 import { testsOfRun } from '../tests/run-tests.js';
 
-const TALLY = 'SELECT count(*) AS failures, coalesce(sum(flaky), 0) AS flakes FROM test_failures WHERE test = ?';
+/** A check for a flag runs older tests on newer code, so its failure says nothing of a test unless it was flaky. */
+const IS_TELLING = "(purpose != 'flag' OR flaky)";
 
-const LAST_FAILURE = `SELECT run, endedAt AS at, message FROM test_failures
-  JOIN test_reports AS reports ON reports.seq = report JOIN gate_runs ON gate_runs.id = run
+const TELLING_FAILURES = `test_failures JOIN test_reports AS reports ON reports.seq = report
+  JOIN gate_runs ON gate_runs.id = run AND ${IS_TELLING}`;
+
+const TALLY = `SELECT count(*) AS failures, coalesce(sum(flaky), 0) AS flakes FROM ${TELLING_FAILURES} WHERE test = ?`;
+
+const LAST_FAILURE = `SELECT run, endedAt AS at, message FROM ${TELLING_FAILURES}
   WHERE test = ? ORDER BY report DESC LIMIT 1`;
 
 export function testView(broker: Broker, test: Test): TestView {
@@ -42,7 +47,7 @@ export function listTests(broker: Broker, viewer: Viewer, input: Input<'list_tes
   const sql = `SELECT id, project, job, step, name,
       (project, job, step, name) IN (SELECT project, job, step, test FROM quarantines WHERE ${IN_FORCE}) AS held
     FROM ${KNOWN_TESTS}
-    LEFT JOIN (SELECT test AS id, count(*) AS failures, sum(flaky) AS flakes FROM test_failures GROUP BY test) USING (id)
+    LEFT JOIN (SELECT test AS id, count(*) AS failures, sum(flaky) AS flakes FROM ${TELLING_FAILURES} GROUP BY test) USING (id)
     WHERE project IN (SELECT value FROM json_each(?)) AND instr(lower(name), lower(?)) AND ${ONLY[only]}
     ORDER BY held DESC, coalesce(flakes, 0) DESC, failures DESC, project, job, step, name LIMIT ? OFFSET ?`;
   const from = seqOf(input.cursor) ?? 0;
@@ -60,7 +65,8 @@ const HISTORY = `SELECT * FROM (SELECT reports.seq, run, endedAt AS at, candidat
     CASE WHEN NOT retried THEN 'failed' WHEN ${holds('passed')} THEN 'passed' WHEN ${holds('skipped')} THEN 'skipped' END AS state
   FROM tests JOIN test_reports AS reports USING (project, job, step) JOIN gate_runs ON gate_runs.id = run
   LEFT JOIN test_failures ON report = reports.seq AND test = tests.id
-  WHERE tests.id = ? AND reports.seq BETWEEN firstReport AND lastReport) WHERE state NOT NULL ORDER BY seq DESC`;
+  WHERE tests.id = ? AND reports.seq BETWEEN firstReport AND lastReport AND ${IS_TELLING})
+  WHERE state NOT NULL ORDER BY seq DESC`;
 
 export function showTest(broker: Broker, input: Input<'show_test'>): Output<'show_test'> {
   const test = findTest(broker, input);

@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, Option } from 'commander';
 import { printable } from '../../protocol/plain-text.js';
-import { Refusal } from '../../protocol/refusal.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { command, integer, type Waiting, withWait } from '../command.js';
 import { EXIT } from '../failure.js';
+import { gateRunOf } from '../gate-run-of.js';
 import { note, printJson, show, wantsJson } from '../output.js';
 import { eachPage } from '../paging.js';
 import { withProgress } from '../progress.js';
@@ -20,16 +20,6 @@ function untilEnded(run: string, waitSeconds?: number): Promise<GateRunView> {
     const { run: id, state } = await call('show_gate_run', { run }, { signal });
     return `${id} is ${state}. To watch it: landgate gate log ${id} --follow`;
   });
-}
-
-/** A task or a landing stands for its latest gate run. */
-async function runOf(id: string): Promise<string> {
-  if (!/^[tl]-\d+$/i.test(id)) return id;
-  const run = /^l/i.test(id)
-    ? (await call('show_landing', { landing: id })).gateRun
-    : (await call('show_task', { task: id })).gate?.run;
-  if (run) return run;
-  throw new Refusal('not-found', `${id.toUpperCase()} has had no gate run.`, { next: 'See: landgate queue' });
 }
 
 /** Test runners colour their output; the colours are dropped, and any other control character is spelled out. */
@@ -128,7 +118,7 @@ export function register(program: Command): void {
     command(gate, 'show <run>', 'Show a gate run, or the latest one of a task or landing', 'gate show G-1'),
     'once it has ended',
   ).action(async (id: string, { wait, waitSeconds }: Waiting) => {
-    const run = await runOf(id);
+    const run = await gateRunOf(id);
     show(await (wait ? untilEnded(run, waitSeconds) : call('show_gate_run', { run })), gateRunLines);
   });
 
@@ -145,5 +135,5 @@ export function register(program: Command): void {
       new Option('-s, --search <text>', 'print only the lines that hold this text, in any case').conflicts('follow'),
     )
     .option('-C, --context <lines>', 'with --search, also print this many lines around each', integer)
-    .action(async (id: string, options: LogOptions) => printLog(await runOf(id), options));
+    .action(async (id: string, options: LogOptions) => printLog(await gateRunOf(id), options));
 }

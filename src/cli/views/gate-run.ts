@@ -1,5 +1,6 @@
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { reportText } from '../../protocol/test-results.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { indent, type Lines, quoted, table } from '../output.js';
 import { duration } from './time.js';
@@ -7,7 +8,8 @@ import { duration } from './time.js';
 const TAIL_LINES = 10;
 
 export function gateSummary(run: GateRunView): string {
-  return `${run.run} ${run.state}${run.failedStep ? ` at step ${run.failedStep}` : ''}`;
+  const excused = run.state === 'green' && run.steps.some(({ state }) => state === 'quarantined');
+  return `${run.run} ${run.state}${run.failedStep ? ` at step ${run.failedStep}` : ''}${excused ? ' but for tests in quarantine' : ''}`;
 }
 
 /** For the top of a page about something else, so that nobody reads on without knowing. */
@@ -25,11 +27,13 @@ export function gateRunLines(run: GateRunView): Lines {
     step.state,
     duration(step.seconds),
     step.attempts > 1 && `${step.attempts} attempts`,
+    reportText(step),
   ]);
   return [
     `${gateSummary(run)}: ${run.candidate ?? 'the tip'} on ${run.project}:${run.branch} (${shortCommit(run.commit)})`,
     indent(table(steps)),
     quoted(run.failureLines ?? run.logTail),
+    run.steps.some(({ tests }) => tests) && `Tests: landgate test report ${run.run}`,
     `Log: landgate gate log ${run.run}`,
   ];
 }

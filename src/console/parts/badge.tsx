@@ -7,7 +7,7 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 const STATES: Record<Exclude<Tone, 'plain'>, string[]> = {
   good: ['landed', 'approved', 'approve', 'green', 'passed', 'consumed', 'done'],
   bad: ['refused', 'red', 'failed', 'timeout', 'unavailable', 'revoked'],
-  warn: ['changes', 'flaky', 'held', 'waived', 'parked', 'paused', 'open', 'interrupted'],
+  warn: ['changes', 'flaky', 'quarantined', 'held', 'waived', 'parked', 'paused', 'open', 'interrupted'],
   busy: ['running', 'gating'],
 };
 

@@ -77,9 +77,9 @@ export function LogTail({ text }: { text: string }): VNode {
 }
 
 /** Lines that are read from their top. */
-export function FailureLines({ text }: { text: string }): VNode {
+export function FailureLines({ text, label = 'What failed' }: { text: string; label?: string }): VNode {
   return (
-    <pre class="log short" tabIndex={0} role="region" aria-label="What failed">
+    <pre class="log short" tabIndex={0} role="region" aria-label={label}>
       {logText(text)}
     </pre>
   );

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import { oneLine, printable } from '../../protocol/plain-text.js';
+import { reportText } from '../../protocol/test-results.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { Mark, StateBadge, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink } from '../parts/inline.js';
 import { PageHead, Pending } from '../parts/layout.js';
 import { FailureLines, SearchableLog } from '../parts/log.js';
 import { useQuery } from '../service/use-query.js';
+import { FailedTests } from '../tests/failed-tests.js';
 import { count, duration, secondsBetween } from '../wording.js';
 
 const PURPOSES: Record<GateRunView['purpose'], string> = {
@@ -48,11 +50,13 @@ export function GateRunPage({ id }: { id: string }): VNode {
             <span class="soft">
               {step.state} · {duration(step.seconds)}
               {step.attempts > 1 && ` · ${count(step.attempts, 'attempt')}`}
+              {reportText(step) && ` · ${oneLine(reportText(step) ?? '')}`}
             </span>
           </li>
         ))}
       </ol>
       {run.failureLines && <FailureLines text={run.failureLines} />}
+      <FailedTests run={run} />
       <SearchableLog key={run.run} run={run.run} />
     </>
   );

@@ -22,12 +22,14 @@ const GATE_STATES: Record<GateRunView['state'], string> = {
 
 function GateCheck({ gate }: { gate: GateRunView }): VNode {
   const flaky = gate.steps.filter((step) => step.state === 'flaky').map((step) => step.name);
+  const isExcused = gate.state === 'green' && gate.steps.some((step) => step.state === 'quarantined');
   return (
     <li>
       <Mark tone={toneOf(gate.state)} />
       <div class="grow">
         <strong>{GATE_STATES[gate.state]}</strong>
         {gate.failedStep && ` at ${printable(gate.failedStep)}`}
+        {isExcused && ', but for tests in quarantine'}
         {flaky.length > 0 && `, with a retry of ${printable(flaky.join(', '))}`}{' '}
         <span class="soft">
           {gate.startedAt && gate.endedAt && `${duration(secondsBetween(gate.startedAt, gate.endedAt))} · `}

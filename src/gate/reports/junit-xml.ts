@@ -44,7 +44,10 @@ function messageOf(said: string, details: string): string {
   const [first, more] = [lines(said), lines(details)];
   // Most runners repeat the message in the details, beside the place and the values.
   const isRepeated = more.slice(0, MESSAGE_LINES).some((line) => line.includes(first[0] ?? ''));
-  const shown = (isRepeated ? more : [...first, ...more]).slice(0, MESSAGE_LINES);
+  const all = isRepeated ? more : [...first, ...more];
+  // pytest puts the cause last, after the source and the calls that led to it.
+  const cause = all.findIndex((line) => line.startsWith('E   '));
+  const shown = (cause < MESSAGE_LINES ? all : [...all.slice(0, 1), ...all.slice(cause - 1)]).slice(0, MESSAGE_LINES);
   return shown.map((line) => shortLine(printable(line.trimEnd()))).join('\n');
 }
 
@@ -58,10 +61,12 @@ function resultOf(read: Case, scrub: Scrub): TestResult {
   return read.failedEarlier ? { name, state: 'passed', flaky: true, message: message() } : { name, state: 'passed' };
 }
 
-/** node --test gives every test the class `test`, so there the suites tell them apart. */
+/** node --test gives every test the class `test`, so there the suites tell them apart. Node 20 escapes quotes twice. */
 function nameOf({ classname, name }: Attributes, suites: Suite[]): string {
-  const above = classname && classname !== 'test' ? [classname] : suites.map((suite) => suite.name);
-  return [...above.filter((part) => part !== name), name].filter(Boolean).join(' > ');
+  const isNode = classname === 'test';
+  const above = classname && !isNode ? [classname] : suites.map((suite) => suite.name);
+  const whole = [...above.filter((part) => part !== name), name].filter(Boolean).join(' > ');
+  return isNode ? whole.replaceAll('&quot;', '"') : whole;
 }
 
 /**

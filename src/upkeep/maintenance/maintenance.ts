@@ -1,4 +1,5 @@
 import { recordRefusalCounts } from '../../broker/store/refusal-record.js';
+import { expireIdleReports } from '../../broker/tests/expire-reports.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { stallOf } from '../../git-socket/repository/damage.js';
 import type { Repository } from '../../git-socket/repository/repository.js';
@@ -45,6 +46,7 @@ export function startMaintenance(socket: GitSocket): () => Promise<void> {
     every(5, 'refs', inEachRepository('refs', packRefs)),
     every(60, 'refusal counts', () => recordRefusalCounts(broker)),
     every(300, 'logs', () => expireLogs(broker)),
+    every(300, 'test reports', () => expireIdleReports(broker)),
     every(300, 'scratch', () => expireScratch(broker)),
     every(
       300,
