@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { oneLine } from '../protocol/plain-text.js';
-import { countsText, countTests } from '../protocol/test-results.js';
+import { countsText, countTests } from '../protocol/test-counts.js';
 import { EXIT } from './failure.js';
 import { show } from './output.js';
 import { call } from './service.js';

@@ -1,4 +1,5 @@
-import { countTests, type StepReport, type TestResult } from '../../protocol/test-results.js';
+import { countTests } from '../../protocol/test-counts.js';
+import type { StepReport, TestResult } from '../../protocol/test-results.js';
 import type { StepResult } from '../../protocol/views.js';
 import type { GateRun } from '../gates/gate-runs.js';
 import type { Broker } from '../store/broker.js';

@@ -1,6 +1,6 @@
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { PastResult, TestView } from '../../protocol/operations/tests.js';
-import { countTests } from '../../protocol/test-results.js';
+import { countTests } from '../../protocol/test-counts.js';
 import { projectsSeenBy, type Viewer } from '../authority/sight.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { IN_FORCE } from '../gates/lapsed-greens.js';

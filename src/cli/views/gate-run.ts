@@ -1,6 +1,6 @@
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { reportText } from '../../protocol/test-results.js';
+import { reportText } from '../../protocol/test-counts.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { indent, type Lines, quoted, table } from '../output.js';
 import { duration } from './time.js';

@@ -2,7 +2,7 @@ import type { Output } from '../../protocol/client.js';
 import { shortCommit } from '../../protocol/ids.js';
 import type { TestView } from '../../protocol/operations/tests.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { countsText } from '../../protocol/test-results.js';
+import { countsText } from '../../protocol/test-counts.js';
 import { indent, type Lines, listing, quoted, table } from '../output.js';
 import { ago } from './time.js';
 

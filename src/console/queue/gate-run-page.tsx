@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { oneLine, printable } from '../../protocol/plain-text.js';
-import { reportText } from '../../protocol/test-results.js';
+import { reportText } from '../../protocol/test-counts.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { Mark, StateBadge, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink } from '../parts/inline.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { PastResult } from '../../protocol/operations/tests.js';
 import { oneLine } from '../../protocol/plain-text.js';
-import { countsText } from '../../protocol/test-results.js';
+import { countsText } from '../../protocol/test-counts.js';
 import { Badge, Mark, toneOf } from '../parts/badge.js';
 import { Ago, Commit, IdLink, Prose } from '../parts/inline.js';
 import { Banner, PageHead, Pending } from '../parts/layout.js';

@@ -1,4 +1,5 @@
-import { countTests, type StepQuarantine, type StepReport } from '../../protocol/test-results.js';
+import { countTests } from '../../protocol/test-counts.js';
+import type { StepQuarantine, StepReport } from '../../protocol/test-results.js';
 
 /** From here on, a shell's status says that a command could not be run or was killed. */
 const FIRST_ABNORMAL_STATUS = 126;

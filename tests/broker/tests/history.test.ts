@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { KEPT_REPORTS } from '../../../src/broker/tests/expire-reports.js';
 import { agentOf } from '../../mcp/in-process.js';
-import { eventAbout } from '../../support/events.js';
 import { editRecord } from '../../upkeep/record-editing.js';
 import { CLOCK, FAILING, STEP, startSuite } from './suite-rig.js';
 
@@ -51,14 +50,18 @@ test('a retry that passes shows a flaky test, and each job has a history of its 
     files: { 'tests/second': 'test $LANDGATE_ATTEMPT = 2' },
   });
   await team.tryTip();
+  await team.land(await team.approved({ unseen: 'by either job' }));
+  const flaky = async () =>
+    (await team.coder.list_tests({ only: 'flaky' })).tests.map(({ job, test }) => `${job}: ${test}`).sort();
   team.clockFails();
-  await team.human.try_gate({ candidate: (await team.approved({ web: 'new' })).candidate });
-  await eventAbout(team, 'app', 'gate.ended', 4);
 
-  const flaky = (await team.coder.list_tests({ only: 'flaky' })).tests.map(({ job, test }) => `${job}: ${test}`);
-  expect(flaky.toSorted()).toEqual(['api: suite > clock', 'api: suite > second', 'web: suite > second']);
+  await team.human.try_gate({ candidate: (await team.approved({ web: 'new' })).candidate, wait: true });
+  expect(await flaky()).toEqual(['api: suite > second', 'web: suite > second']);
   await expect(team.coder.show_test(CLOCK)).rejects.toMatchObject({ message: expect.stringContaining('job web') });
   expect(await team.coder.show_test({ ...CLOCK, job: 'web' })).toMatchObject({ failures: 1, flaky: false });
+
+  await team.tryTip();
+  expect(await flaky()).toContain('api: suite > clock');
 });
 
 test('old reports go with their tests, apart from the latest of landed work', async () => {
