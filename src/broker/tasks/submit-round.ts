@@ -17,7 +17,7 @@ import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { advanceTask } from './advance-task.js';
-import { addPaths, type Candidate, pathsOf } from './candidates.js';
+import { addPaths, type Candidate, candidateById, pathsOf } from './candidates.js';
 import { type ChosenTask, chooseTask, type Submission, unstartedTasks } from './choose-task.js';
 import { openWrittenTask } from './origins.js';
 import { authorsOf, insertTask, type Task, taskById, updateTask } from './tasks.js';
@@ -146,6 +146,8 @@ export function submitRound(
   facts: RoundFacts,
 ): Candidate {
   const { broker, project } = lock;
+  // Of two requests at once for one revert, backport or merge, the first stands.
+  if (input.origin && to.task?.candidate) return candidateById(broker, to.task.candidate);
   return broker.atomically(() => {
     const title = input.title ?? (facts.subject || input.branch);
     const fresh = {

@@ -83,7 +83,10 @@ test('a conflict opens the task, and start and submit are all that its caller ne
   await mend('T-4', 'r1\n');
   expect([await team.fileAt('f', 'release'), await team.fileAt('extra', 'release')]).toEqual(['r1', 'kept']);
 
-  await expect(coder.propose_merge({ project, from: 'release', into: 'main' })).rejects.toThrow('T-5 is open');
+  expect(await work.git('log', '-1', '--format=%an: %s')).toBe('Author: Change f, extra (backport of T-1)');
+
+  await expect(team.human.propose_merge({ project, from: 'release', into: 'main' })).rejects.toThrow('T-5 is open');
+  await team.human.task_reassign({ task: 'T-5', to: 'coder' });
   await mend('T-5', 'r2\n');
   expect(await team.bare.git('merge-base', 'main', 'release')).toBe(await team.tip('release'));
 
@@ -146,7 +149,10 @@ test('a backport keeps authors and footers, and takes further rounds once its br
 
   const landed = await team.bare.git('log', '-1', '--format=%an%n%B', 'release');
   expect(landed).toMatch(/^Author\n.*The cause.*\nBREAKING CHANGE: f is new\n\nRefs: #1\n.*Co-authored-by: Second/s);
-  await land(team, await human.revert_task({ task: 'T-1', reason: 'Too soon' }));
+  const revert = (reason: string) => human.revert_task({ task: 'T-1', reason });
+  const [one, other] = await Promise.all([revert('Too soon'), revert('Asked at the same moment')]);
+  expect(other.candidate).toBe(one.candidate);
+  await land(team, one);
   await land(team, await human.backport_task({ task: 'T-1', into: 'main' }));
   expect(await team.fileAt('f')).toBe('new');
 });
