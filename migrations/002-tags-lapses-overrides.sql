@@ -86,25 +86,6 @@ CREATE TABLE change_sizes (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX change_sizes_by_digest ON change_sizes (digest);
 
--- The tasks to which someone has said no: by a decision, by a request for changes, or by closing another's work.
-CREATE VIEW refused_tasks AS SELECT id, project FROM tasks WHERE
-  EXISTS (SELECT 1 FROM decisions WHERE task = tasks.id AND candidate NOT NULL AND +state IN ('refused', 'revoked'))
-  OR EXISTS (SELECT 1 FROM verdicts WHERE task = tasks.id AND verdict = 'changes')
-  OR state = 'closed' AND EXISTS (SELECT 1 FROM event_subjects CROSS JOIN events USING (seq)
-    WHERE event_subjects.subject = tasks.id AND kind = 'task.closed'
-      AND actor NOT IN (SELECT submittedBy FROM candidates WHERE task = tasks.id));
-
--- For each task: itself, those that bring one of its commits, and those of which a round makes the same change.
-CREATE VIEW kindred_tasks (task, other) AS SELECT id, id FROM tasks
-  UNION ALL SELECT own.task, others.task FROM task_commits AS own CROSS JOIN task_commits AS others USING ("commit")
-  UNION ALL SELECT tasks.id, candidates.task FROM tasks CROSS JOIN change_sizes AS own USING (candidate)
-    CROSS JOIN change_sizes AS others USING (digest) CROSS JOIN candidates ON candidates.id = others.candidate;
-
--- For each task, the kindred tasks that keep every rule from it: the refused ones, and any other that is on hold.
-CREATE VIEW stopped_work AS SELECT kin.task, project, other AS stoppedIn
-  FROM kindred_tasks AS kin CROSS JOIN tasks ON tasks.id = other
-  WHERE held AND state != 'landed' AND other != kin.task OR EXISTS (SELECT 1 FROM refused_tasks WHERE id = other);
-
 -- A thread is a comment on a file or a line of one round, and the replies to it.
 CREATE TABLE threads (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -244,6 +225,26 @@ CREATE TABLE origins (
   conflicts TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX origins_by_source ON origins (source);
+
+-- The tasks to which someone has said no: by a decision, by a request for changes, by a revert, or by closing another's work.
+CREATE VIEW refused_tasks AS SELECT id, project FROM tasks WHERE
+  EXISTS (SELECT 1 FROM decisions WHERE task = tasks.id AND candidate NOT NULL AND +state IN ('refused', 'revoked'))
+  OR EXISTS (SELECT 1 FROM verdicts WHERE task = tasks.id AND verdict = 'changes')
+  OR EXISTS (SELECT 1 FROM origins WHERE source = tasks.id AND kind = 'revert')
+  OR state = 'closed' AND EXISTS (SELECT 1 FROM event_subjects CROSS JOIN events USING (seq)
+    WHERE event_subjects.subject = tasks.id AND kind = 'task.closed'
+      AND actor NOT IN (SELECT submittedBy FROM candidates WHERE task = tasks.id));
+
+-- For each task: itself, those that bring one of its commits, and those of which a round makes the same change.
+CREATE VIEW kindred_tasks (task, other) AS SELECT id, id FROM tasks
+  UNION ALL SELECT own.task, others.task FROM task_commits AS own CROSS JOIN task_commits AS others USING ("commit")
+  UNION ALL SELECT tasks.id, candidates.task FROM tasks CROSS JOIN change_sizes AS own USING (candidate)
+    CROSS JOIN change_sizes AS others USING (digest) CROSS JOIN candidates ON candidates.id = others.candidate;
+
+-- For each task, the kindred tasks that keep every rule from it: the refused ones, and any other that is on hold.
+CREATE VIEW stopped_work AS SELECT kin.task, project, other AS stoppedIn
+  FROM kindred_tasks AS kin CROSS JOIN tasks ON tasks.id = other
+  WHERE held AND state != 'landed' AND other != kin.task OR EXISTS (SELECT 1 FROM refused_tasks WHERE id = other);
 
 -- The other protected branches whose commits a candidate brings, with the paths that it discards.
 ALTER TABLE candidates ADD COLUMN joins TEXT NOT NULL DEFAULT '[]';
