@@ -11,7 +11,7 @@ type NewProject = Request<'add_project'>;
 
 export interface ProjectFlags
   extends ForgeFlags,
-    Pick<NewProject, 'protect' | 'strategy' | 'twoPerson' | 'requireTask'>,
+    Pick<NewProject, 'protect' | 'strategy' | 'twoPerson' | 'codeOwners' | 'requireTask'>,
     Pick<NewProject['gate'], 'sandbox' | 'slots' | 'batch' | 'retries' | 'early' | 'network'> {
   gate?: string[] | false;
   timeout?: number;
@@ -58,10 +58,16 @@ export function withProjectOptions(command: Command, { isNew }: { isNew: boolean
     .option('--no-gate', 'land without running anything')
     .option('--protect <branch>', `a branch or a pattern; may be repeated${unless("the source's default")}`, repeated)
     .addOption(new Option('--strategy <name>', `how work lands${unless('merge')}`).choices(STRATEGIES))
-    .option('--review <from>', 'a rule: one approval from these comma-separated roles; may be repeated', repeated)
+    .option(
+      '--review <from>',
+      'a rule: one approval from these comma-separated roles or groups; may be repeated',
+      repeated,
+    )
     .option('--no-review', 'require no review')
     .option('--people-path <glob>', 'a change here needs the decision of a person; may be repeated', repeated)
     .option('--test-path <glob>', 'an edit of an existing file here is noted in the inbox; may be repeated', repeated)
+    .option('--code-owners', "each changed file needs an owner's approval, by the tip's CODEOWNERS")
+    .option('--no-code-owners', 'take no notice of CODEOWNERS')
     .option('--two-person', 'people may not approve their own work either')
     .option('--no-two-person', 'people may approve their own work')
     .option('--require-task', 'take work only for a task that a pm or a person opened')
@@ -94,6 +100,7 @@ export async function settingsFrom(flags: ProjectFlags): Promise<JsonObject> {
     protect,
     strategy,
     twoPerson,
+    codeOwners: flags.codeOwners,
     requireTask,
     reviews: review === false ? [] : review?.map((rule) => ({ from: rule.split(',') })),
     peoplePaths: flags.peoplePath,

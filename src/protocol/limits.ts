@@ -12,6 +12,7 @@ export const LIMITS = {
   committedPathBytes: 4000,
   rebasedCommits: 500,
   unionFileBytes: 16 * MIB,
+  codeOwnersBytes: 3 * MIB,
   titleLength: 1000,
   textLength: 65_536,
   commentsPerVerdict: 500,

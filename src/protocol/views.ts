@@ -195,7 +195,14 @@ export const taskView = z.object({
   verdicts: z.array(verdictView).describe('Those in force: approvals of this round, and standing requests for changes'),
   pastVerdicts: z.array(verdictView),
   threads: z.array(threadView).describe('The comment threads of all rounds that nobody has resolved'),
-  missingReviews: z.array(z.object({ from: z.array(z.string()), count: z.int() })),
+  missingReviews: z.array(
+    z.object({
+      from: z.array(z.string()),
+      count: z.int(),
+      only: z.boolean().optional().describe('No other person counts'),
+      source: z.string().optional().describe('The line of CODEOWNERS that asks for it'),
+    }),
+  ),
   decision: decisionId.nullable().describe('The latest merge decision for this round'),
   standingRefusal: z
     .object({ decision: decisionId, by: z.string(), reason: z.string().nullable() })

@@ -1,6 +1,6 @@
 import type { Instance } from '../settings/business.js';
 
-/** Whether a list of roles and instances names this one. */
-export function isNamedIn(names: readonly string[], instance: Instance): boolean {
-  return names.includes(instance.name) || names.includes(instance.role.name);
+/** Whether a list of roles, groups and instances names this one. */
+export function isNamedIn(names: readonly string[], { name, role, groups }: Instance): boolean {
+  return [name, role.name, ...groups].some((one) => names.includes(one));
 }

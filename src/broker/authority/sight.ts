@@ -1,6 +1,7 @@
-import type { Business, Instance } from '../settings/business.js';
-
-export type Viewer = Pick<Instance, 'projects'>;
+export interface Viewer {
+  /** The only projects that it can see, by its limits and its owner's; undefined for all. Ask `maySee`. */
+  projects: string[] | undefined;
+}
 
 /** For what the service does by itself, and for an instance that is gone, whose words could be about any project. */
 export const SEES_ALL: Viewer = { projects: undefined };
@@ -26,7 +27,7 @@ export interface Belonging {
 }
 
 export function maySeeMatter(
-  { instances }: Pick<Business, 'instances'>,
+  { instances }: { instances: ReadonlyMap<string, Viewer> },
   viewer: Viewer,
   { project, author }: Belonging,
 ): boolean {
@@ -34,6 +35,6 @@ export function maySeeMatter(
   return author === null || seesAllOf(viewer, instances.get(author) ?? SEES_ALL);
 }
 
-export function projectsSeenBy({ projects }: Pick<Business, 'projects'>, viewer: Viewer): string[] {
+export function projectsSeenBy({ projects }: { projects: ReadonlyMap<string, unknown> }, viewer: Viewer): string[] {
   return [...projects.keys()].filter((project) => maySee(viewer, project));
 }

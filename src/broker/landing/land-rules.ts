@@ -1,10 +1,11 @@
 import { MERGE } from '../../protocol/actions.js';
 import { shortCommit } from '../../protocol/ids.js';
+import { whoIsWanted } from '../../protocol/missing-review.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Decision } from '../decisions/decisions.js';
 import { disapprovalOf, hasLapsed, mismatchOf, raiseCommand } from '../decisions/decision-refusals.js';
-import { isOwnWork } from '../reviews/review-rules.js';
+import { isOwnWork, missingReview } from '../reviews/review-rules.js';
 import type { ReviewStatus } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import { type Project } from '../settings/projects.js';
@@ -97,8 +98,8 @@ function judgeReviews({ reviews, candidate }: WorkFacts): Refusal | undefined {
     });
   }
   if (reviews.unmet.length === 0) return undefined;
-  const missing = reviews.unmet.map(({ rule, lacking }) => ({ from: rule.from, count: lacking }));
-  const wanted = missing.map(({ from, count }) => `${count} from ${from.join(' or ')}`).join(', and ');
+  const missing = reviews.unmet.map(missingReview);
+  const wanted = missing.map((rule) => `${rule.count} from ${whoIsWanted(rule)}`).join(', and ');
   return new Refusal('review-missing', `${candidate.id} lacks approvals: ${wanted}.`, { missing });
 }
 

@@ -1,5 +1,4 @@
 import { type CandidateId, SERVICE } from '../../protocol/ids.js';
-import { isNamedIn } from '../authority/is-named-in.js';
 import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
 import { notify } from '../messages/messages.js';
@@ -9,7 +8,7 @@ import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
 import { authorsOf, type Task, taskEvent } from '../tasks/tasks.js';
-import { countsFor, isOwnWork } from './review-rules.js';
+import { countsFor, isOwnWork, type AppliedRule, isAskedBy } from './review-rules.js';
 import type { ReviewStatus } from './verdicts.js';
 
 const UNANSWERED = `NOT EXISTS (SELECT 1 FROM verdicts WHERE verdicts.task = tasks.id
@@ -49,6 +48,19 @@ function leastBusyFirst(broker: Broker, instances: Instance[]): Instance[] {
   return instances.toSorted((a, b) => load(a) - load(b));
 }
 
+/** Those whose approval of the task would count for the rule, and who can give one. */
+export function ableReviewers(broker: Broker, task: Task, rule: AppliedRule): Instance[] {
+  const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
+  return [...broker.business.instances.values()].filter(
+    (instance) =>
+      countsFor(rule, instance) &&
+      maySee(instance, task.project) &&
+      instance.withinRole.includes('review.verdict') &&
+      !isOwnWork(instance, authors, project) &&
+      isInUse(broker, instance),
+  );
+}
+
 /** Asks as many further reviewers as the unmet rules need, and everyone whose objection stands and who can lift it. */
 export function fillReviewRequests(broker: Broker, task: Task, candidate: Candidate, status: ReviewStatus): void {
   const { instances, arbiters } = broker.business;
@@ -64,20 +76,21 @@ export function fillReviewRequests(broker: Broker, task: Task, candidate: Candid
   for (const { rule, lacking } of status.unmet) {
     const answered = [...status.approvals, ...status.objections].map(({ instance }) => instance);
     const passed = [...authors, ...askedReviewers(broker, candidate.id), ...answered];
-    const eligible = [...instances.values()].filter(
+    const eligible = ableReviewers(broker, task, rule).filter(
       (instance) =>
-        isNamedIn(rule.from, instance) &&
-        maySee(instance, task.project) &&
-        instance.withinRole.includes('review.verdict') &&
+        isAskedBy(rule, instance) &&
         !passed.includes(instance.name) &&
-        (!requester || mayMessage(instance, requester, arbiters)) &&
-        isInUse(broker, instance),
+        (!requester || mayMessage(instance, requester, arbiters)),
     );
     const objecting = status.objections
       .filter((given) => given.candidate === candidate.id)
       .flatMap(({ instance }) => instances.get(instance) ?? []);
     const expected = [...awaitedReviewers(broker, task), ...objecting].filter((instance) => countsFor(rule, instance));
-    const chosen = leastBusyFirst(broker, eligible).slice(0, Math.max(0, lacking - expected.length));
+    const needed = Math.max(0, lacking - expected.length);
+    // Nobody else can stand in for a rule with `only`, and one person may be away, so all of its people are asked.
+    const chosen = leastBusyFirst(broker, eligible).filter(
+      ({ person }, index) => index < needed || (rule.only && person),
+    );
     askReviewers(
       broker,
       task,

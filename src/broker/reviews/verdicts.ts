@@ -5,6 +5,7 @@ import { type Broker, type Flag, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
+import { ownerRules } from './owner-rules.js';
 import { applyReviewRules, isOwnWork, type RuleState } from './review-rules.js';
 
 export interface Verdict extends Omit<VerdictView, 'lapsed'> {
@@ -53,7 +54,9 @@ export function reviewStatus(broker: Broker, task: Task, candidate: CandidateId)
   const objections = latest.filter(({ verdict, dismissedBy }) => verdict === 'changes' && !dismissedBy);
   const approving = latest.filter((given) => given.verdict === 'approve' && given.candidate === candidate);
   const approvers = approving.flatMap(({ instance }) => broker.business.instances.get(instance) ?? []);
-  const rules = applyReviewRules({ project, paths: pathsOf(broker, candidate), authors, approvers });
+  const paths = pathsOf(broker, candidate);
+  const owned = project.codeOwners ? ownerRules(broker.tipOwners.get(`${task.project}:${task.into}`), paths) : [];
+  const rules = applyReviewRules({ project, paths, ownerRules: owned, authors, approvers });
   const unmet = rules.filter(({ lacking }) => lacking > 0);
   const approvals = approving.filter(({ instance }) =>
     approvers.some((approver) => approver.name === instance && !isOwnWork(approver, authors, project)),

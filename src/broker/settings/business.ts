@@ -8,7 +8,7 @@ import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
 import { notifySettings } from '../../protocol/settings/notify-settings.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
-import { maySee } from '../authority/sight.js';
+import { maySee, type Viewer } from '../authority/sight.js';
 import { branchGateProblem } from './branch-checks.js';
 import { launchProblem } from './launch-checks.js';
 import type { Role } from './roles.js';
@@ -37,6 +37,10 @@ export const businessFile = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(1),
   instances: z.record(name, instanceSettings),
+  groups: z
+    .record(name, z.array(name))
+    .optional()
+    .describe('Named lists of instances, for review rules and for the teams in a CODEOWNERS file'),
   arbiters: z.strictObject({ technical: name.default('cto'), delivery: name.default('pm') }).prefault({}),
   newProjects: z
     .strictObject({ reviews: projectSettings.shape.reviews })
@@ -60,7 +64,7 @@ export const businessFile = z.strictObject({
 export type BusinessFile = z.output<typeof businessFile>;
 export type Domain = keyof BusinessFile['arbiters'];
 
-export interface Instance {
+export interface Instance extends Viewer {
   name: string;
   role: Role;
   person: boolean;
@@ -69,8 +73,9 @@ export interface Instance {
   crossRole: Action[];
   /** An administrator. Every other person is a member. */
   admin: boolean;
-  /** The only projects that it can see, by its limits and its owner's; undefined for all. Ask `maySee`. */
-  projects: string[] | undefined;
+  groups: string[];
+  /** Of an agent: the person who answers for it. */
+  owner?: Instance;
   settings: z.output<typeof instanceSettings>;
 }
 
@@ -99,7 +104,17 @@ function makeInstance(name: string, settings: Instance['settings'], roles: Map<s
   if (settings.admin && !person) refuse(`instances.${name}.admin`, 'only a person can be an administrator');
   if (settings.admin && isLimited) refuse(`instances.${name}.admin`, 'an administrator has no limits');
   const admin = person && (settings.admin ?? !isLimited);
-  return { name, role, person, withinRole, crossRole, admin, projects: settings.limits?.projects, settings };
+  return {
+    name,
+    role,
+    person,
+    withinRole,
+    crossRole,
+    admin,
+    projects: settings.limits?.projects,
+    groups: [],
+    settings,
+  };
 }
 
 function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void {
@@ -109,6 +124,7 @@ function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void 
   if (person) refuse(key, 'only an agent has one');
   const owner = instances.get(settings.owner);
   if (!owner?.person) refuse(key, `there is no person ${settings.owner}`);
+  agent.owner = owner;
   agent.withinRole = agent.withinRole.filter((granted) => owner.withinRole.includes(granted));
   agent.crossRole = agent.crossRole.filter((granted) => [...owner.withinRole, ...owner.crossRole].includes(granted));
   agent.projects = agent.projects?.filter((project) => maySee(owner, project)) ?? owner.projects;
@@ -121,6 +137,16 @@ function keepAnAdministrator(instances: Map<string, Instance>): void {
   if (people.some(({ settings, projects }) => settings.admin === false || projects))
     refuse('instances', 'at least one person must be an administrator, with no limits and no "admin": false');
   for (const person of people) person.admin = true;
+}
+
+function joinGroups({ groups = {} }: BusinessFile, instances: Map<string, Instance>, roles: Map<string, Role>): void {
+  for (const [group, members] of Object.entries(groups)) {
+    const key = `groups.${group}`;
+    // A review rule could not tell the two apart, and a member chooses the names of their coders.
+    if (instances.has(group) || roles.has(group)) refuse(key, 'an instance or a role has that name');
+    for (const member of members)
+      (instances.get(member) ?? refuse(key, `there is no instance ${member}`)).groups.push(group);
+  }
 }
 
 function checkTeam({ instances, arbiters }: Business): void {
@@ -139,12 +165,13 @@ function checkTeam({ instances, arbiters }: Business): void {
 /** A misspelt name would match nobody, and show only much later, as work that is stuck. */
 function checkNamesExist({ file, projects, roles, instances }: Business): void {
   const isUnknown = (name: string): boolean => !name.startsWith('@') && !roles.has(name) && !instances.has(name);
+  const isGroup = (name: string): boolean => Object.hasOwn(file.groups ?? {}, name);
   const holders = [...projects].flatMap(([name, project]) =>
     everyVariant(project).map(({ prefix, settings }) => [`projects.${name}.${prefix}`, settings.reviews] as const),
   );
   for (const [key, reviews] of [...holders, ['newProjects.', file.newProjects?.reviews ?? []] as const]) {
-    const unknown = reviews.flatMap(({ from }) => from).find(isUnknown);
-    if (unknown) refuse(`${key}reviews`, `there is no role or instance ${unknown}`);
+    const unknown = reviews.flatMap(({ from }) => from).find((name) => isUnknown(name) && !isGroup(name));
+    if (unknown) refuse(`${key}reviews`, `there is no role or instance ${unknown}, nor a group`);
   }
   for (const [name, project] of projects) {
     for (const { prefix, settings } of everyVariant(project)) {
@@ -160,7 +187,7 @@ function checkNamesExist({ file, projects, roles, instances }: Business): void {
   }
 }
 
-/** These names become folders, which some file systems do not tell apart by case. */
+/** These names become folders, or stand in CODEOWNERS, where letter case may not count. */
 function checkNamesDiffer(key: string, names: Iterable<string>): void {
   const seen = new Map<string, string>();
   for (const name of names) {
@@ -177,6 +204,7 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
   );
   for (const instance of instances.values()) narrowToOwner(instance, instances);
   keepAnAdministrator(instances);
+  joinGroups(file, instances, roles);
   const business = {
     file,
     roles,
@@ -188,6 +216,7 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
   checkTeam(business);
   checkNamesExist(business);
   checkNamesDiffer('instances', instances.keys());
+  checkNamesDiffer('groups', Object.keys(file.groups ?? {}));
   checkNamesDiffer('projects', business.projects.keys());
   for (const [name, project] of business.projects) {
     const [key, problem] = branchGateProblem(project) ?? [];

@@ -2,6 +2,7 @@ import type Database from 'better-sqlite3';
 import type { Home } from '../../protocol/home.js';
 import type { Refusal } from '../../protocol/refusal.js';
 import { maySeeMatter } from '../authority/sight.js';
+import type { TipOwners } from '../reviews/owner-rules.js';
 import type { Business } from '../settings/business.js';
 import { Changes } from './changes.js';
 import { openDatabase } from './database.js';
@@ -48,6 +49,8 @@ export class Broker {
   readonly home: Home;
   readonly database: Database.Database;
   readonly changes = new Changes();
+  /** By PROJECT:BRANCH. It is brought up to date whenever the project's lock is taken. */
+  readonly tipOwners = new Map<string, TipOwners>();
   business: Business;
   /** Why the file on disk is not the one in force. */
   businessProblem: Refusal | undefined;

@@ -10,15 +10,13 @@ import { resolverOf } from '../decisions/resolve-decision.js';
 import { gateRunById, hasFailed } from '../gates/gate-runs.js';
 import { branchOf } from '../landing/branches.js';
 import { hasEnded, latestLanding } from '../landing/landings.js';
-import { awaitedReviewers } from '../reviews/review-requests.js';
-import { countsFor, isOwnWork } from '../reviews/review-rules.js';
-import { type ReviewStatus, reviewStatus } from '../reviews/verdicts.js';
+import { reviewStatus } from '../reviews/verdicts.js';
 import { outlooksOf, whyNoRule } from '../rules/rule-outlook.js';
-import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { landerFor } from '../tasks/advance-task.js';
 import { type Candidate, candidateById } from '../tasks/candidates.js';
-import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
+import { type Task, taskById } from '../tasks/tasks.js';
+import { barred, reviewStage } from './review-stage.js';
 import { at, atAssignee, because, type Stage, saying } from './stage.js';
 import { gateFailure, latestAct, obstacleOf } from './task-hindrances.js';
 
@@ -44,43 +42,6 @@ const THE_OPERATORS: RefusalCode[] = [
   'ref-update-failed',
   'merge-failed',
 ];
-
-function isPerson(broker: Broker, name: string): boolean {
-  return broker.business.instances.get(name)?.person === true;
-}
-
-/** Those who may not judge the task. */
-function barred(broker: Broker, task: Task): string[] {
-  const [authors, project] = [authorsOf(broker, task), projectNamed(broker, task.project)];
-  return [...broker.business.instances.values()]
-    .filter((one) => isOwnWork(one, authors, project))
-    .map(({ name }) => name);
-}
-
-function reviewStage(broker: Broker, task: Task, { id }: Candidate, status: ReviewStatus): Stage {
-  const { approvals, objections, unmet } = status;
-  const objection = objections.find(({ candidate }) => candidate === id);
-  if (objection) {
-    const step = `Make the changes that ${objection.instance} asked for (landgate task show ${task.id}), then: landgate submit`;
-    return atAssignee(broker, task, 'changes', step);
-  }
-  const awaited = awaitedReviewers(broker, task);
-  const isAwaited = (name: string): boolean => awaited.some((instance) => instance.name === name);
-  const uncovered = unmet.filter(({ rule, lacking }) => awaited.filter((one) => countsFor(rule, one)).length < lacking);
-  const stranded = objections.find(({ instance }) => !isAwaited(instance));
-  const waitingOn = [
-    ...awaited.map(({ name }) => name),
-    ...uncovered.flatMap(({ rule }) => rule.from),
-    ...(stranded || uncovered.length > 0 ? [HUMAN] : []),
-  ];
-  const step = `Read it with landgate review diff ${id}, then: landgate review approve ${id} (or: landgate review changes ${id} --reason TEXT)`;
-  const personStep = stranded
-    ? `${stranded.instance} cannot lift its request for changes. If it is met: landgate review dismiss ${task.id} ${stranded.instance} --reason TEXT`
-    : `landgate approve ${task.id}`;
-  // A person who has approved can still dismiss.
-  const done = approvals.map(({ instance }) => instance).filter((name) => !stranded || !isPerson(broker, name));
-  return { ...at('review', [...new Set(waitingOn)], step, personStep), excused: [...done, ...barred(broker, task)] };
-}
 
 function refusalStage(broker: Broker, task: Task, candidate: Candidate): Progress | undefined {
   const { refusal, retryAsked, stackedOn } = candidate;

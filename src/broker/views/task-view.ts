@@ -6,6 +6,7 @@ import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
 import { flagFieldsOf } from '../flags/flag-view.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { latestLanding } from '../landing/landings.js';
+import { missingReview } from '../reviews/review-rules.js';
 import { reviewStatus, verdictsOf } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
@@ -66,7 +67,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
       .filter(({ seq }) => !inForce.some((verdict) => verdict.seq === seq))
       .map(verdictView),
     threads: openThreadsOf(broker, id).map((thread) => threadView(broker, thread)),
-    missingReviews: status?.unmet.map(({ rule, lacking }) => ({ from: rule.from, count: lacking })) ?? [],
+    missingReviews: status?.unmet.map(missingReview) ?? [],
     decision: latestMergeDecision(broker, id, task.candidate)?.id ?? null,
     standingRefusal: no ? { decision: no.id, by: refuserOf(no), reason: no.reason } : null,
     landing: landing ? landingView(landing) : null,

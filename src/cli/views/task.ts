@@ -1,5 +1,6 @@
 import { shortCommit } from '../../protocol/ids.js';
 import { describeCombined, describeJoin } from '../../protocol/merge-wording.js';
+import { whoIsWanted } from '../../protocol/missing-review.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
@@ -48,7 +49,7 @@ export function taskLines(task: TaskView): Lines {
       candidate:
         round && `${round.candidate}, ${shortCommit(round.base)}..${shortCommit(round.commit)}, ${ago(round.at)}`,
       'stacked on': round?.stackedOn,
-      needs: task.missingReviews.map(({ from, count }) => `${count} more from ${from.join(' or ')}`).join('; '),
+      needs: task.missingReviews.map((rule) => `${rule.count} more from ${whoIsWanted(rule)}`).join('; '),
       decision: task.decision,
       gate: task.gate && gateSummary(task.gate),
       landing: task.landing && `${task.landing.landing} ${task.landing.state}`,

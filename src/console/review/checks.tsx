@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { whoIsWanted } from '../../protocol/missing-review.js';
 import { printable } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { DecisionView, GateRunView, LandingView, TaskView } from '../../protocol/views.js';
@@ -62,7 +63,7 @@ export function Checks({ task, decision }: { task: TaskView; decision?: Decision
           <li>
             <Mark tone="plain" icon="clock" />
             <div class="grow">
-              Needs {count(rule.count, 'approval')} from {rule.from.join(' or ')}
+              Needs {count(rule.count, 'approval')} from {whoIsWanted(rule)}
             </div>
           </li>
         ))}

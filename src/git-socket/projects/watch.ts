@@ -9,6 +9,7 @@ import { recover } from '../repository/recovery.js';
 import type { Repository } from '../repository/repository.js';
 import { clearLeftovers, configureRepository } from '../repository/repository-setup.js';
 import { pinLeftovers } from '../submit/pin-candidates.js';
+import { branchesWithOwnersDue } from './code-owners.js';
 import { lookForDrift } from './look-for-drift.js';
 import { endsWithin } from './patience.js';
 import { protectionIsDue } from './protection.js';
@@ -20,6 +21,11 @@ export interface Serving {
   clearRuns(): Promise<void>;
   /** Wakes the queue and the mirror. */
   wake(): void;
+}
+
+/** Whether a `protect` list, or the CODEOWNERS of a tip, waits to be put in force under the lock. */
+function settingsAreDue(repository: Repository): boolean {
+  return protectionIsDue(repository) || branchesWithOwnersDue(repository).length > 0;
 }
 
 /** Looks after one project in rounds: it recovers it, finds what happened behind the service's back, and tidies up. */
@@ -62,7 +68,7 @@ export class Watch {
   /** A round, for a caller who is about this project, if it could change the answer. */
   async catchUp(): Promise<void> {
     const repository = this.#repository;
-    const isDue = repository.obstacle || protectionIsDue(repository) || fingerprintOf(repository) !== this.#soundAs;
+    const isDue = repository.obstacle || settingsAreDue(repository) || fingerprintOf(repository) !== this.#soundAs;
     if (!isDue || stallOf(repository)) return;
     if (!(await endsWithin(DEADLINES.repositoryLock * 1000, this.round())))
       throw (
@@ -70,9 +76,9 @@ export class Watch {
       );
   }
 
-  /** After an edit of the business file: starts a round if the project is new, or has a new `protect` list. */
+  /** After an edit of the business file: starts a round if the project is new, or its settings are due. */
   followEdit(): void {
-    if (this.#repository.obstacle || protectionIsDue(this.#repository)) void this.round();
+    if (this.#repository.obstacle || settingsAreDue(this.#repository)) void this.round();
   }
 
   close(): Promise<void> {
@@ -89,8 +95,8 @@ export class Watch {
       this.#soundAs = fingerprint;
     }
     repository.stall = undefined;
-    // Taking the lock puts the list in force, and shows that the lock can be had.
-    if (protectionIsDue(repository) || repository.lockLine.stall) await repository.withLock(() => {});
+    // Taking the lock puts them in force, and shows that the lock can be had.
+    if (settingsAreDue(repository) || repository.lockLine.stall) await repository.withLock(() => {});
     if (!repository.broker.business.projects.has(repository.project)) return;
     recordDirectPushes(repository);
     await pinLeftovers(repository);

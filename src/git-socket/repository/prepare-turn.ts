@@ -2,6 +2,7 @@ import { finishMove } from '../../broker/landing/finish-move.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { listedProject } from '../../broker/settings/projects.js';
 import { settleIntent } from '../landing/settle-intent.js';
+import { followCodeOwners } from '../projects/code-owners.js';
 import { updateProtection } from '../projects/protection.js';
 import { orOutOfService } from './damage.js';
 import type { ServedRepository } from './served-repository.js';
@@ -12,6 +13,7 @@ export async function catchUp(repository: ServedRepository, lock: Lock): Promise
     if (moved) finishMove(lock, moved);
   });
   await updateProtection(repository, lock);
+  await followCodeOwners(repository);
 }
 
 /** What comes before any work under the lock. A project that has left the file only has its landings refused. */

@@ -7,9 +7,10 @@ import { mergeRules } from './merge-settings.js';
 import { autoLand } from './rule-settings.js';
 
 const reviewRule = z.strictObject({
-  from: z.array(name).min(1).describe('Roles or instances'),
+  from: z.array(name).min(1).describe('Roles, groups or instances'),
   count: z.int().min(1).default(1),
   paths: globs.min(1).optional().describe('The rule applies only when the change touches one of these'),
+  only: z.boolean().optional().describe('A person who is not in `from` does not count for this rule'),
 });
 
 export const branchPattern = z
@@ -24,6 +25,10 @@ const projectFields = z.strictObject({
   strategy: z.enum(STRATEGIES).default('merge'),
   merges: mergeRules.optional(),
   reviews: z.array(reviewRule).default([{ from: ['reviewer', 'maintainer'], count: 1 }]),
+  codeOwners: z
+    .boolean()
+    .optional()
+    .describe("Each changed file also needs the approval of an owner, by the CODEOWNERS file on the branch's tip"),
   peoplePaths: globs.default([]).describe('A change to one of these needs a decision that a person resolved'),
   testPaths: globs
     .optional()

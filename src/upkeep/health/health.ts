@@ -20,7 +20,7 @@ import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { everyStep } from '../../protocol/settings/gate-settings.js';
 import { sandboxProblem } from '../../sandbox/probe.js';
 import { usageProblem } from '../../sandbox/usage.js';
-import { peopleWarnings } from './check-people.js';
+import { ownerWarnings, peopleWarnings } from './check-people.js';
 
 type Check = Output<'check_health'>['checks'][number];
 
@@ -141,6 +141,7 @@ export async function checkHealth(socket: GitSocket, further: Check[]): Promise<
     checkPermissions(socket),
     business,
     ...peopleWarnings(socket.broker.business).map((detail) => check('people', 'warning', detail)),
+    ...ownerWarnings(socket.broker).map((detail) => check('code owners', 'warning', detail)),
     await checkSandbox(socket),
     ...checkLimits(socket.broker.business),
     ...further,
