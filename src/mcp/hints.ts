@@ -46,7 +46,7 @@ export const TOOL_COMMANDS: Record<string, [tool: OperationName | CheckoutTool, 
   'worker list': ['list_workers'],
   roles: ['list_roles'],
   'rules list': ['list_rules'],
-  'explain(?= T-)': ['explain_task', 'task'],
+  'explain(?= [A-Z]-)': ['explain_task', 'task'],
 };
 
 /** One word of a command: in a shell's quotes, or up to the punctuation of the sentence around it. */

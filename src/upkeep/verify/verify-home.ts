@@ -12,6 +12,7 @@ import { headText, type TrailHead, unexplained } from '../../protocol/verificati
 import { checkLandingCommits, reportDrift } from './check-branch.js';
 import { checkChain, checkHead } from './check-chain.js';
 import { checkTables } from './check-tables.js';
+import { PolicyReplay } from './policy-replay.js';
 import { type BranchHistory, type Exception, Replay } from './replay.js';
 
 export interface VerifiedBranch {
@@ -98,11 +99,15 @@ function exceptionsOf({ exceptions, landings }: BranchHistory): Exception[] {
 }
 
 async function verify(home: Home, database: Database.Database, kept: TrailHead | undefined): Promise<Verification> {
-  const replay = new Replay();
+  const [replay, policies] = [new Replay(), new PolicyReplay()];
   const { head, projects } = database.transaction(() => {
-    const end = checkChain(database, (event) => replay.hear(event));
+    const end = checkChain(database, (event) => {
+      replay.hear(event);
+      policies.hear(event);
+    });
     if (kept) checkHead(database, kept, 'The given head');
     checkTables(database, replay);
+    policies.checkRules(database);
     const rows = database.prepare<[], [string, string]>('SELECT name, protect FROM projects ORDER BY name');
     return { head: end, projects: rows.raw().all() };
   })();
@@ -112,6 +117,7 @@ async function verify(home: Home, database: Database.Database, kept: TrailHead |
     const { project, branch, tip, landings } = history;
     const gitDir = gitDirOf(home, project);
     await checkLandingCommits(database, gitDir, history).catch(unreadable(project));
+    await policies.checkLandings(gitDir, history).catch(unreadable(project));
     if (found !== tip && !inMotion) await reportDrift(gitDir, history, found, replay).catch(unreadable(project));
     if (tip && !(await findCommit(gitDir, tip))) {
       unexplained('branch', `The repository of ${project} lacks ${tip}, the tip of ${branch}.`, { project, branch });
