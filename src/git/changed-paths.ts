@@ -10,6 +10,8 @@ export interface ChangedPaths {
   paths: string[];
   /** Those that are new, in their own bytes, which need not be UTF-8. */
   added: Buffer[];
+  /** What each of them is before and after. */
+  files: ChangedFile[];
   /** The first of them that ends up as a submodule. */
   gitlink: string | undefined;
 }
@@ -56,6 +58,7 @@ export async function changedInTrees(gitDir: string, from: TreeId, to: TreeId): 
   return {
     paths: files.map(({ path }) => path),
     added: files.flatMap(({ name, before }) => (before ? [] : [name])),
+    files,
     gitlink: files.find(({ after }) => after?.mode === GITLINK_MODE)?.path,
   };
 }

@@ -10,6 +10,7 @@ export const LIMITS = {
   pathLength: 4096,
   fileNameBytes: 255,
   committedPathBytes: 4000,
+  linkTargetBytes: 4095,
   rebasedCommits: 500,
   unionFileBytes: 16 * MIB,
   codeOwnersBytes: 3 * MIB,

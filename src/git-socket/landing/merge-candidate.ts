@@ -8,6 +8,7 @@ import { treeOf } from '../../git/refs.js';
 import type { CommitId, TreeId } from '../../protocol/ids.js';
 import type { Obstacle } from './obstacle.js';
 import { overlongPaths } from './overlong-paths.js';
+import { unwritableFiles } from './unwritable-files.js';
 
 export interface Target {
   onto: CommitId;
@@ -18,7 +19,7 @@ export interface Target {
   mayLandInPart: boolean;
 }
 
-export interface MergedCandidate extends ChangedPaths, Pick<Combined, 'combined' | 'regenerate'> {
+export interface MergedCandidate extends Omit<ChangedPaths, 'files'>, Pick<Combined, 'combined' | 'regenerate'> {
   /** Files that are still to be regenerated are as the target has them. */
   tree: TreeId;
   obstacle: Obstacle | undefined;
@@ -90,12 +91,13 @@ async function collision(
 /** Merges the change from its own base, and finds the first thing that keeps the result from landing. */
 export async function mergeCandidate(gitDir: string, change: Change, target: Target): Promise<MergedCandidate> {
   const merged = await mergeWithRules(gitDir, change, target.onto, target.rules);
-  const changed = await changedInTrees(gitDir, merged.before, merged.tree);
+  const { files, ...changed } = await changedInTrees(gitDir, merged.before, merged.tree);
   const added = merged.clean ? changed.added : changed.added.filter((path) => !MOVED_ASIDE.test(path.toString()));
   const obstacle =
     overlongPaths(added) ??
     (target.mayLandInPart ? await overtaken(gitDir, change, target, merged) : undefined) ??
     conflict(target, merged) ??
+    (await unwritableFiles(gitDir, files)) ??
     (added.length > 0 ? await collision(gitDir, change, target, merged) : undefined);
   return { ...changed, tree: merged.tree, combined: merged.combined, regenerate: merged.regenerate, obstacle };
 }

@@ -44,6 +44,25 @@ test('a path that only a rename on the tip makes too long is refused, and a file
   expect((await submitEntries(team, 'file', { [name]: 'file' })).warnings).toMatchObject([{ code: 'merge-conflict' }]);
 });
 
+test('a link or an attribute that stops a checkout is refused, though no gate step would find it', async () => {
+  const team = await startTeam();
+  const broken = {
+    empty: { link: '' },
+    long: { link: 'x'.repeat(4096) },
+    'a/.gitattributes': '* text working-tree-encoding\r\n',
+  };
+  const sound = {
+    link: { link: 'x'.repeat(4095) },
+    '.gitattributes': '# no working-tree-encoding\n*.ps1 working-tree-encoding=UTF-16 -x\n',
+  };
+
+  await expect(submitEntries(team, 'broken', { ...broken, ...sound })).rejects.toMatchObject({
+    code: 'limit-exceeded',
+    fields: { paths: Object.keys(broken).toSorted() },
+  });
+  await team.land(await team.approve(await submitEntries(team, 'sound', sound)));
+});
+
 test('on a tip that cannot be checked out, others are excused and the deletion lands', async () => {
   const team = await startTeam({ gate: 'true' });
   const poisoned = await commitsOn(team.source, 'main', [{ [LONG_NAME]: 'a' }]);
