@@ -116,7 +116,7 @@ export async function syncWork(call: Call, folder: string, options: SyncOptions)
     await tree.refuseChanges('no', 'Commit them first, or sync with a message, which commits them.');
     const open = taskOn(desk, current);
     const task = open && (await call('show_task', { task: open.task }));
-    rebased = !!before && (await landsByRebase(desk, combiner));
+    rebased = !!before && !task?.landsAsMerge && (await landsByRebase(desk, combiner));
     combiner.mayRunUnconfined = options.hasShell ?? (await isReviewed(tree, task, rebased));
     if (rebased) {
       const rebasing = { branch: current, task, landed: await landed.roundsFrom(current, tip), combiner };

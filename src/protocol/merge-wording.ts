@@ -1,6 +1,7 @@
 import { shortCommit } from './ids.js';
 import type { CombinedFile, Join } from './merges.js';
 import { oneLine } from './plain-text.js';
+import type { TaskView } from './views.js';
 
 const NAMED_PATHS = 20;
 
@@ -17,4 +18,10 @@ export function describeJoin({ branch, commit, discarded, discardedCount }: Join
 
 export function describeCombined(files: CombinedFile[]): string {
   return listed(files.map((file) => `${file.path} (${file.with})`));
+}
+
+/** The files that merge rules have made of a task's work: for its later rounds, and at its landing. */
+export function combinedIn({ rounds, landing }: TaskView): CombinedFile[] {
+  const files = [...rounds, ...(landing?.state === 'landed' ? [landing] : [])].flatMap(({ combined }) => combined);
+  return [...new Map(files.map((file) => [file.path, file])).values()];
 }

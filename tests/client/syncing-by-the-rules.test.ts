@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { taskLines } from '../../src/cli/views/task.js';
 import { scratchFolder } from '../support/team.js';
 import { startDesk } from './desk-rig.js';
 
@@ -32,7 +33,8 @@ test.each(['merge', 'rebase'])(
     expect(await work.git('status', '--porcelain')).toBe('');
     await submit();
     const carried = await team.coder.show_task({ task });
-    expect(carried).toMatchObject({ missingReviews: [] });
+    expect(carried).toMatchObject({ missingReviews: [], rounds: [{ combined: [] }, { combined: BOTH }] });
+    expect(JSON.stringify(taskLines(carried))).toContain('index (regenerate), log (union)');
 
     await landOther('two');
     await sync({ hasShell: true });

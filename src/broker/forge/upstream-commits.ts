@@ -46,6 +46,11 @@ export function bringsOutsideCode(broker: Broker, task: Aimed): boolean {
   return upstreamBranchesOf(broker, task).length > 0;
 }
 
+/** Whether it brings commits that were pushed to its own branch upstream. */
+export function joinsUpstream(broker: Broker, task: Aimed): boolean {
+  return upstreamBranchesOf(broker, task).includes(task.into);
+}
+
 /**
  * The mirror can move forward again only once upstream's own commits are in the branch's history. So a task that brings
  * them lands by merge in any project, and even if it changes no file. So does one that brings another protected branch's
@@ -55,14 +60,14 @@ export function wayOfLanding(
   broker: Broker,
   task: Aimed,
 ): Pick<ProjectSettings, 'strategy' | 'merges'> & { joinsUpstream: boolean; mayLandInPart: boolean } {
-  const joinsUpstream = upstreamBranchesOf(broker, task).includes(task.into);
+  const upstream = joinsUpstream(broker, task);
   const sql = 'SELECT joins FROM tasks CROSS JOIN candidates ON candidates.id = tasks.candidate WHERE tasks.id = ?';
   const joinsBranch = !!broker.one<Pick<Candidate, 'joins'>>(sql, task.id)?.joins.length;
   const { strategy, merges } = projectFor(broker, task.project, task.into);
   return {
-    strategy: joinsUpstream || joinsBranch ? 'merge' : strategy,
+    strategy: upstream || joinsBranch ? 'merge' : strategy,
     merges,
-    joinsUpstream,
+    joinsUpstream: upstream,
     mayLandInPart: mayLandInPart(broker, task),
   };
 }

@@ -1,5 +1,5 @@
 import type { CandidateId, CommitId, GateRunId, TaskId } from '../../protocol/ids.js';
-import type { Join } from '../../protocol/merges.js';
+import type { CombinedFile, Join } from '../../protocol/merges.js';
 import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import type { Lock } from '../landing/lock.js';
@@ -14,6 +14,7 @@ export interface Candidate {
   commit: CommitId;
   stackedOn: CandidateId | null;
   joins: Join[];
+  combined: CombinedFile[];
   /** The branch's epoch at submit. While it lasts, a base that was in the branch's history still is. */
   epoch: number;
   submittedBy: string;

@@ -4,7 +4,7 @@ import type { Candidate } from '../tasks/candidates.js';
 import type { Task } from '../tasks/tasks.js';
 
 export function candidateView(task: Task, candidate: Candidate): CandidateView {
-  const { id, base, commit, stackedOn, joins, submittedBy, at } = candidate;
+  const { id, base, commit, stackedOn, joins, combined, submittedBy, at } = candidate;
   const { project, into } = task;
   return {
     task: task.id,
@@ -16,6 +16,7 @@ export function candidateView(task: Task, candidate: Candidate): CandidateView {
     ref: candidateRef(id),
     stackedOn,
     joins,
+    combined,
     submittedBy,
     at,
   };

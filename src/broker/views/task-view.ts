@@ -4,6 +4,7 @@ import { projectsSeenBy } from '../authority/sight.js';
 import { latestMergeDecision } from '../decisions/decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
 import { flagFieldsOf } from '../flags/flag-view.js';
+import { joinsUpstream } from '../forge/upstream-commits.js';
 import { gateRunById } from '../gates/gate-runs.js';
 import { latestLanding } from '../landing/landings.js';
 import { missingReview } from '../reviews/review-rules.js';
@@ -62,6 +63,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     origin: originOf(broker, id) ?? null,
     derived: tasksMadeFrom(broker, id),
     rounds: rounds.map((candidate) => candidateView(task, candidate)),
+    landsAsMerge: !!round?.joins.length || joinsUpstream(broker, task),
     verdicts: inForce.map(verdictView),
     pastVerdicts: verdictsOf(broker, id)
       .filter(({ seq }) => !inForce.some((verdict) => verdict.seq === seq))

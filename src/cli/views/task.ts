@@ -1,5 +1,5 @@
 import { shortCommit } from '../../protocol/ids.js';
-import { describeCombined, describeJoin } from '../../protocol/merge-wording.js';
+import { combinedIn, describeCombined, describeJoin } from '../../protocol/merge-wording.js';
 import { whoIsWanted } from '../../protocol/missing-review.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
@@ -34,7 +34,7 @@ export function taskLines(task: TaskView): Lines {
     facts({
       state: task.state === 'open' ? `open, at ${task.stage}` : task.state,
       'landed as': task.commit && shortCommit(task.commit),
-      combined: task.state === 'landed' && describeCombined(task.landing?.combined ?? []),
+      combined: describeCombined(combinedIn(task)),
       'waiting on': task.waitingOn.join(', '),
       into: `${task.project}:${task.into}`,
       reverts: origin?.kind === 'revert' && origin.source,

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { describeCombined, describeJoin } from '../../protocol/merge-wording.js';
+import { combinedIn, describeCombined, describeJoin } from '../../protocol/merge-wording.js';
 import type { TaskView } from '../../protocol/views.js';
 import { Banner } from '../parts/layout.js';
 
 /** What a round's diff does not show of its merge. */
 export function MergeNotes({ task, candidate }: { task: TaskView; candidate: string }): VNode {
   const joins = task.rounds.find((round) => round.candidate === candidate)?.joins ?? [];
+  const combined = combinedIn(task);
   return (
     <>
       {joins.map((join) => (
@@ -13,9 +14,9 @@ export function MergeNotes({ task, candidate }: { task: TaskView; candidate: str
           <p>{describeJoin(join)}</p>
         </Banner>
       ))}
-      {task.landing?.state === 'landed' && task.landing.combined.length > 0 && (
+      {combined.length > 0 && (
         <Banner tone="plain" title="Combined with the tip by the project's merge rules">
-          <p>{describeCombined(task.landing.combined)}</p>
+          <p>{describeCombined(combined)}</p>
         </Banner>
       )}
     </>

@@ -91,7 +91,7 @@ async function commitsFor(
   gitDir: string,
   work: Work,
   onto: CommitId,
-  { tree, combined }: MergedCandidate,
+  tree: TreeId,
 ): Promise<NewCommit[] | Refusal> {
   const { candidate, title, into, strategy, merges = [] } = work;
   const last = (description: Description, parents: CommitId[] = []): NewCommit => {
@@ -100,7 +100,7 @@ async function commitsFor(
   if (strategy === 'merge')
     return [last({ paragraphs: [`Merge ${candidate.task}: ${oneLine(title)}`], trailers: [] }, [candidate.commit])];
 
-  const goal = { onto, name: into, rules: { merges, tip: onto }, tree, combined };
+  const goal = { onto, name: into, rules: { merges, tip: onto }, tree };
   const replayed = strategy === 'rebase' ? await rebaseCommits(gitDir, candidate, goal) : [];
   if (!Array.isArray(replayed)) return refusalFor(candidate.id, replayed);
   const final = replayed.at(-1);
@@ -127,7 +127,7 @@ export async function buildLandingCommit(
     return new Refusal('nothing-to-land', `${into} already has everything in ${candidate.id}.`);
   if (gitlink !== undefined) return submoduleRefusal({ commit: candidate.commit, path: gitlink });
 
-  const commits = await commitsFor(gitDir, work, parent, merged);
+  const commits = await commitsFor(gitDir, work, parent, tree);
   if (commits instanceof Refusal) return commits;
   const line = [parent];
   for (const commit of commits)

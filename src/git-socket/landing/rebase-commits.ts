@@ -2,7 +2,7 @@ import type { Candidate } from '../../broker/tasks/candidates.js';
 import { changedInTrees } from '../../git/changed-paths.js';
 import { type CommitMessage, hasUsableName, readMessages } from '../../git/commit-messages.js';
 import type { Change } from '../../git/merge.js';
-import type { Rules } from '../../git/merging/apply-rules.js';
+import { type Rules, rulesOf } from '../../git/merging/apply-rules.js';
 import { mergeWithRules } from '../../git/merging/merge-with-rules.js';
 import { takeFiles } from '../../git/merging/scratch-index.js';
 import { treeOf } from '../../git/refs.js';
@@ -10,7 +10,6 @@ import { EMPTY_TREE } from '../../git/start-git.js';
 import { type Identity, writeCommit } from '../../git/write-commit.js';
 import { type CommitId, candidateRef, shortCommit, type TreeId } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
-import type { CombinedFile } from '../../protocol/merges.js';
 import { printable } from '../../protocol/plain-text.js';
 import { disown } from './footers.js';
 import type { Obstacle } from './obstacle.js';
@@ -29,7 +28,6 @@ export interface Goal {
   name: string;
   rules: Rules;
   tree: TreeId;
-  combined: CombinedFile[];
 }
 
 type Rebased = Pick<Candidate, 'base' | 'commit'> & Partial<Pick<Candidate, 'id'>>;
@@ -60,15 +58,20 @@ async function changeOf(gitDir: string, { commit, parent }: CommitMessage): Prom
   return { base, commit: await writeCommit(gitDir, { tree, parents: [base], message: 'everything' }) };
 }
 
+async function withoutRule(gitDir: string, { rules }: Goal, paths: string[]): Promise<string[]> {
+  const ruled = await rulesOf(gitDir, rules, paths);
+  return paths.filter((path) => !ruled.has(path));
+}
+
 /**
- * No command is run on a single commit, which nobody has reviewed by itself. So where one conflicts in a file that is
- * regenerated, or that the merge has combined, it gets that file as the merge has it.
+ * A file that has a merge rule never stops a replay. Where a union cannot join it, the commit gets it as the whole merge
+ * has it. So does a file to regenerate: no command is run on a single commit, which nobody has reviewed by itself.
  */
 async function replayOne(gitDir: string, change: Change, onto: TreeId, goal: Goal): Promise<TreeId | string[]> {
   if ((await treeOf(gitDir, change.base)) === onto) return treeOf(gitDir, change.commit);
   const holder = await writeCommit(gitDir, { tree: onto, parents: [], message: 'replay' });
   const { tree, clean, conflicts, combined } = await mergeWithRules(gitDir, change, holder, goal.rules);
-  const left = conflicts.filter((path) => !goal.combined.some((file) => file.path === path));
+  const left = await withoutRule(gitDir, goal, conflicts);
   if (left.length > 0 || (!clean && conflicts.length === 0)) return left;
   const regenerated = combined.filter((file) => file.with === 'regenerate').map(({ path }) => path);
   return takeFiles(gitDir, tree, goal.tree, [...conflicts, ...regenerated]);
@@ -96,13 +99,13 @@ export async function rebaseCommits(gitDir: string, change: Rebased, goal: Goal)
   }
   // A commit that only touched a regenerated file may have become empty, and then the last one carries the new file.
   const last = replayed.pop() ?? (originals[0] && keptFrom(change, originals[0], tree));
-  const paths = goal.combined.map(({ path }) => path);
-  if (last) tree = await takeFiles(gitDir, tree, goal.tree, paths);
-  if (tree === goal.tree) return last ? [...replayed, { ...last, tree }] : [];
+  const differing = tree === goal.tree ? [] : (await changedInTrees(gitDir, tree, goal.tree)).paths;
+  const paths = last ? await withoutRule(gitDir, goal, differing) : differing;
+  if (paths.length === 0) return last ? [...replayed, { ...last, tree: goal.tree }] : [];
   return {
     code: 'merge-conflict',
     does: 'cannot be rebased: one by one, and without any merge commits, its commits give another result than the whole change, in',
-    paths: (await changedInTrees(gitDir, tree, goal.tree)).paths,
+    paths,
     next: SYNC,
   };
 }

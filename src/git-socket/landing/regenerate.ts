@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
+import { latestMergeDecision } from '../../broker/decisions/decisions.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import type { GateJob } from '../../gate/gate-job.js';
 import { gateLogPath } from '../../gate/gate-log.js';
 import { localRunner } from '../../gate/local-runner.js';
 import { keepRegenerated } from '../../git/merging/keep-regenerated.js';
 import { writeCommit } from '../../git/write-commit.js';
-import { type CandidateId, type CommitId, type GateRunId, type TreeId, taskOf } from '../../protocol/ids.js';
+import { type CandidateId, type CommitId, type GateRunId, ruleOf, type TreeId, taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type RegenerateRule, regeneratingGate } from '../../protocol/settings/merge-settings.js';
 import type { BareRepository } from '../repository/bare-repository.js';
@@ -74,7 +75,8 @@ export async function regenerate(
     slot: gate.slots,
     gate: regeneratingGate(gate),
     steps,
-    reviewed: true,
+    // What a rule has approved gets no secret here, since nobody has read it.
+    reviewed: !ruleOf(latestMergeDecision(broker, taskOf(candidate), candidate)?.resolvedBy ?? null),
     keepsCaches: false,
   };
   let result = tree;

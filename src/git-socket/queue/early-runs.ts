@@ -4,7 +4,7 @@ import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
 import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
 import { projectFor, projectNamed } from '../../broker/settings/projects.js';
-import { ruleAwaiting } from '../../broker/rules/rule-outlook.js';
+import { FOR_REGENERATING, ruleAwaiting } from '../../broker/rules/rule-outlook.js';
 import { ANY_EVENT } from '../../broker/store/changes.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
 import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
@@ -16,6 +16,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { everyStep } from '../../protocol/settings/gate-settings.js';
 import { baseState } from '../landing/base-state.js';
 import { gateResultOf, type PlannedGateRun } from '../landing/clearance.js';
+import { NotRegenerated } from '../landing/regenerate.js';
 import type { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { planTipCheck } from './blame.js';
@@ -134,6 +135,11 @@ export class EarlyRuns {
       return waits('for an approval, since the code comes from outside');
     if ((await baseState(this.#repository, task, [])) !== 'landed') return waits('for the work under it to land');
     const planned = await planCandidateRuns(this.#repository, this.#pins, round, 'early');
+    if (planned instanceof NotRegenerated) {
+      noteObstacle(broker, candidate.id, undefined);
+      waits(FOR_REGENERATING);
+      return planned;
+    }
     if (planned instanceof Refusal) {
       // A merge that git could not carry out is no fault of the change.
       if (planned.code !== 'merge-failed') reportObstacle(broker, candidate.id, planned);

@@ -28,7 +28,7 @@ import type { Repository } from '../repository/repository.js';
 import { type Base, findBase } from './find-base.js';
 import { findJoins, type Joins } from './find-joins.js';
 import { pinCandidates } from './pin-candidates.js';
-import { isSameChange, type Regenerated, regenerateToCompare } from './same-change.js';
+import { type Regenerated, regenerateToCompare, sameChangeWith } from './same-change.js';
 import { forecast } from './submit-warnings.js';
 import { taskWarnings } from './task-warnings.js';
 
@@ -61,7 +61,7 @@ async function describeRound(
   { base, stackedOn, commits }: Base,
   commit: CommitId,
   { joins, discarded }: Joins,
-): Promise<Omit<RoundFacts, 'sameChange'>> {
+): Promise<Omit<RoundFacts, 'sameChange' | 'combined'>> {
   const [{ paths, added }, subject] = await Promise.all([
     changedPaths(gitDir, base, commit),
     readSubject(gitDir, commit, LIMITS.titleLength),
@@ -119,15 +119,16 @@ function trySubmit(
     // What a merge brings and discards is a part of the change, though no diff shows it.
     const compared = !repeated && previous && isDeepStrictEqual(previous.joins, brought.joins) ? previous : undefined;
     const landsAsMerge = brought.joins.length > 0 || holdsDivergence(broker, to.into, base.commits.concat(commit));
-    const [facts, sameChange, { paths, warnings }] = await Promise.all([
+    const [facts, same, { paths, warnings }] = await Promise.all([
       describeRound(gitDir, base, commit, brought),
-      !!compared && isSameChange(repository, submitted, { previous: compared, base: base.base, regenerated }),
+      !!compared && sameChangeWith(repository, submitted, { previous: compared, base: base.base, regenerated }),
       forecast(repository, submitted, base, landsAsMerge),
     ]);
-    if (typeof sameChange === 'object') return sameChange;
+    if (same && 'rules' in same) return same;
+    const likeness = { sameChange: !!same, combined: same || [] };
 
     const candidate =
-      repeated ?? submitRound(lock, caller(), input, to, { ...facts, sameChange, paths: [...facts.paths, ...paths] });
+      repeated ?? submitRound(lock, caller(), input, to, { ...facts, ...likeness, paths: [...facts.paths, ...paths] });
     await pinCandidates(lock, repository);
     await foreseeObstacles(repository, candidate, warnings);
     const task = taskById(broker, candidate.task);

@@ -8,6 +8,7 @@ import { isAncestor, treeOf } from '../../git/refs.js';
 import { touches } from '../../protocol/globs.js';
 import type { CommitId, TreeId } from '../../protocol/ids.js';
 import { DEADLINES } from '../../protocol/limits.js';
+import type { CombinedFile } from '../../protocol/merges.js';
 import { keyOf, type Regeneration, regenerate } from '../landing/regenerate.js';
 import { isReviewed } from '../queue/plan-candidate-run.js';
 import type { Repository } from '../repository/repository.js';
@@ -17,22 +18,22 @@ import type { Submitted } from './find-base.js';
 export type Regenerated = Map<string, TreeId | undefined>;
 
 /**
- * Whether the previous round, merged onto the new base by the project's rules, gives exactly the submitted tree. Where
- * only a command can tell, the answer is the regeneration to make first, unless some have been made.
+ * If the previous round, merged onto the new base by the project's rules, gives exactly the submitted tree: the files that
+ * the rules made. Where only a command can tell, the answer is the regeneration to make first, unless some have been made.
  */
-export async function isSameChange(
+export async function sameChangeWith(
   { broker, project, gitDir }: Repository,
   { commit, into, tip }: Submitted,
   { previous, base, regenerated }: { previous: Candidate; base: CommitId; regenerated?: Regenerated },
-): Promise<boolean | Regeneration> {
+): Promise<CombinedFile[] | false | Regeneration> {
   const { merges = [] } = projectFor(broker, project, into);
   const submitted = await treeOf(gitDir, commit);
   const { clean, tree, combined, regenerate: rules } = await mergeWithRules(gitDir, previous, base, { merges, tip });
-  if (!clean || rules.length === 0) return clean && tree === submitted;
+  if (!clean || rules.length === 0) return clean && tree === submitted && combined;
 
   const conflicts = combined.filter((file) => file.with === 'regenerate').map(({ path }) => path);
   const wanted = { candidate: previous.id, into, onto: base, tree, rules, conflicts };
-  if (regenerated) return regenerated.get(keyOf(wanted)) === submitted;
+  if (regenerated) return regenerated.get(keyOf(wanted)) === submitted && combined;
   const { paths } = await changedInTrees(gitDir, tree, submitted);
   const couldBe = paths.every((path) => rules.some((rule) => touches([path], rule.paths)));
   const hasApproval = latestVerdicts(broker, previous.task).some(

@@ -5,9 +5,10 @@ import { gitText } from '../../../src/git/start-git.js';
 import { unionOf } from '../../../src/git/merging/union.js';
 import { regeneratingGate } from '../../../src/protocol/settings/merge-settings.js';
 import { gateSettings } from '../../../src/protocol/settings/gate-settings.js';
+import { takeMail } from '../../support/outcomes.js';
 import { makeSource, scratchFolder, startTeam } from '../../support/team.js';
 import { filesOn } from '../landing/plumbing.js';
-import { endsOf, enqueueTogether } from '../queue/steered-gate.js';
+import { endsOf, enqueueTogether, until } from '../queue/steered-gate.js';
 
 test('union joins only where both sides just insert', async () => {
   const gitDir = join((await makeSource(scratchFolder())).folder, '.git');
@@ -63,10 +64,12 @@ test("regenerate starts from the tip's file, waits for a review, keeps only its 
   });
   const from = await team.tip();
   await team.land(await team.approved({ 'src/a': '', index: 'src/a\n' }));
+  await takeMail(team.coder);
   const second = await team.submit({ 'src/b': '', index: 'src/b\n' }, { from });
   expect(second.warnings).toEqual([]);
   await expect(team.coder.try_gate({ candidate: second.task })).rejects.toMatchObject({ code: 'merge-conflict' });
-  expect(existsSync(ran)).toBe(false);
+  await until(async () => expect((await team.coder.show_task({ task: second.task })).next).toContain('to regenerate'));
+  expect([existsSync(ran), await takeMail(team.coder)]).toEqual([false, []]);
 
   const landed = await team.land(await team.approve(second));
 
@@ -81,7 +84,7 @@ test("regenerate starts from the tip's file, waits for a review, keeps only its 
   });
 });
 
-test('a change that regenerating would undo is refused', async () => {
+test('a change that regenerating would undo is refused, and what a command writes is checked for flags', async () => {
   const run = `test ! -e marked || printf '<%.0s' 1 2 3 4 5 6 7 > index; test ! -e marked || printf ' a\\n=======\\n>>>>>>> b\\n' >> index`;
   const team = await startTeam({
     files: { index: '' },
@@ -96,6 +99,10 @@ test('a change that regenerating would undo is refused', async () => {
 
   await expect(team.land(lost)).rejects.toMatchObject({ code: 'merge-conflict', fields: { paths: ['index'] } });
   await team.land(marked);
+
+  expect((await team.human.show_task({ task: marked.task })).flags).toMatchObject([
+    { kind: 'conflict-markers', paths: ['index'] },
+  ]);
 });
 
 test('a gate that runs on workers lends a command neither their settings nor their lack of a sandbox', () => {

@@ -80,6 +80,25 @@ test('a rebase is refused where a commit conflicts, a merge holds an edit, or th
   expect(await team.tip()).toBe(tip);
 });
 
+test('a file that has a merge rule stops no rebase, also where a merge commit has mended it by hand', async () => {
+  const team = await startTeam({ project: { ...project, merges: [{ paths: ['log'], with: 'union' }] }, files: { log: 'Next\n' } });
+  for (const [name, onTip, mended] of [
+    ['reordered', 'Next\ntheirs\n', 'Next\nreordered\ntheirs\n'],
+    ['released', '1.0\n', 'released\n1.0\n'],
+  ] as const) {
+    const own = await commitsOn(team.source, await team.tip(), [{ log: `${await team.fileAt('log')}\n${name}\n` }, { message: name }]);
+    await team.land(await team.approved({ log: onTip }));
+    await team.source.git('fetch', '--quiet', team.bare.folder, 'main');
+    const tree = `${await commitsOn(team.source, 'FETCH_HEAD', [{ log: mended }])}^{tree}`;
+    const merge = await team.source.git('commit-tree', '-p', own, '-p', 'FETCH_HEAD', '-m', 'Merge', tree);
+
+    await team.land(await team.approve(await submitCommit(team, name, merge)));
+
+    expect([`${await team.fileAt('log')}\n`, (await history(team)).at(-1)]).toEqual([mended, `Author: ${name}`]);
+    await team.source.git('fetch', '--quiet', team.bare.folder, 'main');
+  }
+});
+
 test('a rebase that a kill left unrecorded is recorded once, with the files that it combined', async () => {
   const git = wrapGit();
   const team = await startTeam({
