@@ -248,6 +248,8 @@ CREATE VIEW stopped_work AS SELECT kin.task, project, other AS stoppedIn
 
 -- The other protected branches whose commits a candidate brings, with the paths that it discards.
 ALTER TABLE candidates ADD COLUMN joins TEXT NOT NULL DEFAULT '[]';
+-- The files that merge rules made, where a round is the one before it on a new base.
+ALTER TABLE candidates ADD COLUMN combined TEXT NOT NULL DEFAULT '[]';
 -- The files that merge rules made, as of the landing's latest try at moving its branch.
 ALTER TABLE landings ADD COLUMN combined TEXT NOT NULL DEFAULT '[]';
 

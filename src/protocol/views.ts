@@ -87,7 +87,9 @@ export const candidateView = z.object({
   ref: z.string(),
   stackedOn: candidateId.nullable(),
   joins: z.array(joinView).describe('The other protected branches whose commits it brings. It then lands as a merge'),
-  combined: z.array(combinedFile).describe('Where it is the round before on a new base: the files that merge rules made'),
+  combined: z
+    .array(combinedFile)
+    .describe('Where it is the round before on a new base: the files that merge rules made'),
   submittedBy: z.string(),
   at: time,
 });
@@ -193,7 +195,9 @@ export const taskView = z.object({
     .array(taskSummary.pick({ task: true, into: true, state: true }).extend({ kind: z.enum(['revert', 'backport']) }))
     .describe('Its reverts and backports'),
   rounds: z.array(candidateView),
-  landsAsMerge: z.boolean().describe('Whatever the strategy: it brings commits of another protected branch, or of the forge'),
+  landsAsMerge: z
+    .boolean()
+    .describe('Whatever the strategy: it brings commits of another protected branch, or of the forge'),
   verdicts: z.array(verdictView).describe('Those in force: approvals of this round, and standing requests for changes'),
   pastVerdicts: z.array(verdictView),
   threads: z.array(threadView).describe('The comment threads of all rounds that nobody has resolved'),

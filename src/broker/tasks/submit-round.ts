@@ -1,5 +1,5 @@
 import type { CandidateId, CommitId } from '../../protocol/ids.js';
-import type { Join } from '../../protocol/merges.js';
+import type { CombinedFile, Join } from '../../protocol/merges.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { instanceIn } from '../authority/audience.js';
@@ -38,6 +38,8 @@ export interface RoundFacts {
   subject: string;
   /** The previous round's change, merged onto the new base, gives exactly the new tree. */
   sameChange: boolean;
+  /** The files that merge rules made in that merge. */
+  combined: CombinedFile[];
 }
 
 export function useOf({ project, branch, decision }: Submission): Use {
@@ -105,7 +107,7 @@ function supersede(broker: Broker, task: Task, round: Candidate, sameAs: Candida
   }
 }
 
-interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'joins' | 'epoch'> {
+interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'joins' | 'combined' | 'epoch'> {
   branch: string;
   paths: string[];
   sameAs: CandidateId | null;
@@ -113,10 +115,10 @@ interface NewRound extends Pick<Candidate, 'base' | 'commit' | 'stackedOn' | 'jo
 
 function addRound(lock: Lock, caller: Instance, before: Task, added: NewRound): Candidate {
   const { broker, project } = lock;
-  const { base, commit, stackedOn, joins, epoch, branch } = added;
+  const { base, commit, stackedOn, joins, combined, epoch, branch } = added;
   const round = broker.column('SELECT id FROM candidates WHERE task = ?', before.id).length + before.skippedRounds + 1;
   const id: CandidateId = `${before.id}/${round}`;
-  const pinned = { id, task: before.id, round, base, commit, stackedOn, joins, epoch };
+  const pinned = { id, task: before.id, round, base, commit, stackedOn, joins, combined, epoch };
   const candidate = broker.insert<Candidate>('candidates', { ...pinned, submittedBy: caller.name, at: now() });
   addPaths(lock, id, added.paths);
   updateTask(broker, before, { candidate: id, branch, assignee: before.assignee ?? caller.name });

@@ -87,12 +87,7 @@ function messageOf({ paragraphs, trailers }: Description, { candidate, decision 
 }
 
 /** What the strategy writes, oldest first. Each commit has the one before it as a parent, besides those that it lists. */
-async function commitsFor(
-  gitDir: string,
-  work: Work,
-  onto: CommitId,
-  tree: TreeId,
-): Promise<NewCommit[] | Refusal> {
+async function commitsFor(gitDir: string, work: Work, onto: CommitId, tree: TreeId): Promise<NewCommit[] | Refusal> {
   const { candidate, title, into, strategy, merges = [] } = work;
   const last = (description: Description, parents: CommitId[] = []): NewCommit => {
     return { tree, parents, message: messageOf(description, work), author: description.author };

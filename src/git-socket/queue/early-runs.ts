@@ -138,6 +138,8 @@ export class EarlyRuns {
     if (planned instanceof NotRegenerated) {
       noteObstacle(broker, candidate.id, undefined);
       waits(FOR_REGENERATING);
+      // A rule may be waiting for the run.
+      broker.changes.announce([ANY_EVENT, task.id, project]);
       return planned;
     }
     if (planned instanceof Refusal) {

@@ -7,6 +7,7 @@ import { regeneratingGate } from '../../../src/protocol/settings/merge-settings.
 import { gateSettings } from '../../../src/protocol/settings/gate-settings.js';
 import { takeMail } from '../../support/outcomes.js';
 import { makeSource, scratchFolder, startTeam } from '../../support/team.js';
+import { landedBy, missedBy, withRules } from '../../broker/rules/ruled-team.js';
 import { filesOn } from '../landing/plumbing.js';
 import { endsOf, enqueueTogether, until } from '../queue/steered-gate.js';
 
@@ -111,4 +112,17 @@ test('a gate that runs on workers lends a command neither their settings nor the
   expect(regeneratingGate(gateSettings.parse(gate))).toMatchObject({ sandbox: 'none', env: gate.env });
   const onWorkers = gateSettings.parse({ ...gate, runner: { kind: 'workers' } });
   expect(regeneratingGate(onWorkers)).toMatchObject({ sandbox: 'bwrap', env: undefined });
+});
+
+test('a rule leaves to people a candidate whose gate run needs a command first', async () => {
+  const ran = join(scratchFolder(), 'ran');
+  const project = { reviews: [], merges: [{ paths: ['index'], with: 'regenerate', run: `touch '${ran}'` }] };
+  const team = await startTeam(withRules([{ name: 'all' }], { project, files: { index: '' } }));
+  const from = await team.tip();
+  expect(await landedBy(team, await team.submit({ index: 'first\n' }))).toBe('rule:all');
+
+  const second = await team.submit({ index: 'second\n', a: '' }, { from });
+
+  expect(await missedBy(team, second)).not.toEqual([]);
+  expect(existsSync(ran)).toBe(false);
 });

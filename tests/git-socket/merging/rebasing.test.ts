@@ -81,12 +81,18 @@ test('a rebase is refused where a commit conflicts, a merge holds an edit, or th
 });
 
 test('a file that has a merge rule stops no rebase, also where a merge commit has mended it by hand', async () => {
-  const team = await startTeam({ project: { ...project, merges: [{ paths: ['log'], with: 'union' }] }, files: { log: 'Next\n' } });
+  const team = await startTeam({
+    project: { ...project, merges: [{ paths: ['log'], with: 'union' }] },
+    files: { log: 'Next\n' },
+  });
   for (const [name, onTip, mended] of [
     ['reordered', 'Next\ntheirs\n', 'Next\nreordered\ntheirs\n'],
     ['released', '1.0\n', 'released\n1.0\n'],
   ] as const) {
-    const own = await commitsOn(team.source, await team.tip(), [{ log: `${await team.fileAt('log')}\n${name}\n` }, { message: name }]);
+    const own = await commitsOn(team.source, await team.tip(), [
+      { log: `${await team.fileAt('log')}\n${name}\n` },
+      { message: name },
+    ]);
     await team.land(await team.approved({ log: onTip }));
     await team.source.git('fetch', '--quiet', team.bare.folder, 'main');
     const tree = `${await commitsOn(team.source, 'FETCH_HEAD', [{ log: mended }])}^{tree}`;
