@@ -24,12 +24,8 @@ export interface RuleOutlook {
   awaits: ('size' | 'gate' | 'flags')[];
 }
 
-/** Why a round's early run waits, where it will never come. */
-export const FOR_REGENERATING = 'for its landing, which has files to regenerate first';
-
 function gateOn(broker: Broker, { name, gate }: Project, task: Task, round: Candidate): 'green' | 'due' | Miss {
   if (stepsSeeing(gate, pathsOf(broker, round.id)).length === 0) return 'green';
-  if (round.earlyRunWaits?.includes(FOR_REGENERATING)) return { bound: 'gate', message: round.earlyRunWaits };
   const run = round.gateRun && gateRunById(broker, round.gateRun);
   const [digest] = broker.column('SELECT digest FROM candidate_runs WHERE candidate = ?', round.id);
   if (!run || (digest ?? run.digest) !== gateDigest(gate) || (run.tipRed && !branchOf(broker, name, task.into).redTip))

@@ -4,7 +4,7 @@ import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
 import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
 import { projectFor, projectNamed } from '../../broker/settings/projects.js';
-import { FOR_REGENERATING, ruleAwaiting } from '../../broker/rules/rule-outlook.js';
+import { ruleAwaiting } from '../../broker/rules/rule-outlook.js';
 import { ANY_EVENT } from '../../broker/store/changes.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
 import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
@@ -137,9 +137,7 @@ export class EarlyRuns {
     const planned = await planCandidateRuns(this.#repository, this.#pins, round, 'early');
     if (planned instanceof NotRegenerated) {
       noteObstacle(broker, candidate.id, undefined);
-      waits(FOR_REGENERATING);
-      // A rule may be waiting for the run.
-      broker.changes.announce([ANY_EVENT, task.id, project]);
+      waits('for its landing, which has files to regenerate first');
       return planned;
     }
     if (planned instanceof Refusal) {

@@ -123,6 +123,6 @@ test('a rule leaves to people a candidate whose gate run needs a command first',
 
   const second = await team.submit({ index: 'second\n', a: '' }, { from });
 
-  expect(await missedBy(team, second)).not.toEqual([]);
+  expect(await missedBy(team, second)).toEqual(['unanswered']);
   expect(existsSync(ran)).toBe(false);
 });
