@@ -20,6 +20,11 @@ export function startOf(given: string): string {
   return timeOf(given, -1, '00:00:00.000');
 }
 
+/** A span reaches back, and a day counts up to its end in UTC. */
+export function pastEndOf(given: string): string {
+  return timeOf(given, -1, '23:59:59.999');
+}
+
 /** A span reaches ahead, and a day counts up to its end in UTC. */
 export function endOf(given: string): string {
   return timeOf(given, 1, '23:59:59.999');
