@@ -13,8 +13,8 @@ export function useChromium() {
   });
   afterAll(() => browser.close());
 
-  return async (team: Team, { signedIn = true, person = 'human', hasTouch = false } = {}) => {
-    const page = await browser.newPage({ reducedMotion: 'reduce', hasTouch });
+  return async (team: Team, { signedIn = true, person = 'human', hasTouch = false, timezoneId = 'UTC' } = {}) => {
+    const page = await browser.newPage({ reducedMotion: 'reduce', hasTouch, timezoneId });
     const problems: string[] = [];
     page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => problems.push(error.message));

@@ -174,15 +174,17 @@ test('a caller that loops on a refusal is counted, and writes nothing more for t
   expect((await checkout.attempt('push', 'origin', 'HEAD:main')).stderr).toContain('protected-branch');
   expect(onDisk()).toEqual(afterAll);
 
-  const latest = async (kind: string) => (await team.human.read_trail({ kind, newestFirst: true, limit: 2 })).events;
+  const latest = async (kind: string, limit = 2) =>
+    (await team.human.read_trail({ kind, newestFirst: true, limit })).events;
   await refusalOf(team.pm.show_task({ task: 'T-99' }));
   vi.setSystemTime(Date.now() + HOUR_MS);
   await missing(0);
   expect(await latest('action.refused')).toMatchObject([{ actor: 'coder' }, { actor: 'pm' }]);
   await team.restart();
-  expect(await latest('refusals.counted')).toMatchObject([
-    { subject: 'coder', body: { codes: { 'not-found': 30, 'protected-branch': 1 } } },
-    { subject: 'merge-gate', body: { codes: { 'task-held': 20 } } },
+  expect(await latest('refusals.counted', 3)).toMatchObject([
+    { subject: 'coder', body: { project: 'app', codes: { 'protected-branch': 1 } } },
+    { subject: 'coder', body: { codes: { 'not-found': 30 } } },
+    { subject: 'merge-gate', body: { project: 'app', codes: { 'task-held': 20 } } },
   ]);
   await verifyHome(team.home.root);
 });

@@ -5,14 +5,15 @@ import type { Broker } from './broker.js';
 import { pageOf, seqOf } from './paging.js';
 import { type StoredEvent, trailHead } from './trail.js';
 
-/** The kinds that a filter means: itself, or the members of its family. */
+/** The kinds that a filter means: each one that it lists, or the members of that family. */
 function kindsMatching(broker: Broker, filter: string): string[] {
   // Steps through the index from one kind to the next, where DISTINCT would read every event of the family.
   const sql = `WITH RECURSIVE kinds (kind) AS (
       SELECT min(kind) FROM events UNION ALL
       SELECT (SELECT min(kind) FROM events WHERE kind > kinds.kind) FROM kinds WHERE kind IS NOT NULL
     ) SELECT kind FROM kinds WHERE kind IS NOT NULL`;
-  return broker.column<string>(sql).filter((kind) => kind === filter || kind.startsWith(`${filter}.`));
+  const listed = filter.split(',').map((one) => one.trim());
+  return broker.column<string>(sql).filter((kind) => listed.some((one) => kind === one || kind.startsWith(`${one}.`)));
 }
 
 /**
@@ -22,20 +23,32 @@ function kindsMatching(broker: Broker, filter: string): string[] {
 const VISIBLE = `(actor = ? AND kind = 'action.refused' OR events.subject IS NOT 'business.json' AND coalesce(
   (SELECT min(sees(?, project, NULL)) FROM event_projects WHERE event_projects.seq = events.seq), actor = ?))`;
 
+/** Where a subject is looked up. The second has the events that name a project only by an id, such as a refusal on its task. */
+const INDEXES = [
+  ['event_subjects', 'subject'],
+  ['event_projects', 'project'],
+] as const;
+
+const IN_PROJECT = 'EXISTS (SELECT 1 FROM event_projects AS own WHERE own.seq = events.seq AND own.project = ?)';
+
 export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_trail'>): Output<'read_trail'> {
-  const { subject, actor, newestFirst, limit } = input;
+  const { inProject, actor, newestFirst, limit } = input;
+  const subject = input.subject || inProject;
   const head = trailHead(broker).seq;
   const from = seqOf(input.cursor) ?? (newestFirst ? head + 1 : 0);
-  const select = (kind?: string): StoredEvent[] => {
-    const filters = { 'event_subjects.subject': subject && normalizeId(subject), actor, kind };
+  const selectIn = ([index, column]: (typeof INDEXES)[number], kind?: string): StoredEvent[] => {
+    const filters = { [`${index}.${column}`]: subject && normalizeId(subject), actor, kind };
     const given = Object.entries(filters).filter(([, value]) => value);
-    const [source, seq] = subject
-      ? ['event_subjects CROSS JOIN events USING (seq)', 'event_subjects.seq']
-      : ['events', 'seq'];
-    const where = [`${seq} ${newestFirst ? '<' : '>'} ?`, ...given.map(([column]) => `${column} = ?`)].join(' AND ');
+    const [source, seq] = subject ? [`${index} CROSS JOIN events USING (seq)`, `${index}.seq`] : ['events', 'seq'];
+    const where = [`${seq} ${newestFirst ? '<' : '>'} ?`, ...given.map(([name]) => `${name} = ?`)].join(' AND ');
+    const [within, project] = inProject ? [IN_PROJECT, [inProject]] : ['1', []];
     const [sight, names] = viewer.projects ? [VISIBLE, [viewer.name, viewer.name, viewer.name]] : ['1', []];
-    const sql = `SELECT events.* FROM ${source} WHERE ${where} AND ${sight} ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
-    return broker.all(sql, from, ...given.map(([, value]) => value), ...names, limit + 1);
+    const sql = `SELECT events.* FROM ${source} WHERE ${where} AND ${within} AND ${sight} ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
+    return broker.all(sql, from, ...given.map(([, value]) => value), ...project, ...names, limit + 1);
+  };
+  const select = (kind?: string): StoredEvent[] => {
+    const events = INDEXES.slice(0, subject ? 2 : 1).flatMap((index) => selectIn(index, kind));
+    return [...new Map(events.map((event) => [event.seq, event])).values()];
   };
   const found = input.kind ? kindsMatching(broker, input.kind).flatMap(select) : select();
   const { rows, cursor } = pageOf(

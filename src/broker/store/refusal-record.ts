@@ -2,6 +2,7 @@ import type { OwnFields } from '../../protocol/events/events.js';
 import { SERVICE } from '../../protocol/ids.js';
 import { REFUSAL_EVENTS } from '../../protocol/limits.js';
 import type { Refusal } from '../../protocol/refusal.js';
+import { belongingOf } from '../authority/belongings.js';
 import type { Broker } from './broker.js';
 import { appendEvent } from './trail.js';
 
@@ -20,8 +21,8 @@ interface Tally {
   events: number;
   /** The events of this hour, by code, operation and subject. */
   alike: Map<string, number>;
-  /** By code, the refusals that got no event and are not in the trail yet. */
-  counted: Map<string, number>;
+  /** By project and code, the refusals that got no event and are not in the trail yet. */
+  counted: Map<string | undefined, Record<string, number>>;
 }
 
 const tallies = new WeakMap<Broker, Map<string, Tally>>();
@@ -35,6 +36,13 @@ function tallyOf(broker: Broker, actor: string): Tally {
   const fresh = { hourBegan: Date.now(), events: 0, alike: new Map(), counted: known?.counted ?? new Map() };
   byActor.set(actor, fresh);
   return fresh;
+}
+
+/** Only a project that exists, so that made-up names cannot multiply the counts. */
+function projectConcerned(broker: Broker, names: (string | null | undefined)[]): string | undefined {
+  return names
+    .flatMap((name) => (name ? (belongingOf(broker, name)?.project ?? name.split(':')[0] ?? []) : []))
+    .find((project) => broker.business.projects.has(project));
 }
 
 /**
@@ -53,7 +61,9 @@ export function recordRefusal(
   const likeness = JSON.stringify([code, attempt.operation, subject]);
   const alike = tally.alike.get(likeness) ?? 0;
   if (alike >= REFUSAL_EVENTS.alikePerHour || tally.events >= REFUSAL_EVENTS.perHour) {
-    tally.counted.set(code, (tally.counted.get(code) ?? 0) + 1);
+    const project = projectConcerned(broker, [subject, attempt.project]);
+    const codes = tally.counted.get(project);
+    tally.counted.set(project, { ...codes, [code]: (codes?.[code] ?? 0) + 1 });
     onlyCounted.add(refusal);
     return;
   }
@@ -68,11 +78,11 @@ export function wasOnlyCounted(refusal: Refusal): boolean {
   return onlyCounted.has(refusal);
 }
 
-/** Puts in the trail, as one event for each caller, what was counted since the last time. */
+/** Puts in the trail, as one event for each caller and project, what was counted since the last time. */
 export function recordRefusalCounts(broker: Broker): void {
   for (const [caller, { counted }] of tallies.get(broker) ?? []) {
-    if (counted.size === 0) continue;
-    appendEvent(broker, 'refusals.counted', SERVICE, caller, { codes: Object.fromEntries(counted) });
+    for (const [project, codes] of counted)
+      appendEvent(broker, 'refusals.counted', SERVICE, caller, { codes, project });
     counted.clear();
   }
 }

@@ -1,13 +1,14 @@
 import type { GateRunId, TaskId } from '../../protocol/ids.js';
 import type { Phases } from '../../protocol/operations/console.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
+import { calendarAtOffset, calendarIn, lastDays } from './calendar.js';
 
 type Activity = Output<'show_activity'>;
 
-const DAY_MS = 86_400_000;
 const PLOTTED_LANDINGS = 40;
 const PLOTTED_GATE_RUNS = 60;
 
@@ -59,27 +60,47 @@ const LANDED = `SELECT landings.task, first.at AS firstRoundAt, last.at AS lastR
 
 const IN_PERIOD = 'endedAt >= ? AND project = coalesce(?, project) AND sees(?, project, NULL)';
 
-const DAILY = `SELECT date(endedAt, ?) AS day, sum(state = 'landed') AS landed, sum(state = 'refused') AS refused
-  FROM landings WHERE ${IN_PERIOD} GROUP BY day`;
+/** The codes of landings that someone took out of the queue. */
+const WITHDRAWN: RefusalCode[] = [
+  'task-held',
+  'task-closed',
+  'landing-cancelled',
+  'decision-revoked',
+  'candidate-changed',
+];
+
+const ENDINGS = `SELECT substr(endedAt, 1, 16) || 'Z' AS minute, count(*) AS count,
+    iif(refusal ->> 'code' IN (SELECT value FROM json_each(?)) AND state = 'refused', 'withdrawn', state) AS ending
+  FROM landings WHERE ${IN_PERIOD} GROUP BY minute, ending`;
+
+interface Endings {
+  minute: string;
+  ending: 'landed' | 'refused' | 'withdrawn';
+  count: number;
+}
 
 const GATE_RUNS = `SELECT id, state, startedAt, endedAt FROM gate_runs
   WHERE state IN ('green', 'red', 'timeout') AND startedAt IS NOT NULL AND ${IN_PERIOD} ORDER BY endedSeq`;
 
-const FLAKY_STEPS = `SELECT project, value ->> 'name' AS step, sum(value ->> 'state' = 'flaky') AS flaky, count(*) AS runs
+const FLAKY_STEPS = `SELECT project, job, value ->> 'name' AS step, sum(value ->> 'state' = 'flaky') AS flaky, count(*) AS runs
   FROM gate_runs, json_each(steps) WHERE ${IN_PERIOD}
-  GROUP BY project, step HAVING flaky > 0 ORDER BY flaky DESC, project, step LIMIT 20`;
+  GROUP BY project, job, step HAVING flaky > 0 ORDER BY flaky DESC, project, step LIMIT 20`;
 
 export function showActivity(
   broker: Broker,
   viewer: Instance,
-  { project, days, utcOffsetMinutes }: Input<'show_activity'>,
+  { project, days, timeZone, utcOffsetMinutes }: Input<'show_activity'>,
 ): Activity {
   if (project) projectNamed(broker, project);
-  const offset = utcOffsetMinutes * 60_000;
-  const firstDay = Math.floor((Date.now() + offset) / DAY_MS) - days + 1;
-  const period = [new Date(firstDay * DAY_MS - offset).toISOString(), project, viewer.name];
+  const calendar = timeZone ? calendarIn(timeZone) : calendarAtOffset(utcOffsetMinutes);
+  const dates = lastDays(calendar, days);
+  const period = [new Date(calendar.startOf(String(dates[0]))).toISOString(), project, viewer.name];
 
-  const counted = broker.all<Activity['days'][number]>(DAILY, `${utcOffsetMinutes} minutes`, ...period);
+  const daily = new Map(dates.map((day) => [day, { day, landed: 0, refused: 0, withdrawn: 0 }]));
+  for (const { minute, ending, count } of broker.all<Endings>(ENDINGS, WITHDRAWN, ...period)) {
+    const day = daily.get(calendar.dayOf(Date.parse(minute)));
+    if (day) day[ending] += count;
+  }
   const landed = broker.all<Milestones & { task: TaskId }>(LANDED, ...period);
   const gateRuns = broker
     .all<{ id: GateRunId; state: string; startedAt: string; endedAt: string }>(GATE_RUNS, ...period)
@@ -91,14 +112,12 @@ export function showActivity(
     }));
 
   return {
-    days: Array.from({ length: days }, (_, index) => {
-      const day = new Date((firstDay + index) * DAY_MS).toISOString().slice(0, 10);
-      return counted.find((row) => row.day === day) ?? { day, landed: 0, refused: 0 };
-    }),
+    days: [...daily.values()],
     medianSecondsToLand: median(landed.map((at) => seconds(at.firstRoundAt, at.landedAt))),
     medianGateSeconds: median(gateRuns.filter((run) => run.green).map((run) => run.seconds)),
     landed: landed.slice(-PLOTTED_LANDINGS).map((at) => ({ task: at.task, at: at.landedAt, seconds: phasesOf(at) })),
     gateRuns: gateRuns.slice(-PLOTTED_GATE_RUNS),
+    gateRunCount: gateRuns.length,
     flakySteps: broker.all(FLAKY_STEPS, ...period),
   };
 }

@@ -11,6 +11,7 @@ import { call } from '../service.js';
 type Page = Output<'read_trail'>;
 
 interface TrailOptions {
+  project?: string;
   actor?: string;
   kind?: string;
   last?: number;
@@ -32,8 +33,8 @@ function eventLine({ at, kind, actor, subject, body }: TrailEvent): string {
   return `${columns.join('  ')}  ${oneLine(details.join(' '))}`.trimEnd();
 }
 
-async function trail(given: string | undefined, { actor, kind, last, follow }: TrailOptions): Promise<void> {
-  const filter = { subject: given && normalizeId(given), actor, kind, limit: PAGE_EVENTS };
+async function trail(given: string | undefined, { project, actor, kind, last, follow }: TrailOptions): Promise<void> {
+  const filter = { subject: given && normalizeId(given), inProject: project, actor, kind, limit: PAGE_EVENTS };
   const read = (cursor: string | null): Promise<Page> => call('read_trail', { ...filter, cursor });
   let end = '';
   const showPage = (page: Page): void => {
@@ -64,8 +65,9 @@ export function register(program: Command): void {
     'trail T-1',
     'trail --kind action.refused --follow',
   )
+    .option('--project <name>', 'only what concerns this project')
     .option('--actor <instance>', 'only what this instance did')
-    .option('--kind <kind>', 'such as action.refused; or a family, such as landing')
+    .option('--kind <kind>', 'such as action.refused; or a family, such as landing; or several, with commas')
     .option('-n, --last <n>', 'only the latest events', integer)
     .option('-f, --follow', 'keep printing new events; with --json, one output a line')
     .action(trail);

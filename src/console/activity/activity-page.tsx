@@ -7,10 +7,15 @@ import { KIND_FILTERS } from './describe-event.js';
 import { Figures } from './figures.js';
 import { Timeline } from './timeline.js';
 
-const PERIODS = ['7', '14', '30', '90'].map((days): [string, string] => [days, `${days} days`]);
+const PERIODS = ['1', '7', '14', '30', '90'].map((days): [string, string] => [
+  days,
+  days === '1' ? 'Today' : `${days} days`,
+]);
 
 function Trail({ query }: { query: URLSearchParams }): VNode {
-  const [subject, actor, kind] = ['subject', 'actor', 'kind'].map((name) => query.get(name) ?? undefined);
+  const [project, subject, actor, kind] = ['project', 'subject', 'actor', 'kind'].map(
+    (name) => query.get(name) ?? undefined,
+  );
   const instances = useQuery('list_instances', {}).data?.instances.map(({ name }) => name) ?? [];
   const actors = ['landgate', ...instances].map((name): [string, string] => [name, name]);
   return (
@@ -33,24 +38,25 @@ function Trail({ query }: { query: URLSearchParams }): VNode {
           />
         </label>
       </div>
-      <Timeline filter={{ subject, actor, kind }} />
+      <Timeline filter={{ inProject: project, subject, actor, kind }} />
     </>
   );
 }
 
 export function ActivityPage({ tab, query }: { tab: string; query: URLSearchParams }): VNode {
   const onTrail = tab === 'trail';
+  const project = query.get('project') ?? undefined;
   const days = query.get('days') ?? '14';
   const period = <Select label="Period" value={days} options={PERIODS} onPick={(value) => setFilter('days', value)} />;
   const tabs = [
-    { name: 'Figures', to: href('activity'), current: !onTrail },
-    { name: 'Trail', to: href('activity/trail'), current: onTrail },
+    { name: 'Figures', to: href('activity', { project }), current: !onTrail },
+    { name: 'Trail', to: href('activity/trail', { project }), current: onTrail },
   ];
   return (
     <>
-      <PageHead title="Activity" actions={!onTrail && [<ProjectFilter />, period]} />
+      <PageHead title="Activity" actions={[<ProjectFilter />, !onTrail && period]} />
       <Tabs label="Views of activity" tabs={tabs} />
-      {onTrail ? <Trail query={query} /> : <Figures project={query.get('project') ?? undefined} days={Number(days)} />}
+      {onTrail ? <Trail query={query} /> : <Figures project={project} days={Number(days)} />}
     </>
   );
 }

@@ -5,8 +5,8 @@ import { type Tone, toneOf } from '../parts/badge.js';
 
 export const KIND_FILTERS: [string, string][] = [
   ['', 'Everything'],
-  ['action.refused', 'Refused calls and pushes'],
-  ['landing.refused', 'Refused landings'],
+  ['action.refused,refusals.counted', 'Refused calls and pushes'],
+  ['landing.refused', 'Refused or withdrawn landings'],
   ['landing', 'Landings'],
   ['decision', 'Decisions'],
   ['verdict', 'Verdicts'],
@@ -14,6 +14,7 @@ export const KIND_FILTERS: [string, string][] = [
   ['flag', 'Flags'],
   ['task', 'Tasks'],
   ['gate', 'Gate runs'],
+  ['test', 'Quarantines'],
   ['branch', 'Branches'],
   ['tag', 'Removed tags'],
   ['project', 'Projects'],
@@ -64,6 +65,7 @@ const VERBS: Record<string, [string, Tone?]> = {
   'thread.replied': ['replied in a thread on'],
   'thread.resolved': ['resolved a thread on'],
   'thread.started': ['commented on'],
+  'test.excused': ['passed over failed tests in quarantine in', 'warn'],
   'token.created': ['made the token'],
   'token.revoked': ['revoked the token', 'warn'],
   'verdict.carried': ['had an approval carried to', 'good'],
@@ -78,13 +80,21 @@ export interface Description {
   detail?: string;
 }
 
-function verbOf({ kind, subject }: TrailEvent, field: (name: string) => string | undefined): [string, Tone?] {
+function verbOf({ kind, subject, body }: TrailEvent, field: (name: string) => string | undefined): [string, Tone?] {
   const state = field('state') ?? '';
   switch (kind) {
     case 'action.allowed':
       return [`used ${field('action')} on`];
     case 'action.refused':
       return [`was refused ${oneLine(field('operation') ?? field('action') ?? 'a call')}`, 'bad'];
+    case 'refusals.counted': {
+      const counts = Object.entries(body.codes ?? {}).map(([code, count]) => `${count} ${code}`);
+      return [`counted further refusals (${counts.join(', ')}) of`, 'bad'];
+    }
+    case 'test.quarantined':
+      return [`quarantined ${oneLine(field('test') ?? '')} until ${field('until')?.slice(0, 10)} in`, 'warn'];
+    case 'test.lifted':
+      return [`lifted the quarantine of ${oneLine(field('test') ?? '')} in`];
     case 'verdict.given':
       return field('verdict') === 'approve' ? ['approved', 'good'] : ['asked for changes to', 'warn'];
     case 'decision.resolved':

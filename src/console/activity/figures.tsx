@@ -32,6 +32,7 @@ function dailyBars({ days }: Activity): Bars {
     series: [
       { name: 'landed', colour: 'plot-good', values: days.map((day) => day.landed) },
       { name: 'refused', colour: 'plot-bad', values: days.map((day) => day.refused) },
+      { name: 'withdrawn', colour: 'plot-queue', values: days.map((day) => day.withdrawn) },
     ],
     format: String,
   };
@@ -62,10 +63,11 @@ function FlakySteps({ steps }: { steps: Activity['flakySteps'] }): VNode {
         <p class="plot vacant">No step has needed a retry to pass. Steps are retried when the gate sets retries.</p>
       ) : (
         <ul class="shares">
-          {steps.map(({ project, step, flaky, runs }) => (
+          {steps.map(({ project, job, step, flaky, runs }) => (
             <li>
               <span class="grow">
-                <strong>{oneLine(step)}</strong> <span class="soft">{project}</span>
+                <strong>{oneLine(step)}</strong>{' '}
+                <span class="soft">{job ? `${project} / ${oneLine(job)}` : project}</span>
               </span>
               <span class="soft">
                 needed a retry in {flaky} of {count(runs, 'run')}
@@ -80,17 +82,22 @@ function FlakySteps({ steps }: { steps: Activity['flakySteps'] }): VNode {
 }
 
 export function Figures({ project, days }: { project?: string; days: number }): VNode {
-  const query = useQuery('show_activity', { project, days, utcOffsetMinutes: -new Date().getTimezoneOffset() });
+  const query = useQuery('show_activity', {
+    project,
+    days,
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  });
   const activity = query.data;
   if (!activity) return <Pending query={query} />;
-  const total = (of: 'landed' | 'refused'): string =>
-    activity.days.reduce((sum, day) => sum + day[of], 0).toLocaleString('en');
+  const total = (of: 'landed' | 'refused' | 'withdrawn'): number =>
+    activity.days.reduce((sum, day) => sum + day[of], 0);
   const median = (seconds: number | null): string => (seconds === null ? '–' : duration(seconds));
   const tiles = {
-    Landed: total('landed'),
-    'Refused landings': total('refused'),
+    Landed: total('landed').toLocaleString('en'),
+    'Refused landings': total('refused').toLocaleString('en'),
+    'Withdrawn landings': total('withdrawn').toLocaleString('en'),
     'Median time to land': median(activity.medianSecondsToLand),
-    'Median gate time': median(activity.medianGateSeconds),
+    'Median green gate run': median(activity.medianGateSeconds),
   };
   return (
     <>
@@ -107,19 +114,21 @@ export function Figures({ project, days }: { project?: string; days: number }): 
           title="Landings a day"
           each="Day"
           bars={dailyBars(activity)}
-          whenEmpty="Nothing landed in these days. Approve a task, or choose a longer period."
+          whenEmpty="Nothing landed in this period. Approve a task, or choose a longer period."
         />
         <Plot
           title="From submit to landed"
           each="Task"
           bars={phaseBars(activity)}
+          outOf={total('landed')}
           whenEmpty="Each task that lands gets a bar here, split by where its time went."
         />
         <Plot
           title="Gate time"
           each="Run"
           bars={gateBars(activity)}
-          whenEmpty="The gate has not run in these days. It runs when work is submitted or approved."
+          outOf={activity.gateRunCount}
+          whenEmpty="The gate has not run in this period. It runs when work is submitted or approved."
         />
         <FlakySteps steps={activity.flakySteps} />
       </div>

@@ -23,10 +23,12 @@ interface PlotProps {
   /** What one bar stands for. */
   each: string;
   bars: Bars;
+  /** How many there are, where only the latest have a bar. */
+  outOf?: number;
   whenEmpty: string;
 }
 
-export function Plot({ title, each, bars, whenEmpty }: PlotProps): VNode {
+export function Plot({ title, each, bars, outOf = 0, whenEmpty }: PlotProps): VNode {
   if (!bars.series.some(({ values }) => values.some(Boolean))) {
     return (
       <Card title={title}>
@@ -42,6 +44,11 @@ export function Plot({ title, each, bars, whenEmpty }: PlotProps): VNode {
   return (
     <Card title={title} actions={legend}>
       <Canvas title={title} bars={bars} />
+      {outOf > bars.labels.length && (
+        <p class="soft">
+          The latest {bars.labels.length} of {outOf.toLocaleString('en')}. The figures above count them all.
+        </p>
+      )}
       <details>
         <summary>As a table</summary>
         <Table label={title} columns={[each, ...bars.series.map(({ name }) => name)]}>

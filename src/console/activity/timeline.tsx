@@ -38,7 +38,11 @@ function Event({ event }: { event: TrailEvent }): VNode {
   );
 }
 
-export function Timeline({ filter }: { filter: { subject?: string; actor?: string; kind?: string } }): VNode {
+export function Timeline({
+  filter,
+}: {
+  filter: { inProject?: string; subject?: string; actor?: string; kind?: string };
+}): VNode {
   const trail = usePaged(JSON.stringify(filter), async (cursor, signal) => {
     const page = await call('read_trail', { ...filter, newestFirst: true, limit: 100, cursor }, signal);
     return { items: page.events, cursor: page.cursor };

@@ -89,6 +89,7 @@ export const decisionEvents = {
     'INSTANCE',
     {
       codes: z.record(z.string(), z.int()).describe('How many, by code'),
+      project: z.string().optional().describe('The one that they all concerned, if any'),
     },
   ),
 };

@@ -13,6 +13,23 @@ const phases = z.object({
 
 export type Phases = z.output<typeof phases>;
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return !!new Intl.DateTimeFormat('en', { timeZone });
+  } catch {
+    return false;
+  }
+}
+
+const day = z.object({
+  day: z.string(),
+  landed: z.int(),
+  refused: z.int().describe('Landings that the gate or another check refused'),
+  withdrawn: z
+    .int()
+    .describe('Landings that a hold, a close, a cancel, a revocation or a new round took out of the queue'),
+});
+
 export const consoleOperations = {
   create_console_link: {
     description: 'A link that signs a browser in to the console as you, once, within five minutes.',
@@ -41,18 +58,32 @@ export const consoleOperations = {
     projects: 'visible',
     input: z.strictObject({
       project: name.optional(),
-      days: z.int().min(1).max(366).default(14),
-      utcOffsetMinutes: z.int().min(-840).max(840).default(0).describe('Of the time zone in which days are counted'),
+      days: z.int().min(1).max(366).default(14).describe('Today and the days before it'),
+      timeZone: z
+        .string()
+        .max(100)
+        .refine(isTimeZone, 'expected a time zone such as Europe/Berlin')
+        .optional()
+        .describe('In which days are counted, such as Europe/Berlin'),
+      utcOffsetMinutes: z
+        .int()
+        .min(-840)
+        .max(840)
+        .default(0)
+        .describe('Stands in for timeZone, and knows no daylight saving'),
     }),
     output: z.object({
-      days: z.array(z.object({ day: z.string(), landed: z.int(), refused: z.int() })),
+      days: z.array(day),
       medianSecondsToLand: z.number().nullable(),
       medianGateSeconds: z.number().nullable().describe('Of green runs'),
       landed: z.array(z.object({ task: taskId, at: time, seconds: phases })).describe('The latest 40, oldest first'),
       gateRuns: z
         .array(z.object({ run: gateRunId, at: time, green: z.boolean(), seconds: z.number() }))
         .describe('The latest 60 that ran to an end, oldest first'),
-      flakySteps: z.array(z.object({ project: z.string(), step: z.string(), flaky: z.int(), runs: z.int() })),
+      gateRunCount: z.int().describe('How many ran to an end in all'),
+      flakySteps: z.array(
+        z.object({ project: z.string(), job: z.string().nullable(), step: z.string(), flaky: z.int(), runs: z.int() }),
+      ),
     }),
   },
 } satisfies OperationGroup;

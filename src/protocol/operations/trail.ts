@@ -24,9 +24,12 @@ export const trailOperations = {
     access: 'read',
     projects: 'visible',
     input: z.strictObject({
-      subject: filter.describe('An id, project or instance. A task includes its rounds, decisions and landings'),
+      subject: filter.describe(
+        'An id, project or instance. A task includes its rounds, decisions and landings, and a project all of its work',
+      ),
+      inProject: filter.describe('Only the events that concern this project'),
       actor: filter,
-      kind: filter.describe('Such as action.refused; or a family, such as landing'),
+      kind: filter.describe('Such as action.refused; or a family, such as landing; or several, with commas'),
       newestFirst: z.boolean().default(false),
       limit: z.int().min(1).max(1000).default(500),
       cursor,
