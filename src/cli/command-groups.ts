@@ -43,6 +43,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Land', 'branch reconcile', () => import('./commands/branches.js')),
   group('Land', 'tag', () => import('./commands/tags.js')),
   group('Look up', 'status', () => import('./commands/status.js')),
+  group('Look up', 'digest', () => import('./commands/digest.js')),
   group('Look up', 'roles explain', () => import('./commands/roles.js')),
   group('Look up', 'trail', () => import('./commands/trail.js')),
   group('Look up', 'call', () => import('./commands/call.js')),

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { ActivityPage } from './activity/activity-page.js';
+import { DigestPage } from './digest/digest-page.js';
 import { DecisionPage } from './inbox/decision-page.js';
 import { InboxPage } from './inbox/inbox-page.js';
 import { FailureNotice } from './parts/act.js';
@@ -40,6 +41,8 @@ function pageFor({ page, rest, query }: Route): VNode {
       return <ActivityPage tab={rest} query={query} />;
     case 'team':
       return <TeamPage tab={rest} query={query} />;
+    case 'digest':
+      return <DigestPage query={query} />;
     case 'tests':
       return rest ? <TestPage query={query} /> : <TestListPage query={query} />;
     case 'runs':

@@ -2,7 +2,7 @@ import { shortcutsOn } from './keys.js';
 import type { Form } from './parts/dialog.js';
 
 const SHORTCUTS = [
-  ['1 – 6', 'Go to Inbox, Tasks, Queue, Activity, Team, Tests'],
+  ['1 – 7', 'Go to Inbox, Tasks, Queue, Activity, Team, Tests, Digest'],
   ['j  k', 'Next or previous item; in a diff, file'],
   ['a  Enter', 'Approve'],
   ['c', 'Ask for changes'],

@@ -18,6 +18,7 @@ const SECTIONS = [
   { page: 'activity', name: 'Activity', also: '' },
   { page: 'team', name: 'Team', also: 'runs' },
   { page: 'tests', name: 'Tests', also: '' },
+  { page: 'digest', name: 'Digest', also: '' },
 ] as const;
 
 export function TopBar(): VNode {

@@ -3,6 +3,7 @@ import type { Handlers } from './context.js';
 import { branchHandlers } from './handlers/branches.js';
 import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';
+import { digestHandlers } from './handlers/digest.js';
 import { forgeHandlers } from './handlers/forge.js';
 import { landingHandlers } from './handlers/landings.js';
 import { messageHandlers } from './handlers/messages.js';
@@ -33,6 +34,7 @@ export const handlers: Handlers<OperationName> = {
   ...ruleHandlers,
   ...landingHandlers,
   ...testHandlers,
+  ...digestHandlers,
   ...runnerHandlers,
   ...messageHandlers,
   ...agentRunHandlers,

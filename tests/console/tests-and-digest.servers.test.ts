@@ -7,7 +7,7 @@ import { answer, button, open, sees, seriousViolations, useChromium } from './br
 
 const openConsole = useChromium();
 
-test('a person follows a failure to its flaky test, quarantines it, and the work lands', async () => {
+test('a person follows a failure to its flaky test, quarantines it, and finds the landing in the digest', async () => {
   const team = await startSuite({ solo: true, files: { 'tests/&lt;u&gt;odd': 'true' } });
   await team.tryTip();
   team.clockFails();
@@ -51,4 +51,23 @@ test('a person follows a failure to its flaky test, quarantines it, and the work
     /app\/test +0 +0 +until \S+ +suite > sum$/,
   );
   expect(await shell.landgate('test', 'lift', 'app', 'sum')).toBe('suite > sum is not in quarantine.');
+
+  const held = await team.submit({ b: '1' }, { title: '<u>Held</u>' });
+  await team.human.task_hold({ task: held.task, reason: 'Not today' });
+  await page.getByRole('link', { name: 'Digest' }).click();
+  await sees(page.getByLabel('Landed'), 'approved by human');
+  await sees(page.getByLabel('Landed'), 'failed in quarantine: suite > clock');
+  await sees(page.getByLabel('Stuck'), '<u>Held</u>');
+  expect(await seriousViolations(page)).toEqual([]);
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(360);
+  const printed = await shell.landgate('digest', '--peek');
+  expect(printed).toMatch(/^So far: 1 landed, 0 flagged, 1 stuck\..*<u>Held<\/u>.*Landed: 1 by human/s);
+  await button(page, 'Mark as read').click();
+  await page.getByLabel('Landed').waitFor({ state: 'detached' });
+  await page.getByLabel('Since').selectOption('A day ago');
+  await sees(page.getByLabel('Landed'), 'approved by human');
+
+  await shell.landgate('test', 'quarantine', 'app', 'sum', '--reason', 'Slow', '--until', '3d');
+  expect(await shell.landgate('digest')).toContain('suite > sum (app) was put in quarantine');
+  expect(await shell.landgate('digest')).not.toContain('suite > sum');
 });

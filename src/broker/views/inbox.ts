@@ -45,7 +45,7 @@ function outageAlarms(broker: Broker, project: string): InboxItem[] {
   return [item('out-of-service', project, message, next, outage.since)];
 }
 
-function alarms(broker: Broker, person: Instance): InboxItem[] {
+export function alarms(broker: Broker, person: Instance): InboxItem[] {
   const branches = projectsSeenBy(broker.business, person).flatMap((name) =>
     protectedBranches(broker, projectNamed(broker, name)),
   );

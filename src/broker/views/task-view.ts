@@ -22,7 +22,7 @@ import { landingView } from './landing-view.js';
 import { nextStep, stageOf } from './task-stage.js';
 import { verdictView } from './verdict-view.js';
 
-function taskSummary(broker: Broker, caller: Instance, task: Task): TaskSummary {
+export function taskSummary(broker: Broker, caller: Instance, task: Task): TaskSummary {
   const { id, project, title, state, candidate, branch, into, assignee, priority, held, openedAt, endedAt } = task;
   const stage = stageOf(broker, task);
   const progress = { state, stage: stage.stage, waitingOn: stage.waitingOn, next: nextStep(stage, caller) };

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { branchOperations } from './branches.js';
 import { consoleOperations } from './console.js';
 import { decisionOperations } from './decisions.js';
+import { digestOperations } from './digest.js';
 import { forgeOperations } from './forge.js';
 import { landingOperations } from './landings.js';
 import { messageOperations } from './messages.js';
@@ -31,6 +32,7 @@ export const operations = {
   ...ruleOperations,
   ...landingOperations,
   ...testOperations,
+  ...digestOperations,
   ...runnerOperations,
   ...messageOperations,
   ...agentRunOperations,
