@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { reachIn } from '../protocol/glob-reach.js';
 import { touches } from '../protocol/globs.js';
 import type { TreeId } from '../protocol/ids.js';
-import { readEntries } from './tree-objects.js';
+import { readEntries, type StoredEntry } from './tree-objects.js';
 
 /** A tree cut down to a job's inputs and the `.gitattributes` above them. */
 export interface InputTree {
@@ -19,22 +19,48 @@ export interface InputTree {
 /** The last answer for each list of inputs, so that the next reads only the folders that differ. */
 const lastCut = new Map<string, InputTree>();
 
+interface Entry extends StoredEntry {
+  /** The name as globs see it. */
+  text: string;
+  stored: string;
+}
+
+/** The folders that were read of the last tree, which is usually cut for one job after another. */
+let lastRead: { tree?: TreeId; folders: Map<TreeId, Entry[]> } = { folders: new Map() };
+
+const storedAs = ({ mode, name }: StoredEntry, id: string): string =>
+  `${mode} ${name}\0${Buffer.from(id, 'hex').toString('latin1')}`;
+
+async function readFolder(gitDir: string, folder: TreeId): Promise<Entry[]> {
+  const [entries = []] = await readEntries(gitDir, [folder]);
+  return entries.map((entry) => ({
+    ...entry,
+    text: Buffer.from(entry.name, 'latin1').toString(),
+    stored: storedAs(entry, entry.id),
+  }));
+}
+
 export async function inputTree(gitDir: string, tree: TreeId, inputs: string[]): Promise<InputTree> {
+  if (lastRead.tree !== tree) lastRead = { tree, folders: new Map() };
+  const read = lastRead.folders;
   const cut = async (source: TreeId, prefix: string, last?: InputTree): Promise<InputTree> => {
     if (last?.source === source) return last;
-    const [entries = []] = await readEntries(gitDir, [source]);
+    const entries = read.get(source) ?? (await readFolder(gitDir, source));
+    read.set(source, entries);
     const folders = new Map<string, InputTree>();
     const kept: string[] = [];
     let hasInput = false;
-    for (const { mode, name, id, isFolder } of entries) {
-      const path = prefix + Buffer.from(name, 'latin1').toString();
-      const reach = isFolder ? reachIn(inputs, path) : touches([path], inputs) ? 'all' : 'none';
-      const part = reach === 'some' ? await cut(id as TreeId, `${path}/`, last?.folders.get(name)) : undefined;
+    for (const entry of entries) {
+      const { name, id, isFolder } = entry;
+      const path = prefix + entry.text;
+      const before = isFolder ? last?.folders.get(name) : undefined;
+      const reach = before ? 'some' : isFolder ? reachIn(inputs, path) : touches([path], inputs) ? 'all' : 'none';
+      const part = reach === 'some' ? await cut(id as TreeId, `${path}/`, before) : undefined;
       if (part) folders.set(name, part);
       const isInput = reach === 'all' || !!part?.content.length;
       hasInput ||= isInput;
       if (isInput || (name === '.gitattributes' && !isFolder))
-        kept.push(`${mode} ${name}\0${Buffer.from(part?.id ?? id, 'hex').toString('latin1')}`);
+        kept.push(part && part.id !== id ? storedAs(entry, part.id) : entry.stored);
     }
     const content = Buffer.from(hasInput ? kept.join('') : '', 'latin1');
     const id = createHash('sha1').update(`tree ${content.length}\0`).update(content).digest('hex') as TreeId;
