@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { interleave, percentile, timed, WARM_UP, type Contender } from '../benchmarks/measure.js';
-import { type Approved, Project } from '../benchmarks/project.js';
+import { percentile, timed } from '../benchmarks/measure.js';
+import type { Approved } from '../benchmarks/project.js';
 import { approveFiles, type Bench, drain, type Drained, type Gate, runsOf, step } from './drain.js';
 import { timeCheckouts } from './job-checkout.js';
+import { timeKeys } from './keys.js';
 import { bothWays, draw, fileNames, lot, numbered } from './workloads.js';
 
 /** A measurement and the most that it may be, with what it is compared to. */
@@ -118,31 +119,14 @@ async function packages(bench: Bench): Promise<Row[]> {
   ];
 }
 
-const KEY_ROUNDS = 15;
-
-/** A waived landing has its keys worked out like any other, and waits for no gate run. */
-async function waivedLandings(project: Project): Promise<Contender> {
-  const approved = await project.approveNew('work', WARM_UP + KEY_ROUNDS);
-  for (const { task } of approved)
-    await project.team.person.call('approve_task', { candidate: `${task}/1`, waiveGate: 'To time the keys alone' });
-  return (round) => ({ work: () => project.land(approved[round] as Approved) });
-}
-
-/** The sample's changes are all in `src/0`, and it has 40 such folders. */
-function keys(what: string, inputsOf: (job: number) => string[]): () => Promise<Row[]> {
-  const jobs = numbered(50).map((job) => ({ name: `job-${job}`, inputs: inputsOf(job), steps: [step('test', 0)] }));
-  const files = 100_000;
-  return () =>
-    Project.with({ files }, (ungated) =>
-      Project.with({ files, gate: { steps: [], jobs, early: false } }, async (gated) => {
-        const contenders = { bare: await waivedLandings(ungated), keyed: await waivedLandings(gated) };
-        const { bare, keyed } = await interleave(KEY_ROUNDS, contenders);
-        const beside = `${figure(keyed)} ms against ${figure(bare)} ms`;
-        return [
-          { what: `50 jobs on 100,000 files, ${what}: × a landing with no gate`, value: keyed / bare, most: 2, beside },
-        ];
-      }),
-    );
+async function keys(): Promise<Row[]> {
+  const { ungated, ...keyed } = await timeKeys();
+  return Object.entries(keyed).map(([needed, value]) => ({
+    what: `Keys for 50 jobs on 100,000 files, with ${needed} of them needed: × a landing with no gate`,
+    value: value / ungated,
+    most: 2,
+    beside: `${figure(value)} ms against ${figure(ungated)} ms`,
+  }));
 }
 
 async function checkout(): Promise<Row[]> {
@@ -158,6 +142,5 @@ export const CASES: Record<string, (bench: Bench) => Promise<Row[]>> = {
   packages,
   monorepo,
   checkout,
-  keys: keys('one key changes', (job) => [`src/${job % 40}`, `config/${job}`, '!**/*.md']),
-  'all-keys': keys('every key changes', (job) => ['src/0', `src/${job % 40}`, `config/${job}`, '!**/*.md']),
+  keys,
 };
