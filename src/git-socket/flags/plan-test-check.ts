@@ -1,7 +1,6 @@
 import { branchOf, tipOf } from '../../broker/landing/branches.js';
 import type { Project } from '../../broker/settings/projects.js';
-import { gateOfJob } from '../../gate/definition.js';
-import { jobNamed } from '../../gate/jobs.js';
+import { gateOfJob, jobNamed } from '../../gate/definition.js';
 import { inputTree } from '../../git/input-tree.js';
 import { treeOf } from '../../git/refs.js';
 import { writeCommit } from '../../git/write-commit.js';

@@ -6,7 +6,7 @@ import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { candidateById } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
-import { jobDigest, jobNamed } from '../../gate/jobs.js';
+import { jobDigest, jobNamed } from '../../gate/definition.js';
 import { shareSlots } from '../../gate/planner.js';
 import { inputTree } from '../../git/input-tree.js';
 import { treeOf } from '../../git/refs.js';

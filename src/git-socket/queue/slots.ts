@@ -1,9 +1,8 @@
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { endGateRun, insertGateRun, startGateRun } from '../../broker/gates/record-gate-run.js';
 import { projectFor } from '../../broker/settings/projects.js';
-import { gateOfJob } from '../../gate/definition.js';
 import type { GateOutcome, GateRunner } from '../../gate/gate-job.js';
-import { jobNamed } from '../../gate/jobs.js';
+import { gateOfJob, jobNamed } from '../../gate/definition.js';
 import { type GateRunId, SERVICE, taskOf } from '../../protocol/ids.js';
 import type { PlannedGateRun } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';

@@ -53,6 +53,15 @@ export function gateDigest(gate: GateSettings): string {
   return createHash('sha256').update(JSON.stringify(definition, sortKeys)).digest('hex');
 }
 
+export function jobNamed({ jobs }: GateSettings, name: string | null): JobSettings | undefined {
+  return jobs?.find((job) => job.name === name);
+}
+
+/** Names one job's definition with the gate-wide settings, or that of the plain steps. No other job is part of it. */
+export function jobDigest(gate: GateSettings, job?: JobSettings): string {
+  return gateDigest({ ...gateOfJob(gate, job), jobs: job && [{ ...job, inputs: inputsOf(gate, job) }] });
+}
+
 function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));

@@ -1,7 +1,8 @@
+import { dirname } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { GateRun } from '../../../src/broker/gates/gate-runs.js';
 import type { Permit } from '../../../src/broker/landing/check-land.js';
-import { projectNamed } from '../../../src/broker/settings/projects.js';
+import { projectFor } from '../../../src/broker/settings/projects.js';
 import {
   clearanceOf,
   gateResultOf,
@@ -20,7 +21,9 @@ vi.mock('../../../src/git/input-tree.js', () => ({
   inputTree: async (_gitDir: string, tree: string, inputs: string[]) => ({
     id: tree
       .split(' ')
-      .filter((file) => touches([file], [...inputs, '.gitattributes']))
+      .filter((file) =>
+        touches([file], [...inputs, '.gitattributes', ...inputs.map((glob) => `${dirname(glob)}/.gitattributes`)]),
+      )
       .join(' '),
   }),
 }));
@@ -31,7 +34,8 @@ const QUEUED_SEQ = 10;
 
 /** A chain in which each link adds the files that one text names. */
 async function chainAdding(changes: string[], gate = {}) {
-  const { broker, lock, submit } = openRecord({ project: { gate: { steps: [], jobs: JOBS, ...gate } } });
+  const settings = { gate: { steps: [] }, branches: { main: { gate: { jobs: JOBS, ...gate } } } };
+  const { broker, lock, submit } = openRecord({ project: settings });
   submit();
   const treeAfter = (count: number) => ['start', ...changes.slice(0, count)].join(' ');
   const links = changes.map((change, index) => ({
@@ -41,7 +45,7 @@ async function chainAdding(changes: string[], gate = {}) {
     tree: treeAfter(index + 1),
     paths: change.split(' '),
   })) as Link[];
-  const project = projectNamed(broker, 'app');
+  const project = projectFor(broker, 'app', 'main');
   const planned = await planChainRuns('', project, links);
   const store = ({ reviewed: _reviewed, ...subject }: PlannedGateRun, fields: Partial<GateRun> = {}) =>
     broker.insert<GateRun>('gate_runs', { ...subject, state: 'green', endedSeq: QUEUED_SEQ + 1, ...fields });
@@ -69,6 +73,12 @@ test('a link needs the jobs whose keys it changes, each on its own part of the t
     ['api: api/1 shared/1 .gitattributes', 'web: shared/1 .gitattributes'],
   ]);
   expect(planned[2][0]).toMatchObject({ base: '@start', purpose: 'landing', reviewed: true, stepNames: ['test'] });
+});
+
+test('a .gitattributes in a folder above the inputs changes the key', async () => {
+  const { planned } = await chainAdding(['lib/.gitattributes'], { jobs: [{ ...JOBS[0], inputs: ['lib/api'] }] });
+
+  expect(planned).toMatchObject([[{ job: 'api' }]]);
 });
 
 test('a link needs the plain steps of all those ahead; with no change, every step and job is needed', async () => {
