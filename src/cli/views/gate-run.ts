@@ -1,3 +1,4 @@
+import { failedPart } from '../../protocol/failed-part.js';
 import { shortCommit } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { reportText } from '../../protocol/test-counts.js';
@@ -9,14 +10,16 @@ const TAIL_LINES = 10;
 
 export function gateSummary(run: GateRunView): string {
   const excused = run.state === 'green' && run.steps.some(({ state }) => state === 'quarantined');
-  return `${run.run} ${run.state}${run.failedStep ? ` at step ${run.failedStep}` : ''}${excused ? ' but for tests in quarantine' : ''}`;
+  const place = run.failedStep ? ` at step ${failedPart(run)}` : run.job ? ` in job ${run.job}` : '';
+  return oneLine(`${run.run} ${run.state}${place}${excused ? ' but for tests in quarantine' : ''}`);
 }
 
 /** For the top of a page about something else, so that nobody reads on without knowing. */
-export function redLines({ run, state, failedStep, failureLines, logTail }: GateRunView): Lines {
+export function redLines(view: GateRunView): Lines {
+  const { run, state, failureLines, logTail } = view;
   if (state !== 'red' && state !== 'timeout') return [];
   return [
-    `The gate ${state === 'red' ? 'failed' : 'ran out of time'} at step ${oneLine(String(failedStep))}, in ${run}:`,
+    `The gate ${state === 'red' ? 'failed' : 'ran out of time'} at step ${oneLine(failedPart(view))}, in ${run}:`,
     quoted(failureLines ?? logTail?.split('\n').slice(-TAIL_LINES).join('\n')),
   ];
 }

@@ -3,7 +3,7 @@ import { oneLine, printable } from '../../protocol/plain-text.js';
 import { reportText } from '../../protocol/test-counts.js';
 import type { GateRunView } from '../../protocol/views.js';
 import { Mark, StateBadge, toneOf } from '../parts/badge.js';
-import { Ago, Commit, IdLink } from '../parts/inline.js';
+import { Ago, Commit, Elapsed, IdLink } from '../parts/inline.js';
 import { PageHead, Pending } from '../parts/layout.js';
 import { FailureLines, SearchableLog } from '../parts/log.js';
 import { useQuery } from '../service/use-query.js';
@@ -23,11 +23,12 @@ export function RunMeta({ run }: { run: GateRunView }): VNode {
     <>
       <StateBadge state={run.state} />
       {run.candidate && <IdLink id={run.candidate} />}
+      {run.job && <span>job {oneLine(run.job)}</span>}
       <span>{PURPOSES[run.purpose]}</span>
       <span>
         {run.project} <code>{printable(run.branch)}</code> <Commit id={run.commit} />
       </span>
-      {run.startedAt && <Ago at={run.startedAt} />}
+      {run.startedAt && (run.endedAt ? <Ago at={run.startedAt} /> : <Elapsed since={run.startedAt} />)}
       {run.startedAt && run.endedAt && <span>took {duration(secondsBetween(run.startedAt, run.endedAt))}</span>}
     </>
   );

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { whoIsWanted } from '../../protocol/missing-review.js';
+import { failedPart } from '../../protocol/failed-part.js';
 import { printable } from '../../protocol/plain-text.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { DecisionView, GateRunView, LandingView, TaskView } from '../../protocol/views.js';
@@ -9,6 +10,7 @@ import { FailureLines, LogTail } from '../parts/log.js';
 import { href } from '../route.js';
 import { RuleCheck } from '../rules/rule-check.js';
 import { count, duration, secondsBetween } from '../wording.js';
+import { JobChecks } from './job-checks.js';
 import { Verdict } from './verdicts.js';
 
 const GATE_STATES: Record<GateRunView['state'], string> = {
@@ -29,7 +31,7 @@ function GateCheck({ gate }: { gate: GateRunView }): VNode {
       <Mark tone={toneOf(gate.state)} />
       <div class="grow">
         <strong>{GATE_STATES[gate.state]}</strong>
-        {gate.failedStep && ` at ${printable(gate.failedStep)}`}
+        {gate.failedStep && ` at ${printable(failedPart(gate))}`}
         {isExcused && ', but for tests in quarantine'}
         {flaky.length > 0 && `, with a retry of ${printable(flaky.join(', '))}`}{' '}
         <span class="soft">
@@ -82,6 +84,7 @@ export function Checks({ task, decision }: { task: TaskView; decision?: Decision
         </li>
       )}
       <RuleCheck task={task.task} />
+      <JobChecks task={task} />
       {decision && decision.state !== 'open' && <DecisionCheck decision={decision} />}
       {task.landing && <LandingCheck landing={task.landing} />}
     </ul>
