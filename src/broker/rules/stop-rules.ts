@@ -14,6 +14,11 @@ export function rulesAreOn(broker: Broker): boolean {
   return !broker.one("SELECT 1 FROM rule_stops WHERE state = 'off'");
 }
 
+/** The texts of the project's rules that are off, suspended or lapsed. */
+export function stoppedRules(broker: Broker, project: string): string[] {
+  return broker.column("SELECT text FROM rule_standing WHERE project = ? AND state != 'on' ORDER BY text", project);
+}
+
 export function switchRules(broker: Broker, actor: string, { on, reason }: Input<'switch_rules'>): void {
   if (on === rulesAreOn(broker)) return;
   broker.atomically(() => {

@@ -3,6 +3,7 @@ import { type Landing, landingById, type QueuedLanding, queueOf } from '../../br
 import { exemptLandings } from '../../broker/landing/pause-branch.js';
 import { newsOfQueue, showGating } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
+import { stoppedRules } from '../../broker/rules/stop-rules.js';
 import type { Business } from '../../broker/settings/business.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import { addPaths, pathsOf } from '../../broker/tasks/candidates.js';
@@ -52,7 +53,7 @@ export class BranchQueue {
   #standings: Standings = new Map();
   #planned: { business: Business; shape: string; links: PlannedLink[] } | undefined;
   /** How things stood when the landings last passed `checkLand`. No promise rests on it: that runs again before a move. */
-  #checked: { business: Business; epoch: number; news: Map<LandingId, number> } | undefined;
+  #checked: { business: Business; epoch: number; stopped: string; news: Map<LandingId, number> } | undefined;
 
   constructor(repository: Repository, pins: Pins, name: string) {
     this.chain = new Chain(repository, pins);
@@ -152,11 +153,12 @@ export class BranchQueue {
     const { broker } = this.#repository;
     const { business } = broker;
     const news = new Map(newsOfQueue(broker, project, branch).map((row) => [row.id, row.news]));
+    const [last, stopped] = [this.#checked, stoppedRules(broker, project).join()];
     const known =
-      this.#checked?.business === business && this.#checked.epoch === epoch ? this.#checked.news : undefined;
+      last?.business === business && last.epoch === epoch && last.stopped === stopped ? last.news : undefined;
     const changed = [...news.keys()].filter((id) => known?.get(id) !== news.get(id));
     if (changed.length > 0) await this.#sweep(changed.map((id) => landingById(broker, id)));
-    this.#checked = { business, epoch, news };
+    this.#checked = { business, epoch, stopped, news };
     return changed.length > 0;
   }
 

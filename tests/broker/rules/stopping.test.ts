@@ -119,7 +119,6 @@ test('reverting what a rule landed suspends it, whatever it is changed to, until
   await eventAbout(team, queued.task, 'landing.queued');
 
   const revert = await team.coder.revert_task({ task: bad.task, reason: 'It broke the login.' });
-  await human.resume_branch(MAIN);
 
   expect((await eventAbout(team, queued.task, 'landing.refused')).body.message).toContain('(state)');
   expect(await missedBy(team, revert)).toEqual(['state']);
@@ -130,6 +129,7 @@ test('reverting what a rule landed suspends it, whatever it is changed to, until
   expect(warnings).toContainEqual(expect.stringContaining('stays suspended'));
 
   await human.restore_rule({ ...APP, name: 'all' });
+  await human.resume_branch(MAIN);
 
   expect(await landedBy(team, revert)).toBe('rule:all');
   expect(await missedBy(team, await team.submit({ bad: 'bad' })), 'what was reverted').toEqual(['refused']);
