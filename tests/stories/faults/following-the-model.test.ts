@@ -10,7 +10,7 @@ import { landedTasks } from '../../git-socket/queue/steered-gate.js';
 import { outcome } from '../../support/outcomes.js';
 import { startTeam } from '../../support/team.js';
 import { recorded } from './fault-rig.js';
-import { Model } from './model.js';
+import { Model, RULE } from './model.js';
 import { gateName, movesAt, type Pick, type Table } from './model-moves.js';
 
 const SEED = Number(process.env.MODEL_SEED ?? 11);
@@ -26,6 +26,8 @@ const WEIGHTS = {
   submit: 2,
   amend: 3,
   reload: 4,
+  setRule: 5,
+  switchRules: 3,
   pause: 3,
   hold: 2,
   open: 1,
@@ -40,14 +42,16 @@ const MET =
   decision-not-approved person-required review-changes review-missing task-held self-review not-arbiter`.split(/\s+/);
 
 const RECORD = `SELECT concat_ws(' ', id, state, candidate) FROM tasks
-  UNION ALL SELECT concat_ws(' ', id, state, candidate, route) FROM decisions
+  UNION ALL SELECT concat_ws(' ', id, state, candidate, route, resolvedBy) FROM decisions
   UNION ALL SELECT concat_ws(' ', id, decision, coalesce(refusal ->> 'code', state)) FROM landings
   UNION ALL SELECT intent FROM intents`;
 
 function recordBy({ tasks, decisions, landings }: Model) {
   return [
     ...tasks.map(({ id, state, round }) => `${id} ${state} ${id}/${round}`),
-    ...decisions.map(({ id, state, task, round, route }) => `${id} ${state} ${task.id}/${round} ${route}`),
+    ...decisions.map(({ id, state, task, round, route, resolver = '' }) =>
+      `${id} ${state} ${task.id}/${round} ${route} ${resolver}`.trim(),
+    ),
     ...landings.map(({ decision, end }, index) => `L-${index + 1} ${decision.id} ${end}`),
   ];
 }
@@ -100,11 +104,15 @@ test(`${STEPS} random steps from seed ${SEED} go as the model says, and the prom
   const table = { team, model, pick, root: tip, passes: join(team.root, 'passes'), agree };
   const moves = movesAt(table);
   const drawn = Object.entries(WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(moves[name]));
-  for (const move of [moves.reload, moves.open, moves.raise]) await move();
+  for (const move of [moves.reload, moves.setRule, moves.open, moves.raise]) await move();
   while (history.length < STEPS) await pick(drawn)();
 
   expect((await verifyHome(team.home.root)).branches).toMatchObject([{ tip, gated: model.files.size - 1 }]);
   if (process.env.MODEL_SEED || process.env.MODEL_STEPS) return;
   for (const { end } of model.landings) answers.add(end);
+  const byRule = model.decisions.filter(({ resolver }) => resolver === RULE);
+  expect(byRule.map(({ state, neededPerson }) => (neededPerson ? 'judged again' : state))).toEqual(
+    expect.arrayContaining(['consumed', 'judged again']),
+  );
   expect(MET.filter((answer) => !answers.has(answer))).toEqual([]);
 }, 600_000);

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { MAIN } from '../../git-socket/queue/steered-gate.js';
 import type { Team } from '../../support/team.js';
-import type { Decision, Model, Task } from './model.js';
+import { type Decision, type Model, RULE, type Task } from './model.js';
 
 /** Takes one of the choices, by the seed. */
 export type Pick = <Item>(choices: Item[]) => Item;
@@ -137,6 +137,19 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     return agree(`reload ${JSON.stringify(model.policy)}`, 'done', team.human.whoami());
   }
 
+  /** Sets the rule so that it leaves out some open work, or removes it. */
+  function setRule(leftOut = openTasks().filter(() => pick([true, false, false])), keeps = pick([1, 1, 1, 1, 0])) {
+    model.rule = keeps ? { leftOut: leftOut.map(({ path }) => path) } : undefined;
+    const paths = ['file-*', ...leftOut.map(({ path }) => `!${path}`)];
+    const settings = { autoLand: keeps ? [{ name: 'files', paths, authors: ['coder'] }] : null };
+    return agree(`rule ${JSON.stringify(model.rule)}`, 'done', team.human.set_project({ project: 'app', settings }));
+  }
+
+  function switchRules(on = pick([true, true, false])) {
+    model.rulesOn = on;
+    return agree(`rules on: ${on}`, 'done', team.human.switch_rules({ on }));
+  }
+
   const restart = () => agree('restart', 'done', team.restart());
 
   /** The next step that a task needs in order to land. Without it, chance would land next to nothing. */
@@ -152,6 +165,7 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
       return close(task);
     if (task.held) return hold(task);
     if (!decision) return raise(task);
+    if (reviewer && model.ruleHolds(task)) return judge(task, reviewer, 'approve', task.round);
     if (decision.state === 'open') return resolve(decision, decision.route, 'yes');
     if (reviewer) return judge(task, reviewer, 'approve', task.round);
     return pick([true, false]) ? land(task, decision, 'merge-gate') : waylay(task, decision);
@@ -160,7 +174,9 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
   /** Takes away the right to land at the last moment: just before the call, or in the queue if that is paused. */
   async function waylay(task: Task, decision: Decision) {
     if (model.paused) await land(task, decision, 'merge-gate');
+    const byRule = [() => setRule([task]), () => setRule([], 0), () => switchRules(false)];
     await pick([
+      ...(decision.resolver === RULE ? byRule : []),
       () => judge(task, pick(JUDGES), 'changes', task.round),
       () => revoke(decision, 'human'),
       () => amend(task, true),
@@ -186,6 +202,8 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     hold,
     pause,
     reload,
+    setRule,
+    switchRules,
     restart,
   };
 }

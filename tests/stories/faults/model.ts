@@ -10,6 +10,7 @@ export interface Task {
   round: number;
   state: 'open' | 'landed' | 'closed';
   held: boolean;
+  sentBack?: boolean;
   verdicts: Map<string, { verdict: string; round: number }>;
 }
 
@@ -30,6 +31,7 @@ export interface Landing {
 }
 
 const COUNTED_REVIEWERS = ['reviewer', 'maintainer', 'human'];
+export const RULE = 'rule:files';
 const isLive = ({ state }: Decision) => state === 'open' || state === 'approved';
 
 export class Model {
@@ -40,6 +42,9 @@ export class Model {
   readonly files = new Map<string, string>();
   paused = false;
   policy = { approvals: 1, batch: 1, peoplePaths: [] as string[], failing: [] as string[] };
+  /** The one rule takes a coder's change to any file but `shared` and those that it leaves out. */
+  rule: { leftOut: string[] } | undefined;
+  rulesOn = true;
 
   decisionsOn(task: Task) {
     return this.decisions.filter((decision) => decision.task === task);
@@ -80,6 +85,7 @@ export class Model {
     if (task.state !== 'open') return 'task-closed';
     if (round !== task.round) return 'candidate-changed';
     task.verdicts.set(by, { verdict, round });
+    if (verdict === 'changes') task.sentBack = true;
     return 'done';
   }
 
@@ -132,6 +138,8 @@ export class Model {
   /** What the queue does by itself. However it batches, the result must be that of one landing after another. */
   settle() {
     for (const landing of this.#queue()) landing.end = this.#check(landing.decision) ?? 'queued';
+    for (const decision of this.decisions)
+      if (this.#ruleTakes(decision)) Object.assign(decision, { state: 'approved', resolver: RULE });
     if (this.paused) return;
     for (const landing of this.#queue()) landing.end = this.#merge(landing.decision);
   }
@@ -148,6 +156,20 @@ export class Model {
       return given?.verdict !== 'approve' || given.round !== task.round;
     });
     return eligible.length - awaited.length < this.policy.approvals ? awaited : [];
+  }
+
+  ruleHolds(task: Task) {
+    const isRefused = task.sentBack || this.decisionsOn(task).some(({ stoppedBy }) => stoppedBy);
+    if (!this.rule || !this.rulesOn || isRefused || this.#isGuarded(task)) return false;
+    return task.author === 'coder' && task.path !== 'shared' && !this.rule.leftOut.includes(task.path);
+  }
+
+  #ruleTakes({ state, task }: Decision) {
+    const wasVoided = this.decisionsOn(task).some(
+      ({ neededPerson, resolver, round }) => neededPerson && resolver === RULE && round === task.round,
+    );
+    const isReady = this.awaitedReviewers(task).length === 0 && !this.policy.failing.includes(task.path);
+    return state === 'open' && isReady && !wasVoided && this.ruleHolds(task);
   }
 
   #queue() {
@@ -170,7 +192,7 @@ export class Model {
     if (decision.round !== task.round) return 'candidate-changed';
     if (state === 'revoked') return 'decision-revoked';
     if (state !== 'approved') return 'decision-not-approved';
-    if (this.#isGuarded(task) && decision.resolver !== 'human') {
+    if (decision.resolver === RULE ? !this.ruleHolds(task) : this.#isGuarded(task) && decision.resolver !== 'human') {
       Object.assign(decision, { state: 'void', neededPerson: true });
       return 'person-required';
     }
