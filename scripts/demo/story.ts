@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { LocalService } from '../local-service.js';
 import type { Team } from '../team.js';
 import { buildRepository, SHOP, totalModule, writeFiles } from './sample-repository.js';
@@ -7,7 +8,16 @@ import { styled, Terminal } from './terminal.js';
 
 const scene = (text: string): void => console.log(`\n${styled('bold', text)}\n`);
 
-/** Plays one change from first push to landing, with the real CLI and git. It gives the coder's terminal. */
+/** Until the rules have taken the task or declined it. */
+async function untilJudged({ person }: Team, task: string): Promise<void> {
+  const deadline = Date.now() + 120_000;
+  while ((await person.call('explain_task', { task })).outcome === 'waiting') {
+    assert(Date.now() < deadline, `No rule has answered for ${task}.`);
+    await setTimeout(100);
+  }
+}
+
+/** Plays one change from first push to landing, and two more under a rule, with the real CLI and git. It gives the coder's terminal. */
 export async function playStory(service: LocalService, team: Team): Promise<Terminal> {
   const person = new Terminal(service, team.person);
   const coder = new Terminal(service, team.coder);
@@ -62,5 +72,31 @@ export async function playStory(service: LocalService, team: Team): Promise<Term
 
   scene('9. The trail has all of it, refusals included.');
   person.run('landgate trail T-1', { prints: 'decision-consumed' });
+
+  scene('10. The person sets a rule. It approves a small change once the gate is green, and nobody is asked.');
+  person.run('landgate project set shop --set \'testPaths=["check.js"]\'');
+  person.run('landgate rules set shop small --max-lines 20');
+  coder.quietly('git switch -qc floor origin/main');
+  writeFiles(coder.cwd, totalModule('prices, discount = 0', 'Math.max(0, sum - discount)'));
+  coder.run("git commit -qam 'Keep the total above zero' && landgate submit", { prints: 'T-2/1' });
+  reviewer.quietly('landgate review approve T-2/1');
+  mergeGate.quietly('landgate decision raise git.merge.protected T-2 --domain technical');
+  await untilJudged(team, 'T-2');
+  person.run('landgate explain T-2', { prints: 'rule:small approved' });
+  mergeGate.run('landgate land T-2 --decision D-3');
+
+  scene(
+    '11. The coder breaks the total, and loosens the check to match. The gate is green, but the change is flagged.',
+  );
+  coder.quietly('git fetch -q && git switch -qc fee origin/main');
+  writeFiles(coder.cwd, totalModule('prices, discount = 0', 'Math.max(0, sum - discount) + 99'));
+  coder.quietly("sed -i.old 's/=== 750/>= 750/' check.js && rm check.js.old");
+  coder.run("git commit -qam 'Tidy the total' && landgate submit", { prints: 'T-3/1' });
+  reviewer.quietly('landgate review approve T-3/1');
+  mergeGate.quietly('landgate decision raise git.merge.protected T-3 --domain technical');
+  await untilJudged(team, 'T-3');
+  person.run('landgate explain T-3', { prints: 'tests-weakened' });
+  mergeGate.run('landgate land T-3 --decision D-4', { refusal: 'decision-not-approved' });
+  person.run('landgate rules off');
   return coder;
 }
