@@ -72,7 +72,12 @@ export function openRecord(changes: Changes = {}) {
       const input = { project: 'app', branch: 'work' };
       const at = commit(++rounds);
       const facts = { base: commit(0), commit: at, commits: [at], stackedOn: null, subject: 'Work', sameChange: false };
-      return submitRound(lock, who(by), input, checkSubmission(broker, who(by), input), { ...facts, paths, joins: [] });
+      return submitRound(lock, who(by), input, checkSubmission(broker, who(by), input), {
+        ...facts,
+        paths,
+        joins: [],
+        combined: [],
+      });
     },
     verdict(by: string, verdict: 'approve' | 'changes', candidate: CandidateId = 'T-1/1') {
       return giveVerdict(lock, who(by), { candidate, verdict, reason: 'I read it.', comments: [] });
