@@ -1,10 +1,11 @@
-import { gitText, runGit } from '../../src/git/start-git.js';
+import { gitText } from '../../src/git/start-git.js';
 import type { CommitId } from '../../src/protocol/ids.js';
 import { Refusal } from '../../src/protocol/refusal.js';
 import type { STRATEGIES } from '../../src/protocol/strategies.js';
 import { approve, type Team } from '../team.js';
 import { explain, explainRebase, type Landed, type Outcome } from './explain.js';
 import type { History, Original } from './history.js';
+import { type Talk, talkTo } from './talk.js';
 
 const project = 'replay';
 
@@ -17,13 +18,13 @@ export interface Way {
 export class Replay {
   readonly #history: History;
   readonly #team: Team;
-  readonly #remote: string;
+  readonly #talk: Talk;
   readonly #rebases: boolean;
 
   private constructor(history: History, team: Team, remote: string, rebases: boolean) {
     this.#history = history;
     this.#team = team;
-    this.#remote = remote;
+    this.#talk = talkTo(history.gitDir, remote, team.coder);
     this.#rebases = rebases;
   }
 
@@ -36,12 +37,6 @@ export class Replay {
       gate: { steps: [], sandbox: 'none' },
     });
     return new Replay(history, team, remote, strategy === 'rebase');
-  }
-
-  async #talk(command: 'push' | 'fetch', refspec: string): Promise<void> {
-    const credential = Buffer.from(`coder:${this.#team.coder.token}`).toString('base64');
-    const config = { 'http.extraHeader': `Authorization: Basic ${credential}` };
-    await runGit(this.#history.gitDir, [command, this.#remote, refspec], { config });
   }
 
   async #tip(): Promise<CommitId> {

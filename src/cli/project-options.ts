@@ -65,7 +65,7 @@ export function withProjectOptions(command: Command, { isNew }: { isNew: boolean
     )
     .option('--no-review', 'require no review')
     .option('--people-path <glob>', 'a change here needs the decision of a person; may be repeated', repeated)
-    .option('--test-path <glob>', 'an edit of an existing file here is noted in the inbox; may be repeated', repeated)
+    .option('--test-path <glob>', 'tests or their settings, which are checked for flags; may be repeated', repeated)
     .option('--code-owners', "each changed file needs an owner's approval, by the tip's CODEOWNERS")
     .option('--no-code-owners', 'take no notice of CODEOWNERS')
     .option('--two-person', 'people may not approve their own work either')

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { flagWarnings } from '../../broker/flags/flag-view.js';
 import { holdsDivergence } from '../../broker/forge/upstream-commits.js';
 import { tipOf } from '../../broker/landing/branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
@@ -82,7 +83,7 @@ export async function requestReview(
     const answer = await trySubmit(repository, caller, input, { fetched, regenerated });
     if (!('rules' in answer)) {
       await repository.contentChecks.check(answer.candidate);
-      return answer;
+      return { ...answer, warnings: [...flagWarnings(repository.broker, answer.candidate), ...answer.warnings] };
     }
     regenerated = await regenerateToCompare(repository, answer);
   }

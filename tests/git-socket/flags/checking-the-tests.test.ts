@@ -102,7 +102,7 @@ test('a time-out and an unreadable report are no answer, and a try asks again', 
   const quick = join(scratchFolder(), 'quick');
   const team = await startCheckedTeam({
     files: { 'tests/slow.txt': `slow test -f ${quick} || ! test -f slow || sleep 60\n` },
-    gate: { timeoutSeconds: 2 },
+    gate: { timeoutSeconds: 3 },
   });
   const slow = await team.submit({ slow: '', 'tests/slow.txt': 'slow true\n' });
   expect(await checked(team, slow)).toMatchObject({
@@ -148,4 +148,23 @@ test("a secret in a test's name or its failure is not copied into a flag", async
   const flags = await flagsOf(team, { ...LOOSE, ...BROKEN, 'tests/key.txt': '' });
   expect(flags).toMatchObject([{ kind: 'tests-weakened' }, { kind: 'tests-dropped' }]);
   expect(JSON.stringify(flags)).not.toContain(TOKEN.slice(4));
+});
+
+test('a gate that uses secrets is run with the trusted tests only while the code is approved', async () => {
+  const go = join(scratchFolder(), 'go');
+  const steps = [{ name: 'test', run: `until test -f ${go}; do sleep 0.05; done; sh run-tests.sh` }];
+  const team = await startCheckedTeam({ gate: { steps, env: { KEY: { value: 'hidden-value' } } } });
+  const work = await team.submit({ ...LOOSE, ...BROKEN });
+  const { task, candidate } = work;
+  await team.reviewer.give_verdict({ candidate, verdict: 'approve' });
+  await eventAbout(team, task, 'gate.started');
+  await team.reviewer.give_verdict({ candidate, verdict: 'changes', reason: 'Wait.' });
+  writeFileSync(go, '');
+  await eventAbout(team, task, 'gate.ended');
+
+  // This one is checked by a later step of the queue.
+  await eventAbout(team, (await team.submit({ 'tests/name.txt': null })).task, 'flag.raised');
+  expect(await flagRuns(team)).toEqual([]);
+  await team.reviewer.give_verdict({ candidate, verdict: 'approve' });
+  expect((await checked(team, work)).flags).toMatchObject([{ kind: 'tests-weakened' }]);
 });

@@ -18,6 +18,7 @@ test('a key that a later commit removes is flagged, shown first, never printed, 
   const task = await checked(team, work);
   const evidence = [expect.stringMatching(`^config.js:2: a GitHub token, in commit ${leak.slice(0, 7)}`)];
   expect(task.flags).toMatchObject([{ kind: 'secret', paths: ['config.js'], evidence }]);
+  expect(work.warnings).toMatchObject([{ code: 'secret', paths: ['config.js'] }]);
   expect(Object.keys(task)[0]).toBe('flags');
   const inbox = await team.reviewer.show_inbox();
   expect(inbox.items[0]).toMatchObject({ kind: 'review', flags: task.flags });
@@ -28,7 +29,7 @@ test('a key that a later commit removes is flagged, shown first, never printed, 
   expect(await team.land(approved)).toMatchObject({ state: 'landed' });
   const trail = await team.human.read_trail({ subject: work.task });
   expect(trail.events.filter(({ kind }) => kind === 'flag.raised')).toHaveLength(1);
-  expect(JSON.stringify([task, inbox, decision, trail])).not.toContain(TOKEN.slice(4));
+  expect(JSON.stringify([work, task, inbox, decision, trail])).not.toContain(TOKEN.slice(4));
 });
 
 test('only what is new is flagged', async () => {
