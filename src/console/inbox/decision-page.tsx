@@ -6,7 +6,7 @@ import type { DecisionView } from '../../protocol/views.js';
 import { Badge, toneOf } from '../parts/badge.js';
 import { FormButton } from '../parts/dialog.js';
 import { IdLink } from '../parts/inline.js';
-import { Card, PageHead, Pending } from '../parts/layout.js';
+import { Banner, Card, PageHead, Pending } from '../parts/layout.js';
 import { ActionBar, ApproveButton } from '../review/action-bar.js';
 import { Checks } from '../review/checks.js';
 import { DecisionCard, Spec } from '../review/decision-card.js';
@@ -20,9 +20,24 @@ import { Verdict } from '../review/verdicts.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
 
-function MergeDecision({ decision, candidate }: { decision: DecisionView; candidate: `T-${number}/${number}` }): VNode {
+function RaisedAgain({ past, live }: { past: DecisionView; live: string }): VNode {
+  return (
+    <Banner tone="plain" title={`The merge was raised again, as ${live}`}>
+      <details>
+        <summary>Read {past.id}</summary>
+        <DecisionCard decision={past} />
+      </details>
+    </Banner>
+  );
+}
+
+/** `asked` is the decision in the address. The page follows the latest one for its round. */
+function MergeDecision({ asked, candidate }: { asked: DecisionView; candidate: `T-${number}/${number}` }): VNode {
   const query = useQuery('show_task', { task: taskOf(candidate) });
   const task = query.data;
+  const later = task?.candidate === candidate && task.decision !== asked.id ? task.decision : null;
+  const live = useQuery('show_decision', later ? { decision: later } : null);
+  const decision = live.data ?? asked;
   if (!task) return <Pending query={query} />;
   return (
     <>
@@ -32,6 +47,7 @@ function MergeDecision({ decision, candidate }: { decision: DecisionView; candid
       <Flags {...(task.candidate === candidate ? task : decision)} />
       <NewerRound task={task} candidate={candidate} />
       <StandingRefusal task={task} candidate={candidate} />
+      {later && <RaisedAgain past={asked} live={later} />}
       <div class="columns">
         <DecisionCard decision={decision} />
         <Card title="Reviews and gate">
@@ -99,9 +115,5 @@ export function DecisionPage({ id }: { id: string }): VNode {
   const decision = query.data;
   if (!decision) return <Pending query={query} />;
   const { candidate } = decision;
-  return candidate ? (
-    <MergeDecision decision={decision} candidate={candidate} />
-  ) : (
-    <OtherDecision decision={decision} />
-  );
+  return candidate ? <MergeDecision asked={decision} candidate={candidate} /> : <OtherDecision decision={decision} />;
 }

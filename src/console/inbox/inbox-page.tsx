@@ -16,6 +16,7 @@ import { go, href, hrefOf } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
 import { replyForm } from '../team/message-forms.js';
+import { UnsentDrafts } from '../threads/unsent-drafts.js';
 import { useViewer } from '../viewer.js';
 import { count } from '../wording.js';
 import { CandidateFacts, CandidateNotes } from './candidate-facts.js';
@@ -148,6 +149,7 @@ export function InboxPage(): VNode {
       <PageHead title="Inbox">
         {inbox.length > 0 && `${count(inbox.length, 'thing')} ${inbox.length === 1 ? 'waits' : 'wait'} on you`}
       </PageHead>
+      <UnsentDrafts />
       {inbox.length === 0 && <NothingWaits />}
       {groups
         .filter(({ items }) => items.length > 0)

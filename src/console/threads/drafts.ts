@@ -96,9 +96,9 @@ export class Drafts {
 
   /** A draft is forgotten only once it has arrived, and not if it was edited on its way. */
   async #deliver(drafts: Draft[], send: () => Promise<unknown>): Promise<void> {
-    // A form can stay open while someone else signs in, in another tab.
+    // Someone else can sign in between two calls, also in another tab.
     if (drafts.length > 0 && (await call('whoami', {})).instance !== this.writer)
-      throw new Error(`${this.writer} began this, and is no longer signed in. Nothing was sent.`);
+      throw new Error(`${this.writer} began this, and is no longer signed in. Their drafts are kept.`);
     await send();
     for (const draft of drafts) if (this.find(draft)?.body === draft.body) this.write(draft, null);
   }
