@@ -156,8 +156,14 @@ test('threads go on through rounds, drafts stay with their writer, and a page fo
   await sees(barOf(page), 'Land T-1/1 on main?');
   await team.human.task_hold({ task: 'T-1', reason: 'So that it stays approved.' });
   await team.as('ada').resolve_decision({ decision: 'D-2', choice: 'yes' });
-  await button(page, 'Revoke').waitFor();
   await sees(page.locator('.columns .options .authorizes'), 'chosen by ada');
+  await button(page, 'Revoke').click();
+  await answer(page, { Reason: 'Too soon.' });
+  await sees(barOf(page), 'ada revoked D-2.');
+  await team.human.task_release({ task: 'T-1' });
+  await team.coder.retry_landing({ task: 'T-1' });
+  await sees(page, 'The merge was raised again, as D-3');
+  await sees(barOf(page), 'Land T-1/1 on main?');
 
   await team.submit({ ...renamed, 'a.txt': `top\n${files['a.txt']}second\n` }, { branch });
   await team.coder.start_threads({
@@ -209,7 +215,6 @@ test('threads go on through rounds, drafts stay with their writer, and a page fo
   await team.human.task_close({ task: 'T-1', reason: 'Drafts can still be sent.' });
   await open(page, 'inbox');
   await page.reload();
-  await button(page, 'They are mine').waitFor();
   await button(page, 'They are mine').click();
   await open(page, 'tasks/T-1');
   await button(page, 'Send 1 unsent comment').click();

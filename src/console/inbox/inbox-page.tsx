@@ -59,9 +59,10 @@ function Actions({ item, message }: { item: InboxItem; message?: MessageView }):
     return branch ? <BringInButton project={project} branch={branch} /> : <SyncButton project={project} />;
   if (item.kind === 'red-tip') return <RedTipActions project={project} branch={branch} />;
   if (item.kind !== 'message') return null;
+  const answerable = message && (message.thread || message.from !== 'landgate');
   return (
     <>
-      {message && message.from !== 'landgate' && <FormButton form={replyForm(message)}>Reply</FormButton>}
+      {answerable && <FormButton form={replyForm(message)}>Reply</FormButton>}
       <ActButton act={() => call('receive_messages', { ack: [item.subject] })}>Done</ActButton>
     </>
   );
