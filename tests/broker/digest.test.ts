@@ -85,3 +85,33 @@ test('a digest names what a quarantine let through, a quarantine that ran out, a
     stuck: [{ task: quiet.task }],
   });
 });
+
+test("a member's digest, figures and trail are the same whatever happens in a project that they cannot see", async () => {
+  const team = await startSuite({ instances: { guest: 'human' } });
+  await team.human.add_project({ name: 'site', gate: { steps: [], sandbox: 'none' } });
+  team.editBusiness(({ instances }) => Object.assign(instances.guest, { limits: { projects: ['site'] } }));
+  const guest = team.as('guest');
+  const seen = async () => [
+    { ...(await guest.show_digest()), upTo: 0 },
+    await guest.show_activity(),
+    await guest.list_tests(),
+    (await guest.read_trail({ inProject: 'app' })).events,
+    (await guest.read_trail({ subject: 'app' })).events,
+  ];
+  const before = await seen();
+
+  await team.tryTip();
+  team.clockFails();
+  await team.tryTip();
+  await team.human.quarantine_test(QUARANTINE);
+  const { task } = await team.land(await team.approved({ a: '1' }));
+  await team.human.revert_task({ task, reason: 'Wrong' });
+  // The member may read this refusal, but not learn by a filter which project the task is in.
+  expect(await outcome(guest.task_hold({ task, reason: 'Wait' }))).toBe('not-found');
+
+  expect(await seen()).toEqual(before);
+  expect((await guest.read_trail({ actor: 'guest' })).events).toMatchObject([{ kind: 'action.refused' }]);
+  expect(await outcome(guest.show_digest({ project: 'app' }))).toBe(
+    await outcome(guest.show_digest({ project: 'no' })),
+  );
+});

@@ -1,5 +1,6 @@
 import { normalizeId } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import { maySee } from '../authority/sight.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from './broker.js';
 import { pageOf, seqOf } from './paging.js';
@@ -47,7 +48,11 @@ export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_t
     return broker.all(sql, from, ...given.map(([, value]) => value), ...project, ...names, limit + 1);
   };
   const select = (kind?: string): StoredEvent[] => {
-    const events = INDEXES.slice(0, subject ? 2 : 1).flatMap((index) => selectIn(index, kind));
+    // Else a viewer's own refusals would show which ids belong to a hidden project.
+    if (inProject && !maySee(viewer, inProject)) return [];
+    const events = INDEXES.slice(0, subject && maySee(viewer, subject) ? 2 : 1).flatMap((index) =>
+      selectIn(index, kind),
+    );
     return [...new Map(events.map((event) => [event.seq, event])).values()];
   };
   const found = input.kind ? kindsMatching(broker, input.kind).flatMap(select) : select();

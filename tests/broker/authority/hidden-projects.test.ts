@@ -97,7 +97,15 @@ test('no operation, transfer or metric tells an outsider anything of a hidden pr
     if (operation.projects === 'visible' && (await ask(await team.tokenOf('human'), name, inputs[0])).includes(MARKER))
       telling.push(name);
   expect(telling, 'the same calls show an insider the marker').toEqual(
-    expect.arrayContaining(['list_tasks', 'list_decisions', 'read_trail', 'show_queue', 'list_rules', 'list_tests']),
+    expect.arrayContaining([
+      'list_tasks',
+      'list_decisions',
+      'read_trail',
+      'show_queue',
+      'list_rules',
+      'list_tests',
+      'show_digest',
+    ]),
   );
 
   for (const caller of ['guest', 'outsider']) {
