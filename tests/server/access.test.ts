@@ -225,10 +225,16 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     explain_gate: anyone({ candidate }),
     show_gate_run: anyone({ run: 'G-1' }),
     read_gate_log: anyone({ run: 'G-1' }),
+    list_tests: anyone(),
+    show_test: { ...anyone({ project, test: 'adds' }), stoppedBy: 'not-found' },
+    show_test_report: anyone({ run: 'G-1' }),
+    quarantine_test: people({ project, test: 'adds', reason, until: '1d' }, 'not-found'),
+    lift_quarantine: people({ project, test: 'adds' }, 'not-found'),
     list_workers: anyone(),
     announce_worker: granted('human runner', { pool: 'default', worker: 'one' }),
     claim_gate: granted('human runner', { run: 'G-1', pool: 'default', worker: 'one' }, 'gate-run-closed'),
     append_gate_log: granted('human runner', { run: 'G-1', commit, text: 'Passed' }, 'gate-run-closed'),
+    report_tests: granted('human runner', { run: 'G-1', commit, step: 'test', tests: [] }, 'gate-run-closed'),
     report_gate: granted('human runner', { run: 'G-1', commit, state: 'green' }, 'gate-run-closed'),
 
     send_message: granted('human maintainer chief-of-staff pm cto coder reviewer tester researcher assistant', {
@@ -250,6 +256,8 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     create_console_link: people(),
     list_messages: people(),
     show_activity: anyone(),
+    show_digest: anyone(),
+    mark_digest_read: anyone({ upTo: 1 }),
   };
 }
 
