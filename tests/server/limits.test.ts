@@ -77,7 +77,7 @@ test('a field is taken at its limit, and refused one past it with its name and t
     expect(await refusalOf(call(limit)), field).toBeUndefined();
     expect(await refusalOf(call(limit + 1)), field).toMatchObject({
       code: 'invalid-request',
-      message: expect.stringMatching(new RegExp(`: ${field}: .*${limit}`)),
+      message: expect.stringMatching(new RegExp(`: ${field}: .*${limit.toLocaleString('en')}`)),
     });
   }
 });
