@@ -37,6 +37,8 @@ test('typing goes to the comment, and only Enter directly after `a` approves', a
   await page.locator('span.number.kept').dblclick();
   await page.keyboard.type('and a name');
   expect(await page.getByLabel('Your comment on line 1').inputValue()).toBe('and a name');
+  // With no draft to go out first, an approval is sent at once, and so cannot come after the check for it.
+  for (const line of [1, 2]) await page.getByLabel(`Your comment on line ${line}`).fill('');
   await press(page, 'Escape');
 
   const scrolled = () => page.evaluate<number>('scrollY');
