@@ -17,7 +17,8 @@ test('the command line and MCP lead with the flags and their evidence', async ()
     '  It edits tests/sum.txt',
     expect.stringMatching(/^ {2}What fails without these edits, in G-\d+:$/),
   ]);
-  expect(inbox).toMatch(/^D-1 .*\n {2}Flag tests-weakened: .*\n {2}Flag secret: /);
+  expect(inbox).toMatch(/^D-1 .*\n {2}Flag tests-weakened: .*\n {4}It edits tests\/sum.txt\n/);
+  expect(inbox).toMatch(/\n {2}Flag secret: .*\n {4}.*:1: a GitHub token/);
   expect(task + inbox).not.toContain(TOKEN);
   expect(task + inbox).not.toContain('\u001b');
 
@@ -25,7 +26,7 @@ test('the command line and MCP lead with the flags and their evidence', async ()
   const agent = await startAgent({ cwd: user.root, env });
   onTestFinished(() => agent.client.close());
   expect((await agent.use('show_task', { task: 'T-1' })).flags).toMatchObject([
-    { kind: 'tests-weakened' },
+    { kind: 'tests-weakened', evidence: expect.arrayContaining(['It edits tests/sum.txt']) },
     { kind: 'secret' },
   ]);
 

@@ -40,7 +40,7 @@ beforeAll(() => {
   git('merge', '--no-commit', 'edited');
   commit('by-hand', 'slipped into the merge');
   git('commit', '--allow-empty', '-m', 'Change nothing');
-  commit('e', 'last');
+  commit('e', `${'<'.repeat(7)} ours\n`);
 });
 
 const replay = (...args: string[]) =>
@@ -55,6 +55,15 @@ test('a replay lands each change, and gives the cause of each difference', () =>
   expect(stdout).toContain(
     '7 changes, 3 of them merges: 4 equal, 1 conflict, 1 empty, 1 edited, 0 ambiguous, 0 unexplained',
   );
+  expect(status).toBe(0);
+});
+
+test('a replay for flags counts what each change raises, and goes on after a red gate', () => {
+  const args = [shipped('scripts/replaying/flags.ts'), source, '3', 'test -f e'];
+  const { status, stdout } = spawnSync(shipped('node_modules/.bin/tsx'), args, { encoding: 'utf8' });
+
+  expect(stdout).toMatch(/^1\/3 \w+ red: .*\n2\/3 \w+ empty: .*\n3\/3 \w+ conflict-markers: .*\n(.*\n)* +e:1: /);
+  expect(stdout).toMatch(/3 changes: 0 tests-weakened, .* 1 conflict-markers, .* 1 red, 1 empty, 0 clear/);
   expect(status).toBe(0);
 });
 

@@ -156,7 +156,8 @@ export class EarlyRuns {
     const runs = results.flatMap(({ run }) => run ?? []);
     if (runs.length > 0) {
       keepAsOwnRuns(broker, candidate.id, gateDigest(projectFor(broker, project, task.into).gate), runs);
-      broker.changes.announce([ANY_EVENT]);
+      // No event is written, and the check of its tests waits in this queue.
+      broker.changes.announce([ANY_EVENT, project]);
     }
     return undefined;
   }

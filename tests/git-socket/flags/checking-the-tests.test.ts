@@ -168,3 +168,10 @@ test('a gate that uses secrets is run with the trusted tests only while the code
   await team.reviewer.give_verdict({ candidate, verdict: 'approve' });
   expect((await checked(team, work)).flags).toMatchObject([{ kind: 'tests-weakened' }]);
 });
+
+test("a change that reuses another's green gate run is checked all the same", async () => {
+  const team = await startCheckedTeam();
+  await flagsOf(team, { ...LOOSE, ...BROKEN });
+  expect(await flagsOf(team, { ...LOOSE, ...BROKEN })).toMatchObject([{ kind: 'tests-weakened' }]);
+  expect(await flagRuns(team)).toHaveLength(2);
+});
