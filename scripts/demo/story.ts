@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { LocalService } from '../local-service.js';
 import type { Team } from '../team.js';
+import { passASlowJob } from './passing.js';
 import { buildRepository, SHOP, totalModule, writeFiles } from './sample-repository.js';
 import { styled, Terminal } from './terminal.js';
 
@@ -17,7 +18,7 @@ async function untilJudged({ person }: Team, task: string): Promise<void> {
   }
 }
 
-/** Plays one change from first push to landing, and two more under a rule, with the real CLI and git. It gives the coder's terminal. */
+/** Plays a change from first push to landing, then a rule and jobs, with the real CLI and git. It gives the coder's terminal. */
 export async function playStory(service: LocalService, team: Team): Promise<Terminal> {
   const person = new Terminal(service, team.person);
   const coder = new Terminal(service, team.coder);
@@ -98,5 +99,8 @@ export async function playStory(service: LocalService, team: Team): Promise<Term
   person.run('landgate explain T-3', { prints: 'tests-weakened' });
   mergeGate.run('landgate land T-3 --decision D-4', { refusal: 'decision-not-approved' });
   person.run('landgate rules off');
+
+  scene('12. In a project with jobs, a change to the docs does not wait for the slow tests of the one ahead.');
+  await passASlowJob(service, team, { person, coder, mergeGate });
   return coder;
 }
