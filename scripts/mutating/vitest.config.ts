@@ -6,7 +6,7 @@ export default defineConfig({
     include: [
       'tests/broker/*/{who-may-do-what,using-a-decision,routing-rules,review-rules,landing-rules,checking-a-landing}.test.ts',
       'tests/git-socket/push/push-rules.test.ts',
-      'tests/broker/rules/bounds.test.ts',
+      'tests/broker/rules/{bounds,gathering-facts}.test.ts',
       'tests/gate/planning.test.ts',
       'tests/git-socket/landing/clearing-links.test.ts',
     ],

@@ -128,6 +128,18 @@ test.each<[string, (work: Work) => unknown]>([
   expect(work.refusal({ decision: 'D-2' })).toBeUndefined();
 });
 
+test.each<[boolean, string[] | undefined, string | undefined]>([
+  [true, ['tests'], 'person-required'],
+  [true, undefined, undefined],
+  [false, ['tests'], undefined],
+])('a late flag, where the arbiter is built in (%s) and testPaths are %j, gives %s', (builtin, testPaths, code) => {
+  const { broker, change, refusal } = approvedWork();
+  change({ instances: { cto: { role: 'cto', builtin } }, project: { testPaths } });
+  broker.run("INSERT INTO flag_checks (candidate, kind, state) VALUES ('T-1/1', 'secret', 'raised')");
+
+  expect(refusal()?.code).toBe(code);
+});
+
 test('once a landing was person-required, the task goes to people even when the path is no longer listed', () => {
   const work = approvedWork();
   addPaths(work.lock, 'T-1/1', ['.ci/run']);

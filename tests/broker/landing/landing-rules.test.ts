@@ -159,6 +159,33 @@ test.each<[string, Change, string | undefined]>([
   expect(judge(change)?.code).toBe(code);
 });
 
+const TO_PEOPLE = { code: 'person-required', next: `Raise again, and it goes to people: ${RAISE}` };
+
+test.each<[Change, Change]>([
+  [
+    { 'decision.lapsed': 1 },
+    {
+      code: 'decision-revoked',
+      message: 'The approval of D-1 has lapsed, because its giver was revoked.',
+      next: `Raise again: ${RAISE}`,
+    },
+  ],
+  [
+    { lateFlags: ['secret', 'large-file'] },
+    { ...TO_PEOPLE, message: 'T-2 was flagged after cto approved it: secret, large-file.' },
+  ],
+  [
+    { 'decision.resolvedBy': 'rule:docs', brokenBounds: ['paths', 'perDay'] },
+    {
+      ...TO_PEOPLE,
+      message: 'rule:docs approved D-1, and no longer holds (paths, perDay).',
+      bounds: ['paths', 'perDay'],
+    },
+  ],
+])('an approval no longer counts after %j', (change, told) => {
+  expect(judge(change)).toEqual(told);
+});
+
 test('a void decision is named as such, also with no reason', () => {
   expect(judge({ 'decision.state': 'void' })?.message).toBe('D-1 is void.');
 });
