@@ -1,4 +1,4 @@
-import { oneLine, printable } from '../protocol/plain-text.js';
+import { oneLine, printable, printableJson } from '../protocol/plain-text.js';
 
 export { shellWord } from '../protocol/plain-text.js';
 
@@ -39,12 +39,7 @@ export function note(lines: Lines): void {
 }
 
 export function printJson(value: unknown): void {
-  // JSON.stringify leaves DEL, the C1 controls and direction marks as they are.
-  const escaped = JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  process.stdout.write(`${escaped}\n`);
+  process.stdout.write(`${printableJson(value)}\n`);
 }
 
 /** Prints a result: as it is under `--json`, and otherwise as `render` words it. */

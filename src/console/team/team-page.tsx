@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { Audit } from '../audit/audit.js';
 import { PageHead, Tabs } from '../parts/layout.js';
 import { href } from '../route.js';
 import { Rules } from '../rules/rules.js';
@@ -15,6 +16,7 @@ const VIEWS = [
   { tab: 'runs', name: 'Runs', View: AgentRuns },
   { tab: 'workers', name: 'Workers', View: Workers },
   { tab: 'messages', name: 'Messages', View: Messages },
+  { tab: 'audit', name: 'Audit', View: Audit },
 ] as const;
 
 export function TeamPage({ tab, query }: { tab: string; query: URLSearchParams }): VNode {

@@ -8,6 +8,7 @@ type Commits = Output<'list_commits'>;
 
 const AUTHOR_BYTES = 200;
 const LEAST_MESSAGE_BYTES = 200;
+const DESCRIPTION_BYTES = 2000;
 const LOG = ['log', '-z', '--reverse', '--topo-order', '--encoding=UTF-8', '--format=%H %P%x00%at%x00%an <%ae>%x00%B'];
 
 async function* commitsIn(output: GitOutput, pageBytes: number): AsyncGenerator<Commits['commits'][number]> {
@@ -32,4 +33,12 @@ export async function listCommits(gitDir: string, round: Round, input: Input<'li
     listPage(commitsIn(output, input.pageBytes), new Cursors('list_commits', range), input),
   );
   return { commits: items, cursor };
+}
+
+export function describeCommit(gitDir: string, commit: CommitId): Promise<Commits['commits'][number]> {
+  return readGit(
+    gitDir,
+    [...LOG, '--no-walk', commit, '--'],
+    async (output) => (await commitsIn(output, DESCRIPTION_BYTES).next()).value,
+  );
 }
