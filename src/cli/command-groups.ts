@@ -46,6 +46,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Look up', 'digest', () => import('./commands/digest.js')),
   group('Look up', 'roles explain', () => import('./commands/roles.js')),
   group('Look up', 'trail', () => import('./commands/trail.js')),
+  group('Look up', 'audit', () => import('./commands/audit.js')),
   group('Look up', 'call', () => import('./commands/call.js')),
   group('Keep safe', 'verify', () => import('./commands/verify.js')),
   group('Keep safe', 'signing', () => import('./commands/signing.js')),

@@ -1,5 +1,6 @@
 import type { OperationName } from '../protocol/operations/operations.js';
 import type { Handlers } from './context.js';
+import { auditHandlers } from './handlers/audit.js';
 import { branchHandlers } from './handlers/branches.js';
 import { consoleHandlers } from './handlers/console.js';
 import { decisionHandlers } from './handlers/decisions.js';
@@ -40,5 +41,6 @@ export const handlers: Handlers<OperationName> = {
   ...agentRunHandlers,
   ...statusHandlers,
   ...trailHandlers,
+  ...auditHandlers,
   ...consoleHandlers,
 };

@@ -1,10 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Output } from '../../protocol/client.js';
 import { normalizeId } from '../../protocol/ids.js';
 import type { TrailEvent } from '../../protocol/operations/trail.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { TRAIL_FORMATS, type TrailFormat } from '../../protocol/trail-formats.js';
 import { command, integer } from '../command.js';
-import { show, wantsJson } from '../output.js';
+import { note, print, show, wantsJson } from '../output.js';
 import { eachPage } from '../paging.js';
 import { call } from '../service.js';
 
@@ -14,6 +15,9 @@ interface TrailOptions {
   project?: string;
   actor?: string;
   kind?: string;
+  since?: string;
+  until?: string;
+  format?: TrailFormat;
   last?: number;
   follow?: boolean;
 }
@@ -33,12 +37,16 @@ function eventLine({ at, kind, actor, subject, body }: TrailEvent): string {
   return `${columns.join('  ')}  ${oneLine(details.join(' '))}`.trimEnd();
 }
 
-async function trail(given: string | undefined, { project, actor, kind, last, follow }: TrailOptions): Promise<void> {
-  const filter = { subject: given && normalizeId(given), inProject: project, actor, kind, limit: PAGE_EVENTS };
+async function trail(given: string | undefined, options: TrailOptions): Promise<void> {
+  const { project, actor, kind, since, until, format, last, follow } = options;
+  const { heading, line } = format ? TRAIL_FORMATS[format] : { heading: [], line: eventLine };
+  const filter = { subject: given && normalizeId(given), inProject: project, actor, kind, since, until, limit: PAGE_EVENTS };
   const read = (cursor: string | null): Promise<Page> => call('read_trail', { ...filter, cursor });
   let end = '';
   const showPage = (page: Page): void => {
-    show(page, ({ events }) => events.map(eventLine));
+    if (!end) print(heading);
+    if (!end && format && !follow && page.events.length === 0) note('No event matches.');
+    show(page, ({ events }) => events.map(line));
     end = page.last;
   };
 
@@ -64,10 +72,18 @@ export function register(program: Command): void {
     'Show what happened to a task, decision, project or instance, refusals included',
     'trail T-1',
     'trail --kind action.refused --follow',
+    'trail --project app --since 2030-01-01 --until 2030-03-31 --format csv',
   )
     .option('--project <name>', 'only what concerns this project')
     .option('--actor <instance>', 'only what this instance did')
     .option('--kind <kind>', 'such as action.refused; or a family, such as landing; or several, with commas')
+    .option('--since <when>', 'from this day in UTC, this time, or this span back, such as 3d')
+    .option('--until <when>', 'up to then; a day counts in full')
+    .addOption(
+      new Option('--format <format>', 'print every field of each event, for another program')
+        .choices(Object.keys(TRAIL_FORMATS))
+        .conflicts('json'),
+    )
     .option('-n, --last <n>', 'only the latest events', integer)
     .option('-f, --follow', 'keep printing new events; with --json, one output a line')
     .action(trail);

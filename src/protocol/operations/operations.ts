@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { auditOperations } from './audit.js';
 import { branchOperations } from './branches.js';
 import { consoleOperations } from './console.js';
 import { decisionOperations } from './decisions.js';
@@ -38,6 +39,7 @@ export const operations = {
   ...agentRunOperations,
   ...statusOperations,
   ...trailOperations,
+  ...auditOperations,
   ...consoleOperations,
 };
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cursor, nextCursor, time, waiting } from '../fields.js';
+import { moment } from '../moments.js';
 import type { OperationGroup } from './operation.js';
 
 /** Open to any kind, so that a client goes on working with a later service. */
@@ -30,6 +31,8 @@ export const trailOperations = {
       inProject: filter.describe('Only the events that concern this project'),
       actor: filter,
       kind: filter.describe('Such as action.refused; or a family, such as landing; or several, with commas'),
+      since: moment.optional().describe('A day in UTC, a time, or a span back from now such as 3d'),
+      until: moment.optional().describe('The same. A day counts in full'),
       newestFirst: z.boolean().default(false),
       limit: z.int().min(1).max(1000).default(500),
       cursor,
