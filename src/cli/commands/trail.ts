@@ -3,6 +3,7 @@ import type { Output } from '../../protocol/client.js';
 import { normalizeId } from '../../protocol/ids.js';
 import type { TrailEvent } from '../../protocol/operations/trail.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { Refusal } from '../../protocol/refusal.js';
 import { TRAIL_FORMATS, type TrailFormat } from '../../protocol/trail-formats.js';
 import { command, integer } from '../command.js';
 import { note, print, show, wantsJson } from '../output.js';
@@ -39,8 +40,18 @@ function eventLine({ at, kind, actor, subject, body }: TrailEvent): string {
 
 async function trail(given: string | undefined, options: TrailOptions): Promise<void> {
   const { project, actor, kind, since, until, format, last, follow } = options;
+  if (format && wantsJson)
+    throw new Refusal('invalid-request', '--format and --json both say how to print.', { next: 'Give only one.' });
   const { heading, line } = format ? TRAIL_FORMATS[format] : { heading: [], line: eventLine };
-  const filter = { subject: given && normalizeId(given), inProject: project, actor, kind, since, until, limit: PAGE_EVENTS };
+  const filter = {
+    subject: given && normalizeId(given),
+    inProject: project,
+    actor,
+    kind,
+    since,
+    until,
+    limit: PAGE_EVENTS,
+  };
   const read = (cursor: string | null): Promise<Page> => call('read_trail', { ...filter, cursor });
   let end = '';
   const showPage = (page: Page): void => {
@@ -80,9 +91,9 @@ export function register(program: Command): void {
     .option('--since <when>', 'from this day in UTC, this time, or this span back, such as 3d')
     .option('--until <when>', 'up to then; a day counts in full')
     .addOption(
-      new Option('--format <format>', 'print every field of each event, for another program')
-        .choices(Object.keys(TRAIL_FORMATS))
-        .conflicts('json'),
+      new Option('--format <format>', 'print every field of each event, for another program').choices(
+        Object.keys(TRAIL_FORMATS),
+      ),
     )
     .option('-n, --last <n>', 'only the latest events', integer)
     .option('-f, --follow', 'keep printing new events; with --json, one output a line')

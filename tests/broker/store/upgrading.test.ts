@@ -61,6 +61,11 @@ test.each(FORMATS)('a stored home of format %i is opened, and the work in it goe
   await expect(as('tester')('whoami', {})).rejects.toThrow(/was revoked/);
   await expect(land(1)).rejects.toMatchObject({ code: 'decision-consumed' });
   expect(await as('human')('show_landing', { landing: 'L-2' })).toMatchObject({ refusal: { code: 'gate-failed' } });
+  const { commit } = await as('human')('show_landing', { landing: 'L-1' });
+  const landing = { task: 'T-1', authors: ['coder'], approvedBy: ['reviewer'], resolvedBy: 'cto', waiver: null };
+  expect((await as('human')('show_commit', { project: 'app', commit: String(commit) })).arrivals).toMatchObject([
+    { branch: 'main', landing: { ...landing, gateRuns: [{ steps: [{ state: 'passed' }] }] } },
+  ]);
   const main = await as('human')('show_branch', { project: 'app', branch: 'main' });
   expect(main).toMatchObject({ paused: true, pauses: [{ pattern: 'main', by: 'human' }] });
   await as('human')('resume_branch', { project: 'app', branch: 'main' });

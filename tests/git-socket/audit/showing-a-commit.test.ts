@@ -40,7 +40,7 @@ test('a squashed commit and its original both lead to who wrote, reviewed, appro
     ],
     approvedBy: ['reviewer'],
     decision: work.decision,
-    resolvedBy: 'human',
+    resolvedBy: 'cto',
     gateRuns: [{ run: gateRun, steps: [{ name: 'test', state: 'passed' }] }],
     waiver: null,
   };
@@ -114,7 +114,7 @@ test('a quarantine and a waiver that a landing rested on are named, also once th
   const excused = await team.land(await team.approved({ a: '' }));
   await team.human.lift_quarantine(CLOCK);
   const work = await team.approved({ b: '' });
-  await team.human.resolve_decision({ decision: work.decision, choice: 'yes', waiveGate: 'The clock is wrong' });
+  await team.human.approve_task({ candidate: work.candidate, waiveGate: 'The clock is wrong' });
   const waived = await team.land(work);
 
   expect(await factsOf(team, excused.commit)).toMatchObject({
@@ -124,6 +124,7 @@ test('a quarantine and a waiver that a landing rested on are named, also once th
   });
   expect(await factsOf(team, waived.commit)).toMatchObject({
     'Tested by': ['No gate run'],
+    'Approved by': ['cto, in D-2'],
     'Gate waived by': ['human: “The clock is wrong”'],
   });
 });
