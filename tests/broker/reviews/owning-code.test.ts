@@ -57,6 +57,16 @@ test('a group has members that exist, and a name of its own', async () => {
   expect(await outcome(team.as('guest').add_instance({ name: 'payments', role: 'coder' }))).toBe('invalid-business');
   team.editBusiness(({ groups }) => groups.payments.push('laed'));
   expect((await team.human.show_status()).businessProblem).toContain('groups.payments: there is no instance laed');
+  for (const [groups, problem] of [
+    [{ tester: [] }, 'groups.tester: an instance or a role has that name'],
+    [{ ops: [], OPS: [] }, 'OPS'],
+  ] as const) {
+    team.editBusiness((business) => {
+      delete business.instances.tester;
+      business.groups = groups;
+    });
+    expect.soft((await team.human.show_status()).businessProblem).toContain(problem);
+  }
 });
 
 test("the tip's CODEOWNERS says who must approve, never the candidate's, and a new one holds from its landing on", async () => {
@@ -103,4 +113,28 @@ test('a CODEOWNERS past the limit blocks everything, until the setting is switch
   await expect(team.land(work)).rejects.toThrow('CODEOWNERS, which is over');
   await team.human.set_project({ project: 'app', settings: { codeOwners: false } });
   expect((await team.land(work)).state).toBe('landed');
+});
+
+test('@name is never a role, a line with no owners frees its files, and the same owners are one rule', async () => {
+  const CODEOWNERS = '* @human\n/free/\n/a @coder /payments @acme/lead\n/b @guest @lead\n/c @lead @guest\n';
+  const team = await company({ codeOwners: true }, { CODEOWNERS, '.github/CODEOWNERS/notes': '* @guest' });
+  const work = await team.submit({ 'free/a': '', a: '', b: '', c: '', d: '' });
+  const sources = async () => (await team.missing(work)).map(({ source }) => source);
+  expect(await sources()).toEqual(['CODEOWNERS:3', 'CODEOWNERS:5', 'CODEOWNERS:1']);
+
+  await team.approveAs('lead', work);
+
+  expect(await sources()).toEqual(['CODEOWNERS:3', 'CODEOWNERS:1']);
+});
+
+test('what landed while codeOwners was off is read before the setting is in force again', async () => {
+  const team = await company({ codeOwners: true }, { CODEOWNERS: '/pay/ @lead' });
+  const work = await team.decided(await team.submit({ a: 'a' }));
+  await team.human.set_project({ project: 'app', settings: { codeOwners: false } });
+  await team.land(await team.decided(await team.submit({ CODEOWNERS: '* @guest' })));
+
+  team.editBusiness(({ projects }) => Object.assign(projects.app, { codeOwners: true }));
+
+  expect(await team.missing(work)).toHaveLength(1);
+  await expect(team.land(work)).rejects.toThrow('@guest (CODEOWNERS:1)');
 });
