@@ -1,5 +1,7 @@
 import { normalizeId } from '../../protocol/ids.js';
+import { pastEndOf, startOf } from '../../protocol/moments.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import { Refusal } from '../../protocol/refusal.js';
 import { maySee } from '../authority/sight.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from './broker.js';
@@ -32,9 +34,17 @@ const INDEXES = [
 
 const IN_PROJECT = 'EXISTS (SELECT 1 FROM event_projects AS own WHERE own.seq = events.seq AND own.project = ?)';
 
+/** The first and the last time that count. Times are compared as text. */
+function periodOf({ since, until }: Input<'read_trail'>): [string, string] {
+  const [first, last] = [since ? startOf(since) : '0000', until ? pastEndOf(until) : '9999-13'];
+  if (last < first) throw new Refusal('invalid-request', `until (${until}) is before since (${since}).`);
+  return [first, last];
+}
+
 export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_trail'>): Output<'read_trail'> {
   const { inProject, actor, newestFirst, limit } = input;
   const subject = input.subject || inProject;
+  const period = periodOf(input);
   const head = trailHead(broker).seq;
   const from = seqOf(input.cursor) ?? (newestFirst ? head + 1 : 0);
   const selectIn = ([index, column]: (typeof INDEXES)[number], kind?: string): StoredEvent[] => {
@@ -44,8 +54,9 @@ export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_t
     const where = [`${seq} ${newestFirst ? '<' : '>'} ?`, ...given.map(([name]) => `${name} = ?`)].join(' AND ');
     const [within, project] = inProject ? [IN_PROJECT, [inProject]] : ['1', []];
     const [sight, names] = viewer.projects ? [VISIBLE, [viewer.name, viewer.name, viewer.name]] : ['1', []];
-    const sql = `SELECT events.* FROM ${source} WHERE ${where} AND ${within} AND ${sight} ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
-    return broker.all(sql, from, ...given.map(([, value]) => value), ...project, ...names, limit + 1);
+    const sql = `SELECT events.* FROM ${source} WHERE ${where} AND at BETWEEN ? AND ? AND ${within} AND ${sight}
+      ORDER BY ${seq} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
+    return broker.all(sql, from, ...given.map(([, value]) => value), ...period, ...project, ...names, limit + 1);
   };
   const select = (kind?: string): StoredEvent[] => {
     // Else a viewer's own refusals would show which ids belong to a hidden project.

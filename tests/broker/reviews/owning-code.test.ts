@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ownerRules } from '../../../src/broker/reviews/owner-rules.js';
 import { LIMITS } from '../../../src/protocol/limits.js';
 import { inbox, outcome } from '../../support/outcomes.js';
 import { type Files, startTeam, type Work } from '../../support/team.js';
@@ -127,14 +128,6 @@ test('@name is never a role, a line with no owners frees its files, and the same
   expect(await sources()).toEqual(['CODEOWNERS:3', 'CODEOWNERS:1']);
 });
 
-test('what landed while codeOwners was off is read before the setting is in force again', async () => {
-  const team = await company({ codeOwners: true }, { CODEOWNERS: '/pay/ @lead' });
-  const work = await team.decided(await team.submit({ a: 'a' }));
-  await team.human.set_project({ project: 'app', settings: { codeOwners: false } });
-  await team.land(await team.decided(await team.submit({ CODEOWNERS: '* @guest' })));
-
-  team.editBusiness(({ projects }) => Object.assign(projects.app, { codeOwners: true }));
-
-  expect(await team.missing(work)).toHaveLength(1);
-  await expect(team.land(work)).rejects.toThrow('@guest (CODEOWNERS:1)');
+test('a CODEOWNERS that has not been read yet is a rule that nobody meets', () => {
+  expect(ownerRules(undefined, ['a'])).toMatchObject([{ from: [], count: 1, only: true }]);
 });
