@@ -336,3 +336,13 @@ CREATE TRIGGER events_concern_projects AFTER INSERT ON event_subjects BEGIN
   INSERT OR IGNORE INTO event_projects
     SELECT new.seq, name FROM projects WHERE name = substr(new.subject, 1, instr(new.subject || ':', ':') - 1);
 END;
+
+ALTER TABLE tokens ADD COLUMN createdBy TEXT;
+UPDATE tokens SET createdBy = (SELECT actor FROM event_subjects CROSS JOIN events USING (seq)
+  WHERE event_subjects.subject = tokens.id AND kind = 'token.created');
+ALTER TABLE tokens ADD COLUMN expiresAt TEXT;
+CREATE INDEX expiring_tokens ON tokens (expiresAt) WHERE revokedAt IS NULL AND expiresAt NOT NULL;
+ALTER TABLE tokens ADD COLUMN lastUsedAt TEXT;
+-- An invitation can only be exchanged for a token, which then expires at `accessUntil`.
+ALTER TABLE tokens ADD COLUMN invitation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tokens ADD COLUMN accessUntil TEXT;

@@ -90,7 +90,7 @@ class Supervisor {
     const broker = this.#broker;
     const instance = instanceNamed(broker.business, run.instance);
     const token = broker.atomically(() => {
-      const made = createToken(broker, SERVICE, instance, run.id);
+      const made = createToken(broker, SERVICE, instance, { label: run.id });
       broker.update<AgentRun>('runs', run.id, { token: made.id });
       return made.token;
     });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { configFolder } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -50,10 +50,15 @@ export function saveLoginBeside(login: SavedLogin): void {
   writeFileSync(fileBeside(), loginText(login), { mode: 0o600, flag: 'wx' });
 }
 
+export function requireLoginFolder(): void {
+  mkdirSync(configFolder(), { recursive: true, mode: 0o700 });
+  accessSync(configFolder(), constants.W_OK);
+}
+
 /** Returns where the login that it replaced is kept, since a token cannot be shown a second time. */
 export function saveLogin(login: SavedLogin): string | undefined {
   const file = loginFile();
-  mkdirSync(configFolder(), { recursive: true, mode: 0o700 });
+  requireLoginFolder();
   const replaces = existsSync(file) && !readFileSync(file, 'utf8').includes(login.token);
   const kept = replaces ? fileBeside() : undefined;
   writeFileSync(`${file}.new`, loginText(login), { mode: 0o600 });

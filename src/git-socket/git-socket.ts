@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { retireExpiredTokens } from '../broker/authority/token-expiry.js';
 import { cancelLeftoverGateRuns } from '../broker/gates/record-gate-run.js';
 import { readBusiness } from '../broker/settings/business-file.js';
 import { listedProject, projectNamed } from '../broker/settings/projects.js';
@@ -130,6 +131,7 @@ export class GitSocket {
   /** Looks for what happened behind the service's back, in all projects at once. */
   async patrol(): Promise<void> {
     await this.refresh();
+    retireExpiredTokens(this.broker);
     await Promise.all(this.#listedWatches().map((watch) => watch.glance(PATIENCE_MS.patrol)));
   }
 

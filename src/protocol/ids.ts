@@ -34,7 +34,7 @@ export function ruleOf(resolver: string | null | undefined): string | undefined 
   return /^rule:(.+)/.exec(resolver ?? '')?.[1];
 }
 
-export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_', attachKey: 'lgk_' } as const;
+export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_', attachKey: 'lgk_', invitation: 'lgi_' } as const;
 
 export function isPersonToken(token: string): boolean {
   return token.startsWith(TOKEN_PREFIX.person);

@@ -41,7 +41,7 @@ export async function initHome(folder: string, { solo = false } = {}): Promise<{
   const broker = new Broker(home, businessFrom({ business, roles: {} }));
   try {
     recordBusiness(broker, broker.business, HUMAN);
-    const { token } = createToken(broker, HUMAN, instanceNamed(broker.business, HUMAN), 'init');
+    const { token } = createToken(broker, HUMAN, instanceNamed(broker.business, HUMAN), { label: 'init' });
     writeFileSync(home.business, business, { mode: 0o600, flag: 'wx', flush: true });
     return { token, home };
   } finally {

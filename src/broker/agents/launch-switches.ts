@@ -1,5 +1,6 @@
 import type { Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { presentInstance } from '../authority/audience.js';
 import { seesAllOf, type Viewer } from '../authority/sight.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
@@ -12,7 +13,7 @@ function isOn(broker: Broker, scope: string): boolean {
 }
 
 export function isListed({ business }: Broker, instance: string): boolean {
-  return business.file.launch?.instances.includes(instance) ?? false;
+  return !!business.file.launch?.instances.includes(instance) && !business.instances.get(instance)?.left;
 }
 
 export function canLaunch(broker: Broker, instance: string): boolean {
@@ -20,6 +21,7 @@ export function canLaunch(broker: Broker, instance: string): boolean {
 }
 
 export function requireLaunchable(broker: Broker, instance: string): void {
+  presentInstance(broker.business, instance);
   if (!isListed(broker, instance)) {
     throw new Refusal('invalid-request', `${instance} is not in launch.instances.`, {
       next: 'A person gives it a command in business.json, and lists it there.',

@@ -4,6 +4,7 @@ import { SERVICE } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { tokenState } from '../../protocol/token-state.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
@@ -23,11 +24,11 @@ export function createAttachKey(
   checkAuthority(broker, person, { action: 'role.add', target: `NAME:${ROLE}` });
   return broker.atomically(() => {
     const key = findToken(broker, held);
-    if (key?.project && key.instance === person.name && !key.revokedAt) {
+    if (key?.project && key.instance === person.name && tokenState(key) === 'live') {
       if (key.project === project && key.codersLeft) return { ...key, token: held };
       revokeToken(broker, person.name, key.id);
     }
-    return createToken(broker, person.name, person, checkoutLabel(checkout), project);
+    return createToken(broker, person.name, person, { label: checkoutLabel(checkout), project });
   });
 }
 
@@ -45,8 +46,8 @@ function spend(broker: Broker, { id, project: attaches, codersLeft }: Token, pro
   broker.update<Token>('tokens', id, { codersLeft: codersLeft - 1 });
 }
 
-/** Branches, tasks and messages go by name, and rules name roles and instances alike. A new coder must inherit none of them. */
-function takenNames(broker: Broker): string[] {
+/** Branches, tasks and messages go by name, and rules name roles and instances alike. A new instance must inherit none of them. */
+export function takenNames(broker: Broker): string[] {
   const { instances, roles } = broker.business;
   const former = broker.column<string>('SELECT DISTINCT instance FROM tokens');
   return [SERVICE, ...instances.keys(), ...roles.keys(), ...former];
@@ -74,7 +75,7 @@ export function attachCoder(
     if (taken.some(isName)) throw refusal;
     exercise(broker, person, { action: 'role.add', target: `${name}:${ROLE}` });
     appendEvent(broker, 'instance.added', owner, name, { role: ROLE, owner, key: key?.id });
-    const made = createToken(broker, owner, { name, person: false }, checkoutLabel(checkout));
+    const made = createToken(broker, owner, { name, person: false }, { label: checkoutLabel(checkout) });
     editInstances(broker, (instances) => {
       // A hand edit may have added it since the file was last read.
       if (Object.keys(instances).some(isName)) throw refusal;

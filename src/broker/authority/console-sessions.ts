@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { TokenId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
-import type { Instance } from '../settings/business.js';
+import { tokenState } from '../../protocol/token-state.js';
+import { type Instance, isPresentPerson } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
-import { tokenById } from './tokens.js';
+import { noteUse, tokenById } from './tokens.js';
 
 const LINK_SECONDS = 5 * 60;
 export const SESSION_SECONDS = 14 * 24 * 3600;
@@ -42,11 +43,17 @@ function storePass(broker: Broker, hash: string, token: TokenId, seconds: number
 
 /** A link or a session is worth what its token is worth now, and no more. */
 function holderOf(broker: Broker, token: TokenId): Instance {
-  const { instance, revokedAt } = tokenById(broker, token);
+  const stored = tokenById(broker, token);
+  const { instance } = stored;
+  const state = tokenState(stored);
   const person = broker.business.instances.get(instance);
-  if (revokedAt) throw new Refusal('invalid-token', `Token ${token} was revoked.`, { ...SIGN_IN, instance });
-  if (!person?.person)
+  if (state !== 'live') {
+    const end = state === 'expired' ? 'has expired' : 'was revoked';
+    throw new Refusal('invalid-token', `Token ${token} ${end}.`, { ...SIGN_IN, instance });
+  }
+  if (!person || !isPresentPerson(person))
     throw new Refusal('invalid-token', `The console is for people, and ${instance} is not one.`, SIGN_IN);
+  noteUse(broker, stored);
   return person;
 }
 

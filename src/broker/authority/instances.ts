@@ -2,19 +2,25 @@ import { SERVICE } from '../../protocol/ids.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { revokeAgentRuns } from '../agents/end-agent-run.js';
-import { type Instance, instanceNamed } from '../settings/business.js';
+import { agentsOf, type Instance, instanceNamed } from '../settings/business.js';
 import { editBusiness, type WrittenBusiness } from '../settings/business-file.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { exercise } from './authority.js';
 import { lapseApprovals } from './lapse-approvals.js';
-import { liveTokensOf, requirePersonRemains, revokeToken } from './tokens.js';
+import { liveTokensMadeBy, liveTokensOf, revokeKeepingAdministrator } from './tokens.js';
+
+type Written = WrittenBusiness['instances'];
 
 /** Call it last in its transaction, so that a refused edit spends no decision. */
-export function editInstances(broker: Broker, edit: (instances: WrittenBusiness['instances']) => void): void {
+export function editInstances(broker: Broker, edit: (instances: Written, whole: WrittenBusiness) => void): void {
   // An edit of a file that is not in force would seem to succeed, and change nothing.
   if (broker.businessProblem) throw broker.businessProblem;
-  editBusiness(broker.home, ({ instances }) => edit(instances));
+  editBusiness(broker.home, (written) => edit(written.instances, written));
+}
+
+export function writtenAs(instances: Written, name: string): Written[string] {
+  return (Object.hasOwn(instances, name) ? instances[name] : undefined) ?? notFound('instance', name);
 }
 
 export function addInstance(broker: Broker, caller: Instance, { name, role, decision }: Input<'add_instance'>): void {
@@ -38,8 +44,7 @@ export function setModel(broker: Broker, caller: Instance, { instance, model, de
     exercise(broker, caller, { action: 'organization.set', target: instance, decision });
     appendEvent(broker, 'instance.changed', caller.name, instance, { model });
     editInstances(broker, (instances) => {
-      const written = Object.hasOwn(instances, instance) ? instances[instance] : undefined;
-      (written ?? notFound('instance', instance)).model = model;
+      writtenAs(instances, instance).model = model;
     });
   });
 }
@@ -58,12 +63,12 @@ export function revokeInstance(
         next: 'Take builtin out of its entry in business.json. To stop landings now: landgate branch pause',
       });
     }
-    const owned = [...broker.business.owners].flatMap(([agent, owner]) => (owner === instance ? [agent] : []));
-    const names = [instance, ...owned];
-    const tokens = names.flatMap((name) => liveTokensOf(broker, name));
+    const names = [instance, ...agentsOf(broker.business, instance)];
+    // Whoever has made an invitation can still accept it themselves.
+    const invitations = liveTokensMadeBy(broker, instance).flatMap(({ id, invitation }) => (invitation ? id : []));
+    const tokens = [...new Set([...names.flatMap((name) => liveTokensOf(broker, name)), ...invitations])];
     for (const name of names) revokeAgentRuns(broker, caller.name, name);
-    for (const id of tokens) revokeToken(broker, caller.name, id);
-    requirePersonRemains(broker);
+    revokeKeepingAdministrator(broker, caller.name, tokens);
     appendEvent(broker, 'instance.revoked', caller.name, instance, { reason });
     for (const name of names) lapseApprovals(broker, caller.name, name);
     return { instance, tokens };

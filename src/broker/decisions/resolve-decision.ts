@@ -22,7 +22,7 @@ export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, ca
 /** Whom an open decision waits on: its route, or people once that one can no longer approve it. */
 export function resolverOf(broker: Broker, decision: Decision): string {
   const routed = broker.business.instances.get(decision.route);
-  return routed && maySeeId(broker, routed, decision.id) && !judgesOwnWork(broker, routed, decision)
+  return routed && !routed.left && maySeeId(broker, routed, decision.id) && !judgesOwnWork(broker, routed, decision)
     ? routed.name
     : HUMAN;
 }

@@ -10,7 +10,7 @@ export const ROUTE_REASONS = {
   arbiter: "It goes to the domain's arbiter.",
   'refused-before': 'A merge of this task was refused or revoked before, so it goes to whoever did that.',
   'arbiter-is-party': 'Whoever would decide it raised it or is an author.',
-  'arbiter-is-gone': 'Whoever would decide it is no longer an instance.',
+  'arbiter-is-gone': 'Whoever would decide it has left, or is no longer an instance.',
   'arbiter-cannot-see': 'Whoever would decide it cannot see what it concerns.',
   'people-paths': "It edits a file that only a person may approve, by the project's peoplePaths.",
   'person-required': 'An earlier landing of this task was refused as person-required.',
@@ -57,7 +57,7 @@ export function routeRaise(raise: Raise, business: Pick<Business, 'instances' | 
   if (merge?.wasPersonRequired) return toPeople('person-required');
 
   const arbiter = business.instances.get(to);
-  if (!arbiter) return toPeople('arbiter-is-gone');
+  if (!arbiter || arbiter.left) return toPeople('arbiter-is-gone');
   const belonging = { project: raise.project ?? null, author: raise.project ? null : raiser.name };
   if (!maySeeMatter(business, arbiter, belonging)) return toPeople('arbiter-cannot-see');
   if (!mayMessage(raiser, arbiter, business.arbiters)) return { to, rule: 'messaging-lists' };

@@ -1,6 +1,7 @@
 import { type MessageId, SERVICE } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { presentInstance } from '../authority/audience.js';
 import { exercise } from '../authority/authority.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
@@ -34,6 +35,8 @@ export function sendMessage(broker: Broker, caller: Instance, input: Input<'send
       });
     }
     const recipient = isForVacantRole(broker, input) ? undefined : instanceNamed(broker.business, to);
+    // A BLOCK that nobody reads is passed on to people.
+    if (recipient && input.class !== 'BLOCK') presentInstance(broker.business, to);
     if (!isFirstAnswer(broker, caller, input))
       exercise(broker, caller, { action: 'message.send', target: to, decision });
     if (recipient) requireMessaging(caller, recipient, broker.business.arbiters);

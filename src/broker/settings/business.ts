@@ -28,6 +28,7 @@ const instanceSettings = z.strictObject({
     .optional()
     .describe('Narrows what it may do and see. A person with limits is a member'),
   admin: z.boolean().optional().describe('For a person: false makes them a member, and not an administrator'),
+  left: z.boolean().optional().describe('For a person: they have left, and neither they nor their agents can act'),
   builtin: z.boolean().default(false).describe('The service plays this merge-gate or arbiter'),
   model: z.string().min(1).optional(),
   ...programFields,
@@ -73,6 +74,8 @@ export interface Instance extends Viewer {
   crossRole: Action[];
   /** An administrator. Every other person is a member. */
   admin: boolean;
+  /** A person who has left, or an agent of one. It has no grant, and is never asked or told anything. */
+  left: boolean;
   groups: string[];
   /** Of an agent: the person who answers for it. */
   owner?: Instance;
@@ -98,12 +101,14 @@ function makeInstance(name: string, settings: Instance['settings'], roles: Map<s
   const person = role.name === HUMAN;
   if (name.toLowerCase() === SERVICE) refuse(`instances.${name}`, "that is the service's own name");
   if (name === HUMAN && !person) refuse(`instances.${name}`, 'only a person can have that name');
-  const isKept = (granted: Action): boolean => settings.limits?.authority?.includes(granted) ?? true;
+  const { left = false } = settings;
+  if (left && !person) refuse(`instances.${name}.left`, 'only a person can leave');
+  const isKept = (granted: Action): boolean => !left && (settings.limits?.authority?.includes(granted) ?? true);
   const [withinRole, crossRole] = [role.withinRole.filter(isKept), role.crossRole.filter(isKept)];
   const isLimited = Object.keys(settings.limits ?? {}).length > 0;
   if (settings.admin && !person) refuse(`instances.${name}.admin`, 'only a person can be an administrator');
   if (settings.admin && isLimited) refuse(`instances.${name}.admin`, 'an administrator has no limits');
-  const admin = person && (settings.admin ?? !isLimited);
+  const admin = person && !left && (settings.admin ?? !isLimited);
   return {
     name,
     role,
@@ -111,6 +116,7 @@ function makeInstance(name: string, settings: Instance['settings'], roles: Map<s
     withinRole,
     crossRole,
     admin,
+    left,
     projects: settings.limits?.projects,
     groups: [],
     settings,
@@ -124,7 +130,9 @@ function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void 
   if (person) refuse(key, 'only an agent has one');
   const owner = instances.get(settings.owner);
   if (!owner?.person) refuse(key, `there is no person ${settings.owner}`);
+  if (owner.left && settings.builtin) refuse(key, `${owner.name} has left, and ${name} is built in`);
   agent.owner = owner;
+  agent.left = owner.left;
   agent.withinRole = agent.withinRole.filter((granted) => owner.withinRole.includes(granted));
   agent.crossRole = agent.crossRole.filter((granted) => [...owner.withinRole, ...owner.crossRole].includes(granted));
   agent.projects = agent.projects?.filter((project) => maySee(owner, project)) ?? owner.projects;
@@ -132,7 +140,7 @@ function narrowToOwner(agent: Instance, instances: Map<string, Instance>): void 
 
 /** A file in which every person has `limits.authority`, and nothing else marks a member, leaves them all administrators. */
 function keepAnAdministrator(instances: Map<string, Instance>): void {
-  const people = [...instances.values()].filter(({ person }) => person);
+  const people = [...instances.values()].filter(isPresentPerson);
   if (people.some(({ admin }) => admin)) return;
   if (people.some(({ settings, projects }) => settings.admin === false || projects))
     refuse('instances', 'at least one person must be an administrator, with no limits and no "admin": false');
@@ -150,7 +158,7 @@ function joinGroups({ groups = {} }: BusinessFile, instances: Map<string, Instan
 }
 
 function checkTeam({ instances, arbiters }: Business): void {
-  if (![...instances.values()].some(({ person }) => person)) refuse('instances', 'at least one must be a human');
+  if (![...instances.values()].some(isPresentPerson)) refuse('instances', 'at least one must be a human');
   for (const [domain, arbiter] of Object.entries(arbiters)) {
     const { role } = instances.get(arbiter) ?? refuse(`arbiters.${domain}`, `there is no instance ${arbiter}`);
     if (role.messaging)
@@ -232,5 +240,13 @@ export function instanceNamed(business: Business, name: string): Instance {
 }
 
 export function peopleOf(business: Business): string[] {
-  return [...business.instances.values()].filter(({ person }) => person).map(({ name }) => name);
+  return [...business.instances.values()].filter(isPresentPerson).map(({ name }) => name);
+}
+
+export function isPresentPerson({ person, left }: Instance): boolean {
+  return person && !left;
+}
+
+export function agentsOf({ owners }: Business, person: string): string[] {
+  return [...owners].flatMap(([agent, owner]) => (owner === person ? [agent] : []));
 }

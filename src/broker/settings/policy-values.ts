@@ -3,7 +3,7 @@ import type { Business } from './business.js';
 const HIDDEN = '[hidden]';
 
 /** Of the settings beside instances and projects, those that can hold no secret. */
-const PLAIN = ['arbiters', 'newProjects', 'maxGateRuns'];
+const PLAIN = ['arbiters', 'newProjects', 'maxGateRuns', 'groups'];
 
 /** Any variable may hold a secret, whatever it is marked as, and so may the URL of a webhook. */
 function hideSecrets(key: string, value: unknown): unknown {

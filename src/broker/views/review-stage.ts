@@ -53,7 +53,7 @@ export function reviewStage(broker: Broker, task: Task, { id }: Candidate, statu
     ...awaited.map(({ name }) => name),
     ...uncovered.flatMap((rule) => (rule.only ? ableReviewers(broker, task, rule).map(({ name }) => name) : rule.from)),
     ...(stranded || uncovered.some(({ only }) => !only) ? [HUMAN] : []),
-  ];
+  ].filter((name) => name === HUMAN || !broker.business.instances.get(name)?.left);
   const step = `Read it with landgate review diff ${id}, then: landgate review approve ${id} (or: landgate review changes ${id} --reason TEXT)`;
   const personStep = stranded
     ? `${stranded.instance} cannot lift its request for changes. If it is met: landgate review dismiss ${task.id} ${stranded.instance} --reason TEXT`

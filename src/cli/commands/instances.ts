@@ -1,16 +1,16 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Output } from '../../protocol/client.js';
 import { HUMAN } from '../../protocol/ids.js';
-import { command, decisionOption, type UsingDecision } from '../command.js';
-import { type Lines, listing, note, show } from '../output.js';
+import { command, decisionOption, repeated, type UsingDecision } from '../command.js';
+import { facts, type Lines, listing, note, show } from '../output.js';
 import { call, perform } from '../service.js';
-import { ago } from '../views/time.js';
+import { tokenLines } from '../views/tokens.js';
 
 function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines {
-  const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects }) => [
+  const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects, left }) => [
     name,
     role === HUMAN ? `${role} (${admin ? 'administrator' : 'member'})` : role,
-    builtin ? 'built in' : inUse ? 'yes' : 'no',
+    builtin ? 'built in' : inUse ? 'yes' : left ? 'left' : 'no',
     Object.entries(arbiters)
       .flatMap(([domain, arbiter]) => (arbiter === name ? [domain] : []))
       .join(', '),
@@ -25,19 +25,31 @@ function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines
   );
 }
 
-function tokenLines({ tokens }: Output<'list_tokens'>): Lines {
-  const rows = tokens.map(({ id, instance, createdAt, revokedAt, label, project, codersLeft }) => [
-    id,
-    instance,
-    revokedAt ? 'revoked' : 'live',
-    ago(createdAt),
-    project ? `attach key of ${project}, ${codersLeft} coders left: ${label}` : label,
+interface Standing {
+  admin?: true;
+  member?: true;
+  project?: string[];
+  allProjects?: true;
+  owner?: string | false;
+  back?: true;
+}
+
+function setInstance(instance: string, { admin, member, project, allProjects, owner, back }: Standing): Promise<void> {
+  const change = { admin: member ? false : admin, projects: allProjects ? null : project, back };
+  return perform('set_instance', { instance, ...change, owner: owner === false ? null : owner }, (now) => [
+    `Changed ${instance}.`,
+    facts({
+      standing: now.admin && 'administrator',
+      owner: now.owner,
+      sees: now.projects ? now.projects.join(', ') || 'no project' : 'every project',
+      'tokens ended': now.tokens.join(', '),
+    }),
+    back && `Next: landgate person link ${instance}`,
   ]);
-  return listing(['TOKEN', 'INSTANCE', 'STATE', 'MADE', 'LABEL'], rows, 'There is no token.');
 }
 
 function registerInstance(program: Command): void {
-  const instance = command(program, 'instance', 'Add, list and revoke the holders of roles', 'instance list');
+  const instance = command(program, 'instance', 'Add, list, change and revoke the holders of roles', 'instance list');
 
   command(instance, 'add <name> [role]', 'Add a named holder of a role', 'instance add coder-2 coder')
     .option('--role <role>', 'the role, if it is not given as an argument')
@@ -53,6 +65,23 @@ function registerInstance(program: Command): void {
   command(instance, 'list', 'List instances and arbiters', 'instance list').action(() =>
     perform('list_instances', {}, instanceLines),
   );
+
+  command(
+    instance,
+    'set <name>',
+    "Change a person's standing, the projects that an instance sees, or an agent's owner",
+    'instance set lead --admin',
+    'instance set guest --project app --project docs',
+    'instance set coder-2 --owner lead',
+  )
+    .addOption(new Option('--admin', 'make the person an administrator, with no limits').conflicts('member'))
+    .option('--member', 'make the person a member')
+    .option('--project <name>', 'it sees only this project; repeat for more', repeated)
+    .addOption(new Option('--all-projects', 'it sees every project').conflicts('project'))
+    .option('--owner <person>', 'who answers for the agent')
+    .option('--no-owner', 'nobody does')
+    .option('--back', 'the person had left, and is back')
+    .action(setInstance);
 
   command(instance, 'revoke <name>', 'End every token and run of an instance', 'instance revoke coder-2')
     .option('--reason <text>', 'why')
@@ -77,13 +106,15 @@ function registerToken(program: Command): void {
 
   command(token, 'create <instance>', 'Make a token and print it, once', 'token create coder --label laptop')
     .option('--label <text>', 'what it is for')
-    .action(async (instance: string, options: { label?: string }) => {
+    .option('--expires <when>', 'a span such as 30d, a day or a time (default: never)')
+    .action(async (instance: string, options: { label?: string; expires?: string }) => {
       const made = await call('create_token', { instance, ...options });
       show(made, () => made.token);
       note(`This is ${made.id}, for ${made.instance}. It is not shown again. Use it as LANDGATE_TOKEN.`);
+      if (made.expiresAt) note(`It expires at ${made.expiresAt}.`);
     });
 
-  command(token, 'list [instance]', 'List the ids and states of tokens', 'token list coder').action(
+  command(token, 'list [instance]', 'List tokens, with who made each and its last use', 'token list coder').action(
     (instance: string | undefined) => perform('list_tokens', { instance }, tokenLines),
   );
 

@@ -1,11 +1,13 @@
+import { hostname } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { checkedConnection, findCaller, linkedHome, localUrl } from '../../client/caller.js';
-import { loginFile, saveLogin } from '../../client/saved-login.js';
-import { connect } from '../../protocol/client.js';
+import { loginFile, requireLoginFolder, saveLogin } from '../../client/saved-login.js';
+import { type Connection, connect } from '../../protocol/client.js';
 import { defaultHome, homeAt } from '../../protocol/home.js';
 import { isPersonToken, HUMAN } from '../../protocol/ids.js';
+import { parseInvitationLink } from '../../protocol/invitation-link.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command } from '../command.js';
 import { reportFailure } from '../failure.js';
@@ -14,10 +16,22 @@ import { caller, perform } from '../service.js';
 
 const SOURCES = { environment: 'LANDGATE_TOKEN', checkout: 'this checkout', login: 'the saved login' };
 
-async function login(given: string | undefined): Promise<void> {
+async function accept(invitation: Connection): Promise<Connection> {
+  // The link works once, so its token must have a place to go.
+  requireLoginFolder();
+  const { token } = await connect(checkedConnection(invitation))('accept_invitation', { label: hostname() });
+  return { url: invitation.url, token };
+}
+
+async function askForLogin(given: string | undefined): Promise<{ url?: string; token: string }> {
   const { ask } = await import('../ask.js');
-  const url = given ?? (process.env.LANDGATE_URL || undefined);
-  const token = await ask('Token: ', { hidden: true });
+  const answer = given && parseInvitationLink(given) ? given : await ask('Token or invitation link: ', { hidden: true });
+  const invitation = parseInvitationLink(answer);
+  return invitation ? accept(invitation) : { url: given ?? (process.env.LANDGATE_URL || undefined), token: answer };
+}
+
+async function login(given: string | undefined): Promise<void> {
+  const { url, token } = await askForLogin(given);
   if (!isPersonToken(token)) {
     throw new Refusal('invalid-token', "Only a person's token is saved as a login.", {
       next: 'An agent uses LANDGATE_TOKEN, or a checkout that `landgate attach` set up.',
@@ -57,8 +71,9 @@ export function register(program: Command): void {
   command(
     program,
     'login [url]',
-    "Save a person's token, read from standard input, for use at a terminal",
+    "Join by an invitation link, or save a person's token from standard input, for use at a terminal",
     'login https://landgate.example.com',
+    "login 'https://landgate.example.com/#/join/CODE'",
   ).action(login);
 
   command(

@@ -4,6 +4,7 @@ import type { Call } from '../../protocol/client.js';
 import { configFolder, shipped } from '../../protocol/home.js';
 import type { TokenId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { tokenState } from '../../protocol/token-state.js';
 import { shellWord } from '../output.js';
 import type { PublicKey } from './public-key.js';
 
@@ -26,7 +27,7 @@ function lineFor(key: PublicKey, keyFile: string): string {
 export async function authorizeKey(call: Call, url: string, instance: string, key: PublicKey): Promise<AuthorizedKey> {
   const label = `ssh ${key.fingerprint}`;
   const { tokens } = await call('list_tokens', {});
-  const live = tokens.find((token) => token.label === label && !token.revokedAt);
+  const live = tokens.find((token) => token.label === label && tokenState(token) === 'live');
   if (live) {
     throw new Refusal('already-exists', `That key already acts as ${live.instance}, with token ${live.id}.`, {
       next: `Use another key, or first run: landgate token revoke ${live.id}`,

@@ -28,13 +28,21 @@ export const teamEvents = {
     owner: z.string().optional(),
     key: z.string().optional().describe('The attach key that made it'),
   }),
-  'instance.changed': kind("An instance's model was changed.", 'INSTANCE', { model: z.string() }),
+  'instance.changed': kind("An instance's model or standing was changed.", 'INSTANCE', {
+    model: z.string().optional(),
+    admin: z.boolean().optional(),
+    projects: z.array(z.string()).nullable().optional(),
+    owner: z.string().nullable().optional(),
+    back: z.boolean().optional().describe('The person had left'),
+  }),
   'instance.revoked': kind('An instance was revoked.', 'INSTANCE', { reason }),
   'token.created': kind('A token was made.', 'TOKEN', {
     instance,
     attaches: z.string().optional().describe('For an attach key: its project'),
+    invitation: z.boolean().optional(),
+    expiresAt: time.optional(),
   }),
-  'token.revoked': kind('A token was ended.', 'TOKEN', { instance }),
+  'token.revoked': kind('A token was ended.', 'TOKEN', { instance, reason }),
   'console.signed-in': kind('A person signed in to the console.', 'TOKEN', { instance }),
   'message.sent': kind('An instance sent a message.', 'MESSAGE', {
     instance: instance.describe('The recipient'),

@@ -1,21 +1,28 @@
 import { z } from 'zod';
 import { action, name, text, time, tokenId, usingDecision } from '../fields.js';
+import { moment } from '../moments.js';
 import type { OperationGroup } from './operation.js';
 
 const grants = { withinRole: z.array(action), crossRole: z.array(action) };
-const standing = {
+export const standing = {
   admin: z.boolean().describe('It is an administrator'),
   projects: z.array(z.string()).nullable().describe('The only projects that it sees; null for all'),
   owner: z.string().nullable(),
+  left: z.boolean().describe('It is a person who has left, or an agent of one'),
 };
 const classification = z.enum(['within', 'cross', 'gated']);
 
-const tokenView = z.object({
+export const tokenView = z.object({
   id: tokenId,
   instance: z.string(),
   label: z.string().nullable(),
   createdAt: time,
+  createdBy: z.string().nullable(),
+  expiresAt: time.nullable(),
+  lastUsedAt: time.nullable().describe('To within ten minutes'),
   revokedAt: time.nullable(),
+  invitation: z.boolean().describe('It can only be exchanged for a token, once'),
+  accessUntil: time.nullable().describe('For an invitation: when the token that it gives expires'),
   project: z.string().nullable().describe('For an attach key: the project whose coders it makes'),
   codersLeft: z.int().nullable().describe('For an attach key: how many more it may make'),
 });
@@ -51,7 +58,7 @@ export const teamOperations = {
     }),
   },
   list_instances: {
-    description: 'Every instance with its role and grants, and who the two arbiters are.',
+    description: 'Every instance with its role and grants, the two arbiters, and the groups.',
     access: 'read',
     projects: 'visible',
     input: z.strictObject({}),
@@ -68,6 +75,7 @@ export const teamOperations = {
         }),
       ),
       arbiters: z.object({ technical: z.string(), delivery: z.string() }),
+      groups: z.record(z.string(), z.array(z.string())),
     }),
   },
   explain_action: {
@@ -128,7 +136,7 @@ export const teamOperations = {
     description: 'Make a token for an instance. It is shown once; only its hash is stored.',
     access: 'people',
     projects: 'none',
-    input: z.strictObject({ instance: name, label: z.string().max(200).optional() }),
+    input: z.strictObject({ instance: name, label: z.string().max(200).optional(), expires: moment.optional().describe('Default: never') }),
     output: tokenView.extend({ token: z.string() }),
   },
   create_attach_key: {
@@ -156,7 +164,7 @@ export const teamOperations = {
     output: z.object({ ended: tokenId.nullable() }),
   },
   list_tokens: {
-    description: 'The ids and states of tokens, never the tokens themselves.',
+    description: 'The ids and states of tokens and invitations, with who made each and when it was last used; never the tokens themselves.',
     access: 'people',
     projects: 'visible',
     input: z.strictObject({ instance: name.optional() }),

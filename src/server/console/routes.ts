@@ -2,17 +2,25 @@ import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { endSession, SESSION_SECONDS, spendLink, startSession } from '../../broker/authority/console-sessions.js';
+import { acceptInvitation } from '../../broker/authority/invitations.js';
 import { tokenIdOf } from '../../broker/authority/tokens.js';
+import type { Broker } from '../../broker/store/broker.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
+import type { TokenId } from '../../protocol/ids.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { sessionCookieName, sessionOf } from '../credentials.js';
 import { type Asset, readAssets } from './assets.js';
 import { requireOwnHost, requireOwnOrigin, SECURITY_HEADERS } from './browser-guards.js';
 
 const proof = z.union(
-  [z.strictObject({ code: z.string() }), z.strictObject({ token: z.string() })],
+  [z.strictObject({ code: z.string() }), z.strictObject({ token: z.string() }), z.strictObject({ invitation: z.string() })],
   "expected a link's code or a token",
 );
+
+function tokenProvedBy(broker: Broker, given: z.output<typeof proof>): TokenId {
+  if ('code' in given) return spendLink(broker, given.code);
+  return 'token' in given ? tokenIdOf(broker, given.token) : acceptInvitation(broker, given.invitation, 'browser').id;
+}
 
 function setSessionCookie(request: FastifyRequest, reply: FastifyReply, value: string, maxAge: number): void {
   // Behind a proxy that ends TLS, only the page's origin tells that the browser is on https.
@@ -51,10 +59,10 @@ export function routeConsole(app: FastifyInstance, socket: GitSocket): void {
     sendAsset(request.params.name, request, reply),
   );
 
-  app.post('/console/sign-in', (request, reply) => {
+  app.post('/console/sign-in', async (request, reply) => {
     const given = parseInput(proof, request.body, 'sign-in');
-    const token = 'code' in given ? spendLink(broker, given.code) : tokenIdOf(broker, given.token);
-    const { cookie, key } = startSession(broker, token);
+    await socket.refresh();
+    const { cookie, key } = startSession(broker, tokenProvedBy(broker, given));
     const earlier = sessionOf(request);
     if (earlier) endSession(broker, earlier);
     setSessionCookie(request, reply, cookie, SESSION_SECONDS);

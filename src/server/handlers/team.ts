@@ -1,20 +1,20 @@
 import { attachCoder, createAttachKey, detachCheckout } from '../../broker/authority/attach-keys.js';
+import { presentInstance } from '../../broker/authority/audience.js';
 import { authorize } from '../../broker/authority/authority.js';
 import { explainAction } from '../../broker/authority/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/authority/instances.js';
+import { expiryFrom } from '../../broker/authority/token-expiry.js';
 import { keepsTokensOf, requireTokenRights } from '../../broker/authority/token-rights.js';
 import {
   createToken,
   listTokens,
-  requirePersonRemains,
-  revokeToken,
+  revokeKeepingAdministrator,
   tokenById,
 } from '../../broker/authority/tokens.js';
 import { holdsLanding } from '../../broker/decisions/decisions.js';
-import { instanceNamed } from '../../broker/settings/business.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
-import { listInstances } from '../../broker/views/instance-view.js';
+import { listInstances, standingOf } from '../../broker/views/instance-view.js';
 import { voidLapsed } from '../../git-socket/landing/void-lapsed.js';
 import type { teamOperations } from '../../protocol/operations/team.js';
 import { notFound } from '../../protocol/refusal.js';
@@ -31,14 +31,13 @@ function thenAdvance<Result>(broker: Broker, change: () => Result): Result {
 
 export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   whoami: ({ broker, caller }) => {
-    const { name, role, withinRole, crossRole, admin, projects = null, settings } = caller();
-    const standing = { admin, projects, owner: settings.owner ?? null };
+    const { name, role, withinRole, crossRole } = caller();
     return {
       instance: name,
       role: role.name,
       withinRole,
       crossRole,
-      ...standing,
+      ...standingOf(caller()),
       landHeld: holdsLanding(broker, name),
     };
   },
@@ -76,10 +75,11 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
     await Promise.allSettled(socket.repositories().map(voidLapsed));
     return revoked;
   },
-  create_token: ({ broker, caller }, { instance, label }) => {
+  create_token: ({ broker, caller }, { instance, label, expires }) => {
     requireTokenRights(broker.business, caller(), instance);
-    const holder = instanceNamed(broker.business, instance);
-    return thenAdvance(broker, () => createToken(broker, caller().name, holder, label));
+    const holder = presentInstance(broker.business, instance);
+    const expiresAt = expires && expiryFrom('expires', expires);
+    return thenAdvance(broker, () => createToken(broker, caller().name, holder, { label, expiresAt }));
   },
   create_attach_key: ({ broker, caller }, input) => createAttachKey(broker, caller(), input),
   attach_coder: async ({ socket, broker, caller, token }, input) => {
@@ -98,8 +98,7 @@ export const teamHandlers: Handlers<keyof typeof teamOperations> = {
   revoke_token: ({ broker, caller }, { id }) =>
     thenAdvance(broker, () => {
       requireTokenRights(broker.business, caller(), tokenById(broker, id).instance);
-      const revoked = revokeToken(broker, caller().name, id);
-      requirePersonRemains(broker);
-      return revoked;
+      revokeKeepingAdministrator(broker, caller().name, [id]);
+      return tokenById(broker, id);
     }),
 };

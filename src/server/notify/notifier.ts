@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { markNotified, unnotified } from '../../broker/messages/notified.js';
-import type { Instance } from '../../broker/settings/business.js';
+import { type Instance, isPresentPerson } from '../../broker/settings/business.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { ANY_EVENT } from '../../broker/store/changes.js';
 import { appendEvent, trailHead } from '../../broker/store/trail.js';
@@ -51,7 +51,7 @@ class Courier {
       const { business } = broker;
       const seen = trailHead(broker).seq;
       const channel = channelsOf(business.file.notify, broker.home.root).get(this.channelName);
-      const people = [...business.instances.values()].filter(({ person }) => person);
+      const people = [...business.instances.values()].filter(isPresentPerson);
       let delivered = true;
       if (channel) for (const person of people) delivered = (await this.#tell(person, channel)) && delivered;
       if (delivered) {

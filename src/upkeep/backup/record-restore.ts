@@ -8,6 +8,7 @@ import type { Lock } from '../../broker/landing/lock.js';
 import { pauseBranches } from '../../broker/landing/pause-branch.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { switchRules } from '../../broker/rules/stop-rules.js';
+import { isPresentPerson } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { appendEvent } from '../../broker/store/trail.js';
@@ -54,10 +55,10 @@ export interface Login {
  * who is named gets a new one, and so does the first administrator if none of them has a token left.
  */
 export function keepPersonIn(broker: Broker, named?: string): Login | null {
-  const people = [...broker.business.instances.values()].filter(({ person }) => person);
+  const people = [...broker.business.instances.values()].filter(isPresentPerson);
   if (named === undefined && people.some((person) => person.admin && isInUse(broker, person))) return null;
   const holder = people.find(({ name, admin }) => (named === undefined ? admin : name === named));
-  if (holder) return { instance: holder.name, token: createToken(broker, SERVICE, holder, 'restore').token };
+  if (holder) return { instance: holder.name, token: createToken(broker, SERVICE, holder, { label: 'restore' }).token };
   throw new Refusal('invalid-request', `${named} is not a person in the backup.`, {
     next: `Name one of: ${people.map(({ name }) => name).join(', ')}`,
   });

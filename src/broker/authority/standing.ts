@@ -1,0 +1,69 @@
+import type { TokenId } from '../../protocol/ids.js';
+import type { Input } from '../../protocol/operations/operations.js';
+import { notFound, Refusal } from '../../protocol/refusal.js';
+import { type Instance, instanceNamed } from '../settings/business.js';
+import type { WrittenBusiness } from '../settings/business-file.js';
+import { projectNamed } from '../settings/projects.js';
+import type { Broker } from '../store/broker.js';
+import { appendEvent } from '../store/trail.js';
+import { presentInstance } from './audience.js';
+import { editInstances, writtenAs } from './instances.js';
+import { liveTokensMadeBy, requireOtherAdministrator, revokeToken } from './tokens.js';
+
+type Change = Input<'set_instance'>;
+
+function problemWith({ name, person, left }: Instance, { admin, projects, owner, back }: Change): string | false {
+  if ([admin, projects, owner, back].every((given) => given === undefined)) return 'Say what to change.';
+  if (person && owner !== undefined) return `${name} is a person, and only an agent has an owner.`;
+  if (!person && (admin !== undefined || back)) return `${name} is an agent, and that is said only of a person.`;
+  if (back && !left) return `${name} has not left.`;
+  return !!admin && !!projects && 'An administrator sees every project.';
+}
+
+function rewrite(written: WrittenBusiness['instances'][string], before: Instance, change: Change): void {
+  const { admin, projects, owner, back } = change;
+  if (back) delete written.left;
+  if (owner !== undefined) written.owner = owner ?? undefined;
+  if (projects !== undefined) {
+    const limits = { ...written.limits, projects: projects ? [...new Set(projects)] : undefined };
+    written.limits = limits.projects || limits.authority ? limits : undefined;
+  }
+  if (admin) Object.assign(written, { admin: undefined, limits: undefined });
+  // Someone who is a member only by their limits must not become an administrator by losing them.
+  else if (before.person && (admin === false || projects || !before.admin)) written.admin = false;
+}
+
+/** Returns the tokens that it ended: with those, a member could go on acting as an agent that is now another's. */
+export function setStanding(broker: Broker, caller: Instance, change: Change): TokenId[] {
+  const { instance: name, ...changed } = change;
+  const { admin, projects, owner, back } = changed;
+  const { business } = broker;
+  const before = instanceNamed(business, name);
+  const problem = problemWith(before, change);
+  if (problem) throw new Refusal('invalid-request', problem);
+  if (before.person && !back) presentInstance(business, name);
+  if (owner && !presentInstance(business, owner).person)
+    throw new Refusal('invalid-request', `${owner} is an agent, and an owner is a person.`);
+  for (const project of projects ?? []) projectNamed(broker, project);
+  if (before.admin && (admin === false || projects)) requireOtherAdministrator(broker, name);
+
+  const former = owner !== undefined && before.owner?.name !== owner ? before.owner : undefined;
+  const made = former && !former.admin ? liveTokensMadeBy(broker, former.name) : [];
+  const ended = made.filter(({ instance }) => instance === name).map(({ id }) => id);
+  broker.atomically(() => {
+    appendEvent(broker, 'instance.changed', caller.name, name, changed);
+    for (const id of ended) revokeToken(broker, caller.name, id, 'Its maker no longer owns the agent.');
+    editInstances(broker, (instances) => rewrite(writtenAs(instances, name), before, change));
+  });
+  return ended;
+}
+
+export function setGroup(broker: Broker, { group, members }: Input<'set_group'>): void {
+  for (const member of members ?? []) presentInstance(broker.business, member);
+  editInstances(broker, (_instances, written) => {
+    const groups = new Map(Object.entries(written.groups ?? {}));
+    if (members) groups.set(group, [...new Set(members)]);
+    else if (!groups.delete(group)) notFound('group', group, 'List them with: landgate group list');
+    written.groups = groups.size > 0 ? Object.fromEntries(groups) : undefined;
+  });
+}
