@@ -5,10 +5,12 @@ import type { InboxItem } from '../protocol/operations/messages.js';
 /** The person who is signed in, and what waits on them. */
 export interface Viewer {
   instance: string;
+  /** A member is not shown what only administrators may do. */
+  admin: boolean;
   inbox: InboxItem[];
 }
 
-export const ViewerContext = createContext<Viewer>({ instance: '', inbox: [] });
+export const ViewerContext = createContext<Viewer>({ instance: '', admin: false, inbox: [] });
 
 export function useViewer(): Viewer {
   return useContext(ViewerContext);

@@ -4,10 +4,11 @@ import { ChoiceField, type Form, FormButton, TextField } from '../parts/dialog.j
 import { Commit } from '../parts/inline.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
 
 export function ReconcileButton({ project, branch }: { project: string; branch: string }): VNode | null {
   const sighting = { subject: `${project}:${branch}`, kind: 'branch.drifted', newestFirst: true, limit: 1 };
-  const drift = useQuery('read_trail', sighting).data?.events[0]?.body;
+  const drift = useQuery('read_trail', useViewer().admin ? sighting : null).data?.events[0]?.body;
   if (!drift) return null;
   const { recorded, found } = drift as Record<string, string | null>;
   const form: Form = {

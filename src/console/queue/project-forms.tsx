@@ -7,6 +7,7 @@ import { ChoiceField, type Form, FormButton, LineField, TextField } from '../par
 import { go, href } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
 import { patchFrom, saveSettings } from './save-settings.js';
 import { SuggestJobsButton } from './suggest-jobs.js';
 
@@ -68,8 +69,9 @@ function removeForm(project: string): Form {
   };
 }
 
-export function ProjectButtons({ name }: { name: string }): VNode {
+export function ProjectButtons({ name }: { name: string }): VNode | null {
   const project = useQuery('list_projects', {}).data?.projects.find((listed) => listed.name === name);
+  if (!useViewer().admin) return null;
   return (
     <div class="actions">
       {project && (

@@ -6,6 +6,7 @@ import { Commit } from '../parts/inline.js';
 import { Pending } from '../parts/layout.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
 
 const LISTED = 20;
 const byVersion = new Intl.Collator('en', { numeric: true });
@@ -24,6 +25,7 @@ function removeForm(project: string, tag: string): Form {
 
 function TagList({ project }: { project: string }): VNode {
   const query = useQuery('list_tags', { project });
+  const { admin } = useViewer();
   const [filter, setFilter] = useState('');
   if (!query.data) return <Pending query={query} />;
   const { tags } = query.data;
@@ -49,9 +51,7 @@ function TagList({ project }: { project: string }): VNode {
               <strong>{printable(tag)}</strong>{' '}
               {commit ? <Commit id={commit} /> : <span class="soft">on no commit</span>}
             </div>
-            <FormButton class="small" form={removeForm(project, tag)}>
-              Remove
-            </FormButton>
+            {admin && <FormButton class="small" form={removeForm(project, tag)}>Remove</FormButton>}
           </li>
         ))}
         {matching.length === 0 && <li class="soft">No tag has that in its name.</li>}

@@ -63,7 +63,7 @@ function standing({ task, candidate, decision }: MergeBarProps, viewer: string):
 
 export function MergeBar(props: MergeBarProps): VNode {
   const { task, candidate, decision } = props;
-  const viewer = useViewer().instance;
+  const { instance: viewer, admin } = useViewer();
   const drafts = useDrafts(task.task);
   const unsent = drafts.written.length;
   const seen = shownDiff.use() === candidate;
@@ -121,7 +121,7 @@ export function MergeBar(props: MergeBarProps): VNode {
           Send {count(unsent, 'unsent comment')}
         </ActButton>
       )}
-      {seen && current && !opposed && canWaive && (
+      {seen && current && !opposed && admin && canWaive && (
         <FormButton class="quiet" form={waiveForm}>
           Waive the gate…
         </FormButton>

@@ -9,10 +9,12 @@ import { Ago, Prose } from '../parts/inline.js';
 import { Banner, Empty, Pending, Table } from '../parts/layout.js';
 import { href } from '../route.js';
 import { useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
 import { removeForm, restoreForm, ruleForm, switchForm } from './rule-forms.js';
 
 function RuleRow({ view, change }: { view: RuleView; change: Form }): VNode {
   const { project, branch, rule, state, reason, setBy, setAt, landedToday, landed } = view;
+  const { admin } = useViewer();
   const isStopped = state === 'suspended' || state === 'lapsed';
   return (
     <tr>
@@ -32,7 +34,7 @@ function RuleRow({ view, change }: { view: RuleView; change: Form }): VNode {
         {landed} <span class="soft">({landedToday} in 24 h)</span>
       </td>
       <td>
-        <div class="actions">
+        {admin && <div class="actions">
           {isStopped && (
             <FormButton class="small" form={restoreForm(view)}>
               Restore
@@ -44,7 +46,7 @@ function RuleRow({ view, change }: { view: RuleView; change: Form }): VNode {
           <FormButton class="small" form={removeForm(view)}>
             Remove
           </FormButton>
-        </div>
+        </div>}
       </td>
     </tr>
   );
@@ -53,6 +55,7 @@ function RuleRow({ view, change }: { view: RuleView; change: Form }): VNode {
 export function Rules(): VNode {
   const query = useQuery('list_rules', {});
   const projects = useQuery('list_projects', {}).data?.projects.map(({ name }) => name) ?? [];
+  const { admin } = useViewer();
   if (!query.data) return <Pending query={query} />;
   const { on, rules } = query.data;
   const whyOff = rules.find(({ state }) => state === 'off')?.reason;
@@ -62,7 +65,7 @@ export function Rules(): VNode {
         <Banner
           tone="warn"
           title="All rules are off"
-          actions={<FormButton form={switchForm(true)}>Switch all on</FormButton>}
+          actions={admin && <FormButton form={switchForm(true)}>Switch all on</FormButton>}
         >
           {whyOff && <Prose text={whyOff} />}
         </Banner>
@@ -85,8 +88,8 @@ export function Rules(): VNode {
         </div>
       )}
       <div class="actions">
-        {projects.length > 0 && <FormButton form={ruleForm(projects, rules)}>Add a rule</FormButton>}
-        {on && rules.length > 0 && <FormButton form={switchForm(false)}>Switch all off</FormButton>}
+        {admin && projects.length > 0 && <FormButton form={ruleForm(projects, rules)}>Add a rule</FormButton>}
+        {admin && on && rules.length > 0 && <FormButton form={switchForm(false)}>Switch all off</FormButton>}
       </div>
     </>
   );

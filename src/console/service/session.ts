@@ -5,7 +5,7 @@ import { endedBecause, post, sessionKey } from './call.js';
 /** While a one-time link is being exchanged: `pending`; after it has failed: why. */
 export const linkState = new Store<'pending' | Error | null>(null);
 
-export async function signIn(proof: { code: string } | { token: string }): Promise<void> {
+export async function signIn(proof: { code: string } | { token: string } | { invitation: string }): Promise<void> {
   const { key } = await post<{ key: string }>('console/sign-in', proof);
   linkState.set(null);
   endedBecause.set(null);

@@ -1,11 +1,15 @@
 import type { VNode } from 'preact';
 import { HUMAN } from '../../protocol/ids.js';
 import { Badge } from '../parts/badge.js';
-import { FormButton, reasonForm } from '../parts/dialog.js';
+import { type Form, FormButton, reasonForm } from '../parts/dialog.js';
 import { Pending, Table } from '../parts/layout.js';
 import { href } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
+import { Groups } from './groups.js';
+import { changeForm, inviteForm, type Listed, removeForm, returnForm } from './people-forms.js';
+import { linkForm, tokenForm } from './secret-forms.js';
 
 function RevokeButton({ instance }: { instance: string }): VNode {
   const form = reasonForm(
@@ -26,41 +30,72 @@ function RevokeButton({ instance }: { instance: string }): VNode {
   );
 }
 
+function Controls({ one, all }: { one: Listed; all: Listed[] }): VNode {
+  const { instance: viewer, admin } = useViewer();
+  const { name, role, owner, inUse, builtin, left } = one;
+  const isPerson = role === HUMAN;
+  const keepsTokens = !left && !builtin && (admin || name === viewer || owner === viewer);
+  const control = (label: string, form: Form): VNode => (
+    <FormButton class="small" form={form}>
+      {label}
+    </FormButton>
+  );
+  return (
+    <div class="actions">
+      {keepsTokens && (isPerson ? control('New link', linkForm(name)) : control('New token', tokenForm(name)))}
+      {admin && (isPerson && left ? control('Bring back', returnForm(name)) : control('Change', changeForm(one, all)))}
+      {admin && isPerson && !left && name !== viewer && control('Remove', removeForm(name, viewer, all))}
+      {keepsTokens && !isPerson && inUse && <RevokeButton instance={name} />}
+    </div>
+  );
+}
+
 export function Instances(): VNode {
   const query = useQuery('list_instances', {});
+  const viewer = useViewer();
   if (!query.data) return <Pending query={query} />;
   const arbiters = Object.entries(query.data.arbiters);
-  const instances = query.data.instances.toSorted((one, other) => Number(other.inUse) - Number(one.inUse));
+  const rank = ({ role, inUse, left }: Listed): number => (left ? 3 : role === HUMAN ? 0 : inUse ? 1 : 2);
+  const instances = query.data.instances.toSorted((one, other) => rank(one) - rank(other));
   return (
     <>
+      {viewer.admin && (
+        <div class="actions">
+          <FormButton form={inviteForm()}>Invite a person</FormButton>
+        </div>
+      )}
       <div class="card flush">
-        <Table label="Instances" columns={['Instance', 'Role', 'State', 'Model', '']}>
-          {instances.map(({ name, role, inUse, builtin, model, owner }) => (
-            <tr key={name}>
-              <th scope="row">
-                <a href={href('activity/trail', { actor: name })}>{name}</a>{' '}
-                {arbiters.map(([domain, arbiter]) => arbiter === name && <Badge tone="busy">{domain} arbiter</Badge>)}
-              </th>
-              <td>
-                {role}
-                {owner && <span class="soft"> of {owner}</span>}
-              </td>
-              <td>
-                {inUse ? (
-                  <Badge tone="good">{builtin ? 'built in' : 'in use'}</Badge>
-                ) : (
-                  <span class="soft">no token</span>
-                )}
-              </td>
-              <td>{model ?? <span class="soft">–</span>}</td>
-              <td>{inUse && !builtin && role !== HUMAN && <RevokeButton instance={name} />}</td>
-            </tr>
-          ))}
+        <Table label="Instances" columns={['Instance', 'Role', 'Sees', 'State', 'Model', '']}>
+          {instances.map((one) => {
+            const { name, role, admin, projects, inUse, builtin, left, model, owner } = one;
+            return (
+              <tr key={name}>
+                <th scope="row">
+                  <a href={href('activity/trail', { actor: name })}>{name}</a>{' '}
+                  {arbiters.map(([domain, arbiter]) => arbiter === name && <Badge tone="busy">{domain} arbiter</Badge>)}
+                </th>
+                <td>
+                  {role === HUMAN ? (admin ? 'administrator' : 'member') : role}
+                  {owner && <span class="soft"> of {owner}</span>}
+                </td>
+                <td>{projects ? projects.join(', ') || 'no project' : <span class="soft">all</span>}</td>
+                <td>
+                  {inUse ? (
+                    <Badge tone="good">{builtin ? 'built in' : 'in use'}</Badge>
+                  ) : (
+                    <span class="soft">{left ? 'left' : 'no token'}</span>
+                  )}
+                </td>
+                <td>{model ?? <span class="soft">–</span>}</td>
+                <td>
+                  <Controls one={one} all={instances} />
+                </td>
+              </tr>
+            );
+          })}
         </Table>
       </div>
-      <p class="soft">
-        To put an instance to use, give its agent a token: <code>landgate token create INSTANCE</code>
-      </p>
+      <Groups groups={query.data.groups} />
     </>
   );
 }

@@ -9,11 +9,13 @@ import { Card, Empty, More, PageHead, Pending, Table } from '../parts/layout.js'
 import { LiveLog } from '../parts/log.js';
 import { go, hrefOf } from '../route.js';
 import { call } from '../service/call.js';
+import { useMay } from '../service/use-may.js';
 import { usePaged, useQuery } from '../service/use-query.js';
+import { useViewer } from '../viewer.js';
 import { duration, secondsBetween } from '../wording.js';
 
 function EndButton({ run, class: look }: { run: AgentRunView; class?: string }): VNode | null {
-  if (run.state !== 'running') return null;
+  if (!useMay('role.end', run.state === 'running' ? run.instance : null)) return null;
   const form = reasonForm(
     {
       title: `End ${run.run} of ${run.instance}`,
@@ -40,14 +42,26 @@ function Switch({ on, instance }: { on: boolean; instance?: string }): VNode {
   );
 }
 
+function LaunchButton({ instance }: { instance: string }): VNode | null {
+  if (!useMay('role.launch', instance)) return null;
+  return (
+    <ActButton class="small" act={async () => go(hrefOf((await call('launch', { instance })).run))}>
+      Launch
+    </ActButton>
+  );
+}
+
 function Launchable({ launching, launchable, runs }: Output<'list_runs'>): VNode {
+  const { instance: viewer, admin } = useViewer();
+  const instances = useQuery('list_instances', admin ? null : {}).data?.instances ?? [];
+  const owned = instances.filter(({ owner }) => owner === viewer).map(({ name }) => name);
   return (
     <Card
       title="Agents that can be launched"
       actions={
         <>
           {!launching && <Badge tone="warn">launching is off</Badge>}
-          <Switch on={launching} />
+          {admin && <Switch on={launching} />}
         </>
       }
     >
@@ -59,11 +73,9 @@ function Launchable({ launching, launchable, runs }: Output<'list_runs'>): VNode
               <span class="soft">{wake ? 'wakes when it has a message' : 'runs when it is launched'}</span>
             </div>
             {launching && on && !runs.some((run) => run.instance === instance) && (
-              <ActButton class="small" act={async () => go(hrefOf((await call('launch', { instance })).run))}>
-                Launch
-              </ActButton>
+              <LaunchButton instance={instance} />
             )}
-            <Switch on={on} instance={instance} />
+            {(admin || owned.includes(instance)) && <Switch on={on} instance={instance} />}
           </li>
         ))}
       </ul>

@@ -5,6 +5,7 @@ import { Badge } from '../parts/badge.js';
 import { type Form, FormButton, reasonForm, TextField } from '../parts/dialog.js';
 import { href } from '../route.js';
 import { call } from '../service/call.js';
+import { useViewer } from '../viewer.js';
 
 const DAY_MS = 86_400_000;
 const USUAL_DAYS = 14;
@@ -52,7 +53,8 @@ function liftForm({ project, job, step, test }: Named): Form {
   );
 }
 
-export function QuarantineButton({ test }: { test: TestView }): VNode {
+export function QuarantineButton({ test }: { test: TestView }): VNode | null {
+  if (!useViewer().admin) return null;
   return test.quarantine ? (
     <FormButton form={liftForm(test)}>Lift</FormButton>
   ) : (
