@@ -13,7 +13,9 @@ export function peopleBehind(business: Business, agent: string): string[] {
 export function presentInstance(business: Business, name: string): Instance {
   const instance = instanceNamed(business, name);
   if (!instance.left) return instance;
-  const [who, mend] = instance.owner ? [`${instance.owner.name}, who owns ${name},`, '--owner PERSON'] : [name, '--back'];
+  const [who, mend] = instance.owner
+    ? [`${instance.owner.name}, who owns ${name},`, '--owner PERSON']
+    : [name, '--back'];
   throw new Refusal('invalid-request', `${who} has left.`, {
     next: `Choose another instance, or have an administrator run: landgate instance set ${name} ${mend}`,
   });

@@ -55,7 +55,12 @@ export function issueToken(broker: Broker, actor: string, holder: Holder, terms:
       createdBy: actor,
       codersLeft: project && LIMITS.codersPerAttachKey,
     });
-    const body = { instance: holder.name, attaches: project ?? undefined, invitation, expiresAt: expiresAt ?? undefined };
+    const body = {
+      instance: holder.name,
+      attaches: project ?? undefined,
+      invitation,
+      expiresAt: expiresAt ?? undefined,
+    };
     appendEvent(broker, 'token.created', actor, id, body);
     return { ...tokenById(broker, id), token };
   });

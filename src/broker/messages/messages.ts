@@ -47,7 +47,8 @@ export function notify(
   about: About,
 ): void {
   for (const recipient of new Set(recipients))
-    if (!broker.business.instances.get(recipient)?.left) deliver(broker, { sender: SERVICE, recipient, class: kind, body, about });
+    if (!broker.business.instances.get(recipient)?.left)
+      deliver(broker, { sender: SERVICE, recipient, class: kind, body, about });
 }
 
 export function messageTo(broker: Broker, recipient: string, id: MessageId): MessageView {

@@ -4,7 +4,12 @@ import { isInUse } from '../authority/tokens.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 
-export function standingOf({ admin, projects, left, settings }: Instance): Omit<Output<'set_instance'>, 'instance' | 'tokens'> {
+export function standingOf({
+  admin,
+  projects,
+  left,
+  settings,
+}: Instance): Omit<Output<'set_instance'>, 'instance' | 'tokens'> {
   return { admin, projects: projects ?? null, owner: settings.owner ?? null, left };
 }
 

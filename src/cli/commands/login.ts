@@ -25,7 +25,8 @@ async function accept(invitation: Connection): Promise<Connection> {
 
 async function askForLogin(given: string | undefined): Promise<{ url?: string; token: string }> {
   const { ask } = await import('../ask.js');
-  const answer = given && parseInvitationLink(given) ? given : await ask('Token or invitation link: ', { hidden: true });
+  const answer =
+    given && parseInvitationLink(given) ? given : await ask('Token or invitation link: ', { hidden: true });
   const invitation = parseInvitationLink(answer);
   return invitation ? accept(invitation) : { url: given ?? (process.env.LANDGATE_URL || undefined), token: answer };
 }

@@ -65,12 +65,22 @@ function registerPerson(program: Command): void {
   );
 
   withLifetimes(
-    command(person, 'link [name]', 'Print a new link for a person who is already here (default: you)', 'person link lead'),
+    command(
+      person,
+      'link [name]',
+      'Print a new link for a person who is already here (default: you)',
+      'person link lead',
+    ),
   ).action(async (instance: string | undefined, options: Lifetimes) =>
     showInvitation(await call('create_invitation', { instance, ...options })),
   );
 
-  command(person, 'remove <name>', "End a person's access and agents, and hand on their work", 'person remove guest --to lead')
+  command(
+    person,
+    'remove <name>',
+    "End a person's access and agents, and hand on their work",
+    'person remove guest --to lead',
+  )
     .option('--to <instance>', 'who gets their tasks (default: you)')
     .option('--reason <text>', 'why')
     .action((instance: string, options: { to?: string; reason?: string }) =>
@@ -87,9 +97,13 @@ function registerGroup(program: Command): void {
     show({ groups }, () => listing(['GROUP', 'MEMBERS'], rows, 'There is no group.'));
   });
 
-  command(group, 'set <name> [members...]', 'Make a group, or replace its members', 'group set payments lead lead-2').action(
-    (name: string, members: string[]) =>
-      perform('set_group', { group: name, members }, (set) => `${name} now has: ${set.members?.join(', ') || 'nobody'}.`),
+  command(
+    group,
+    'set <name> [members...]',
+    'Make a group, or replace its members',
+    'group set payments lead lead-2',
+  ).action((name: string, members: string[]) =>
+    perform('set_group', { group: name, members }, (set) => `${name} now has: ${set.members?.join(', ') || 'nobody'}.`),
   );
 
   command(group, 'remove <name>', 'Remove a group', 'group remove payments').action((name: string) =>

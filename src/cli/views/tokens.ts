@@ -18,5 +18,9 @@ export function tokenLines({ tokens }: Output<'list_tokens'>): Lines {
       project ? `attach key of ${project}, ${codersLeft} coders left: ${label}` : label,
     ];
   });
-  return listing(['TOKEN', 'INSTANCE', 'STATE', 'MADE', 'BY', 'LAST USED', 'EXPIRES', 'LABEL'], rows, 'There is no token.');
+  return listing(
+    ['TOKEN', 'INSTANCE', 'STATE', 'MADE', 'BY', 'LAST USED', 'EXPIRES', 'LABEL'],
+    rows,
+    'There is no token.',
+  );
 }

@@ -51,7 +51,11 @@ function TagList({ project }: { project: string }): VNode {
               <strong>{printable(tag)}</strong>{' '}
               {commit ? <Commit id={commit} /> : <span class="soft">on no commit</span>}
             </div>
-            {admin && <FormButton class="small" form={removeForm(project, tag)}>Remove</FormButton>}
+            {admin && (
+              <FormButton class="small" form={removeForm(project, tag)}>
+                Remove
+              </FormButton>
+            )}
           </li>
         ))}
         {matching.length === 0 && <li class="soft">No tag has that in its name.</li>}

@@ -34,19 +34,21 @@ function RuleRow({ view, change }: { view: RuleView; change: Form }): VNode {
         {landed} <span class="soft">({landedToday} in 24 h)</span>
       </td>
       <td>
-        {admin && <div class="actions">
-          {isStopped && (
-            <FormButton class="small" form={restoreForm(view)}>
-              Restore
+        {admin && (
+          <div class="actions">
+            {isStopped && (
+              <FormButton class="small" form={restoreForm(view)}>
+                Restore
+              </FormButton>
+            )}
+            <FormButton class="small" form={change}>
+              Change
             </FormButton>
-          )}
-          <FormButton class="small" form={change}>
-            Change
-          </FormButton>
-          <FormButton class="small" form={removeForm(view)}>
-            Remove
-          </FormButton>
-        </div>}
+            <FormButton class="small" form={removeForm(view)}>
+              Remove
+            </FormButton>
+          </div>
+        )}
       </td>
     </tr>
   );

@@ -72,9 +72,7 @@ function Launchable({ launching, launchable, runs }: Output<'list_runs'>): VNode
               <strong>{instance}</strong> {!on && <Badge tone="warn">off</Badge>}{' '}
               <span class="soft">{wake ? 'wakes when it has a message' : 'runs when it is launched'}</span>
             </div>
-            {launching && on && !runs.some((run) => run.instance === instance) && (
-              <LaunchButton instance={instance} />
-            )}
+            {launching && on && !runs.some((run) => run.instance === instance) && <LaunchButton instance={instance} />}
             {(admin || owned.includes(instance)) && <Switch on={on} instance={instance} />}
           </li>
         ))}

@@ -23,7 +23,11 @@ function showOnce(title: string, says: string, secret: string): void {
 
 export function showInvitation({ instance, url, expiresAt }: Output<'create_invitation'>): void {
   const until = new Date(expiresAt).toLocaleString();
-  showOnce(`The link for ${instance}`, `It works once, until ${until}: in a browser, or pasted into landgate login.`, url);
+  showOnce(
+    `The link for ${instance}`,
+    `It works once, until ${until}: in a browser, or pasted into landgate login.`,
+    url,
+  );
 }
 
 export function linkForm(instance: string): Form {

@@ -136,7 +136,11 @@ export const teamOperations = {
     description: 'Make a token for an instance. It is shown once; only its hash is stored.',
     access: 'people',
     projects: 'none',
-    input: z.strictObject({ instance: name, label: z.string().max(200).optional(), expires: moment.optional().describe('Default: never') }),
+    input: z.strictObject({
+      instance: name,
+      label: z.string().max(200).optional(),
+      expires: moment.optional().describe('Default: never'),
+    }),
     output: tokenView.extend({ token: z.string() }),
   },
   create_attach_key: {
@@ -164,7 +168,8 @@ export const teamOperations = {
     output: z.object({ ended: tokenId.nullable() }),
   },
   list_tokens: {
-    description: 'The ids and states of tokens and invitations, with who made each and when it was last used; never the tokens themselves.',
+    description:
+      'The ids and states of tokens and invitations, with who made each and when it was last used; never the tokens themselves.',
     access: 'people',
     projects: 'visible',
     input: z.strictObject({ instance: name.optional() }),

@@ -13,7 +13,11 @@ import { type Asset, readAssets } from './assets.js';
 import { requireOwnHost, requireOwnOrigin, SECURITY_HEADERS } from './browser-guards.js';
 
 const proof = z.union(
-  [z.strictObject({ code: z.string() }), z.strictObject({ token: z.string() }), z.strictObject({ invitation: z.string() })],
+  [
+    z.strictObject({ code: z.string() }),
+    z.strictObject({ token: z.string() }),
+    z.strictObject({ invitation: z.string() }),
+  ],
   "expected a link's code or a token",
 );
 

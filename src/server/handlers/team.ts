@@ -5,12 +5,7 @@ import { explainAction } from '../../broker/authority/explain.js';
 import { addInstance, revokeInstance, setModel } from '../../broker/authority/instances.js';
 import { expiryFrom } from '../../broker/authority/token-expiry.js';
 import { keepsTokensOf, requireTokenRights } from '../../broker/authority/token-rights.js';
-import {
-  createToken,
-  listTokens,
-  revokeKeepingAdministrator,
-  tokenById,
-} from '../../broker/authority/tokens.js';
+import { createToken, listTokens, revokeKeepingAdministrator, tokenById } from '../../broker/authority/tokens.js';
 import { holdsLanding } from '../../broker/decisions/decisions.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';

@@ -33,7 +33,8 @@ export function recordRestore(
       if (decision.candidate) updateCandidate(broker, decision.candidate, { askedLander: null });
     }
     const revoked = broker.column<TokenId>(
-      'SELECT id FROM tokens WHERE revokedAt IS NULL AND hash IN (SELECT value FROM json_each(?)) ORDER BY seq',
+      // An invitation may have been accepted since.
+      'SELECT id FROM tokens WHERE revokedAt IS NULL AND (invitation OR hash IN (SELECT value FROM json_each(?))) ORDER BY seq',
       since.revokedHashes,
     );
     for (const id of revoked) revokeToken(broker, SERVICE, id);
