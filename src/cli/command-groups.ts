@@ -19,6 +19,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Set up', 'login credential whoami', () => import('./commands/login.js')),
   group('Set up', 'project spec', () => import('./commands/projects.js')),
   group('Set up', 'instance token', () => import('./commands/instances.js')),
+  group('Set up', 'person group', () => import('./commands/people.js')),
   group('Set up', 'mirror', () => import('./commands/mirror.js')),
   group('Set up', 'ssh', () => import('./commands/ssh.js')),
   group('Set up', 'doctor', () => import('./commands/doctor.js')),

@@ -8,6 +8,7 @@ import { digestHandlers } from './handlers/digest.js';
 import { forgeHandlers } from './handlers/forge.js';
 import { landingHandlers } from './handlers/landings.js';
 import { messageHandlers } from './handlers/messages.js';
+import { peopleHandlers } from './handlers/people.js';
 import { projectHandlers } from './handlers/projects.js';
 import { readingHandlers } from './handlers/reading.js';
 import { reviewHandlers } from './handlers/reviews.js';
@@ -24,6 +25,7 @@ import { trailHandlers } from './handlers/trail.js';
 /** One for each declared operation: leaving one out does not compile. */
 export const handlers: Handlers<OperationName> = {
   ...teamHandlers,
+  ...peopleHandlers,
   ...projectHandlers,
   ...branchHandlers,
   ...forgeHandlers,

@@ -15,7 +15,8 @@ test('a person joins at a terminal by a link, is given more, and leaves', async 
   const link = await admin.landgate('person', 'invite', 'lead', '--project', 'app', '--access-until', '30d');
   newcomer.write({ file: '' });
   expect((await newcomer.with({ XDG_CONFIG_HOME: join(folder, 'file') }).run('login', link)).status).not.toBe(0);
-  const [, saved = ''] = /You are lead\. Your login is saved in (.*)\./.exec(await newcomer.landgate('login', link)) ?? [];
+  const [, saved = ''] =
+    /You are lead\. Your login is saved in (.*)\./.exec(await newcomer.landgate('login', link)) ?? [];
   expect(await newcomer.atTerminal().landgate('whoami')).toMatch(/standing +member\s+sees +app/);
   expect((await newcomer.refusal('login', link)).message).toContain('has been used');
 

@@ -18,6 +18,7 @@ import { StandingRefusal } from '../review/standing-refusal.js';
 import { TaskMeta } from '../review/task-meta.js';
 import { Verdict } from '../review/verdicts.js';
 import { call } from '../service/call.js';
+import { useMay } from '../service/use-may.js';
 import { useQuery } from '../service/use-query.js';
 
 function RaisedAgain({ past, live }: { past: DecisionView; live: string }): VNode {
@@ -81,6 +82,7 @@ function standing({ id, state, raisedBy, resolvedBy, revokedBy, action }: Decisi
 
 function OtherDecision({ decision }: { decision: DecisionView }): VNode {
   const { id, action, target, state } = decision;
+  const mayApprove = useMay(action, state === 'open' ? target : null);
   return (
     <div class="narrow">
       <PageHead title={`${ACTIONS[action].does}: ${oneLine(target)}`}>
@@ -100,9 +102,11 @@ function OtherDecision({ decision }: { decision: DecisionView }): VNode {
             <FormButton shortcut="r" form={refuseForm(decision)}>
               Refuse
             </FormButton>
-            <ApproveButton act={() => call('resolve_decision', { decision: id, choice: decision.approvalChoice })}>
-              Approve {id}
-            </ApproveButton>
+            {mayApprove && (
+              <ApproveButton act={() => call('resolve_decision', { decision: id, choice: decision.approvalChoice })}>
+                Approve {id}
+              </ApproveButton>
+            )}
           </>
         )}
       </ActionBar>

@@ -107,6 +107,13 @@ function Item({ item, message, task }: { item: InboxItem; message?: MessageView;
 }
 
 export function FirstSteps(): VNode {
+  if (!useViewer().admin) {
+    return (
+      <Empty icon="queue" title="You have been given no project yet">
+        <p>An administrator adds projects, and says who sees them.</p>
+      </Empty>
+    );
+  }
   return (
     <Empty icon="queue" title="No project is guarded yet">
       <p>Add a repository with the command that tests it, then attach an agent's checkout.</p>

@@ -7,11 +7,13 @@ import { Instances } from './instances.js';
 import { Messages } from './messages.js';
 import { RoleGrid } from './role-grid.js';
 import { AgentRuns } from './runs.js';
+import { Tokens } from './tokens.js';
 import { Workers } from './workers.js';
 
 const VIEWS = [
   { tab: 'roles', name: 'Roles', View: RoleGrid },
   { tab: 'instances', name: 'Instances', View: Instances },
+  { tab: 'tokens', name: 'Tokens', View: Tokens },
   { tab: 'rules', name: 'Rules', View: Rules },
   { tab: 'runs', name: 'Runs', View: AgentRuns },
   { tab: 'workers', name: 'Workers', View: Workers },

@@ -7,6 +7,7 @@ import { digestOperations } from './digest.js';
 import { forgeOperations } from './forge.js';
 import { landingOperations } from './landings.js';
 import { messageOperations } from './messages.js';
+import { peopleOperations } from './people.js';
 import { projectOperations } from './projects.js';
 import { readingOperations } from './reading.js';
 import { reviewOperations } from './reviews.js';
@@ -22,6 +23,7 @@ import { trailOperations } from './trail.js';
 
 export const operations = {
   ...teamOperations,
+  ...peopleOperations,
   ...projectOperations,
   ...branchOperations,
   ...forgeOperations,
