@@ -4,6 +4,7 @@ import { ActivityPage } from './activity/activity-page.js';
 import { DigestPage } from './digest/digest-page.js';
 import { DecisionPage } from './inbox/decision-page.js';
 import { InboxPage } from './inbox/inbox-page.js';
+import { JoinPage } from './join-page.js';
 import { FailureNotice } from './parts/act.js';
 import { Dialogs } from './parts/dialog.js';
 import { Empty, Pending, Problem } from './parts/layout.js';
@@ -76,7 +77,7 @@ function SignedIn(): VNode {
   const me = useQuery('whoami', {});
   const inbox = useQuery('show_inbox', {});
   const viewer = useMemo(
-    () => me.data && inbox.data && { instance: me.data.instance, inbox: inbox.data.items },
+    () => me.data && inbox.data && { instance: me.data.instance, admin: me.data.admin, inbox: inbox.data.items },
     [me.data, inbox.data],
   );
   if (!viewer) {
@@ -99,8 +100,10 @@ function SignedIn(): VNode {
 export function App(): VNode | null {
   const key = sessionKey.use();
   const link = linkState.use();
+  const { page, rest } = route.use();
   // Set during the render, because the plots read their colours from the page in their own effects.
   document.documentElement.dataset.theme = useTheme();
   if (link === 'pending') return null;
+  if (page === 'join') return <JoinPage key={rest} invitation={rest} />;
   return key ? <SignedIn key={key} /> : <SignInPage />;
 }
