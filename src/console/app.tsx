@@ -8,6 +8,7 @@ import { JoinPage } from './join-page.js';
 import { FailureNotice } from './parts/act.js';
 import { Dialogs } from './parts/dialog.js';
 import { Empty, Pending, Problem } from './parts/layout.js';
+import { returnTo } from './place.js';
 import { GateRunPage } from './queue/gate-run-page.js';
 import { QueuePage } from './queue/queue-page.js';
 import { href, type Route, route } from './route.js';
@@ -64,6 +65,7 @@ function Page({ at }: { at: Route }): VNode {
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, []);
+  useLayoutEffect(() => returnTo(at.place, main.current as HTMLElement), [at.place]);
   return (
     <main ref={main} class="page" tabIndex={-1}>
       {error ? <Problem error={error} /> : pageFor(at)}

@@ -1,3 +1,4 @@
+import { currentPlace, leave, type Place } from './place.js';
 import { Store } from './store.js';
 
 export interface Route {
@@ -5,16 +6,25 @@ export interface Route {
   /** What follows the page in the path, such as `T-1/2`. */
   rest: string;
   query: URLSearchParams;
+  place: Place;
 }
 
 function readRoute(): Route {
   const [path = '', ...query] = location.hash.replace(/^#\/?/, '').split('?');
   const [page, ...rest] = path.split('/');
-  return { page: page || 'inbox', rest: rest.join('/'), query: new URLSearchParams(query.join('?')) };
+  return {
+    page: page || 'inbox',
+    rest: rest.join('/'),
+    query: new URLSearchParams(query.join('?')),
+    place: currentPlace(),
+  };
 }
 
 export const route = new Store(readRoute());
-addEventListener('hashchange', () => route.set(readRoute()));
+addEventListener('hashchange', () => {
+  leave(route.value.place);
+  route.set(readRoute());
+});
 
 export function href(path: string, query: Record<string, string | undefined> = {}): string {
   const search = new URLSearchParams(Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]));
@@ -27,7 +37,7 @@ export function go(to: string): void {
 
 /** Changes the address without adding to the history. */
 export function replaceRoute(to: string): void {
-  history.replaceState(null, '', to);
+  history.replaceState(history.state, '', to);
   route.set(readRoute());
 }
 

@@ -9,6 +9,7 @@ const SHORTCUTS = [
   ['r', 'Refuse'],
   ['n', 'Open the next thing that waits on you'],
   ['s', 'Unified or side by side'],
+  ['/', 'Search the tasks, on their page'],
   ['Ctrl Enter', 'Send a form'],
   ['?', 'Show this list'],
 ];

@@ -166,6 +166,7 @@ export const taskSummary = z.object({
   branch: z.string().nullable(),
   into: z.string(),
   assignee: z.string().nullable(),
+  authors: z.array(z.string()),
   priority: z.int().describe('Higher lands first'),
   held: z.boolean(),
   openedAt: time,
@@ -189,7 +190,6 @@ export const taskView = z.object({
   scope: z.string().nullable(),
   note: z.string().nullable(),
   closeReason: z.string().nullable(),
-  authors: z.array(z.string()),
   origin: originView.nullable().describe('Of a revert, backport or merge that the service was asked to write'),
   derived: z
     .array(taskSummary.pick({ task: true, into: true, state: true }).extend({ kind: z.enum(['revert', 'backport']) }))

@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { foldName } from '../../protocol/fold-name.js';
 import type { Home } from '../../protocol/home.js';
 import type { Refusal } from '../../protocol/refusal.js';
 import { maySeeMatter } from '../authority/sight.js';
@@ -65,6 +66,7 @@ export class Broker {
       const viewer = this.business.instances.get(name);
       return Number(!!viewer && maySeeMatter(this.business, viewer, { project, author }));
     });
+    this.database.function('folded', foldName);
     this.#transaction = this.database.transaction((work: () => unknown) => work());
   }
 

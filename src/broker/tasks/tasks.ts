@@ -73,10 +73,13 @@ export function updateTask(broker: Broker, task: Task, fields: Partial<Task>): T
   return broker.update<Task>('tasks', task.id, fields);
 }
 
-/** Whoever submitted a round of the task, pushed a commit that one brings, or wrote what it backports. Git's author field plays no part. */
+/** SQL: whoever submitted a round of the task, pushed a commit that one brings, or wrote what it backports. Git's author field plays no part. */
+export function authorsSql(task: string, project: string): string {
+  return `SELECT submittedBy FROM candidates WHERE task = ${task} UNION
+    SELECT value FROM origins, json_each(authors) WHERE task = ${task} UNION
+    SELECT instance FROM task_commits CROSS JOIN pushers USING ("commit") WHERE task = ${task} AND project = ${project}`;
+}
+
 export function authorsOf(broker: Broker, { id, project }: Task): string[] {
-  const sql = `SELECT submittedBy FROM candidates WHERE task = ? UNION
-    SELECT value FROM origins, json_each(authors) WHERE task = ? UNION
-    SELECT instance FROM task_commits CROSS JOIN pushers USING ("commit") WHERE task = ? AND project = ?`;
-  return broker.column(sql, id, id, id, project);
+  return broker.column(authorsSql('?', '?'), id, id, id, project);
 }

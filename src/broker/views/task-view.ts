@@ -11,8 +11,8 @@ import { missingReview } from '../reviews/review-rules.js';
 import { reviewStatus, verdictsOf } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
-import { pageOf, seqOf } from '../store/paging.js';
 import { roundsOf } from '../tasks/candidates.js';
+import { findTasks } from '../tasks/find-tasks.js';
 import { originOf, tasksMadeFrom } from '../tasks/origins.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
 import { openThreadsOf, threadView } from '../threads/threads.js';
@@ -36,6 +36,7 @@ export function taskSummary(broker: Broker, caller: Instance, task: Task): TaskS
     branch,
     into,
     assignee,
+    authors: authorsOf(broker, task),
     priority,
     held: !!held,
     openedAt,
@@ -59,7 +60,6 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     note,
     closeReason,
     commit,
-    authors: authorsOf(broker, task),
     origin: originOf(broker, id) ?? null,
     derived: tasksMadeFrom(broker, id),
     rounds: rounds.map((candidate) => candidateView(task, candidate)),
@@ -79,11 +79,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
 }
 
 export function listTasks(broker: Broker, caller: Instance, input: Input<'list_tasks'>): Output<'list_tasks'> {
-  const { project, state, assignee, limit } = input;
-  const sql = `SELECT * FROM tasks WHERE ${state === 'all' ? "? = 'all'" : 'state = ?'} AND seq < ?
-    AND project IN (SELECT value FROM json_each(?)) AND assignee IS coalesce(?, assignee) ORDER BY seq DESC LIMIT ?`;
-  const projects = project ? [project] : projectsSeenBy(broker.business, caller);
-  const before = seqOf(input.cursor) ?? Number.MAX_SAFE_INTEGER;
-  const { rows, cursor } = pageOf(broker.all<Task>(sql, state, before, projects, assignee, limit + 1), limit);
+  const projects = input.project ? [input.project] : projectsSeenBy(broker.business, caller);
+  const { rows, cursor } = findTasks(broker, projects, input);
   return { tasks: rows.map((task) => taskSummary(broker, caller, task)), cursor };
 }

@@ -32,12 +32,25 @@ function registerReading(tasks: Command): void {
     show(await (options.wait ? withProgress(answer, () => `Waiting for news of ${task}`) : answer), taskLines);
   });
 
-  command(tasks, 'list', 'List tasks, newest first', 'task list --project app --state all')
+  command(
+    tasks,
+    'list',
+    'List or search tasks, newest first',
+    'task list --project app --state all',
+    "task list --state landed --query 'login form' --author coder --since 1w",
+  )
     .option('--project <name>', 'only of this project')
     .addOption(
       new Option('--state <state>', 'which tasks').choices(['open', 'landed', 'closed', 'all']).default('open'),
     )
     .option('--assignee <instance>', 'only those of this instance')
+    .option('--query <words>', 'only those whose title has all of these words, or the one with this id')
+    .option('--author <instance>', 'only those that this instance wrote')
+    .option(
+      '--since <start>',
+      'ended, or else opened, from then on: a day such as 2030-01-31, a time, or a span such as 12h',
+    )
+    .option('--until <end>', 'ended, or else opened, up to then')
     .action(async (options: Request<'list_tasks'>) =>
       show(await wholeOf(['tasks'], (cursor) => call('list_tasks', { ...options, limit: 500, cursor })), listLines),
     );

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { OperationName, Output, Request } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { route } from '../route.js';
 import { useOutages } from '../viewer.js';
 import { call } from './call.js';
 import { refresh, revision } from './live.js';
@@ -71,12 +72,13 @@ export interface Paged<Item> extends Query<Item[]> {
   more?: () => void;
 }
 
-/** A live list that grows by a page at a time. */
+/** A live list that grows by a page at a time, and is as long again after Back. */
 export function usePaged<Item>(
   key: string,
   load: (cursor: string | null, signal: AbortSignal) => Promise<{ items: Item[]; cursor: string | null }>,
 ): Paged<Item> {
-  const wanted = useMemo(() => ({ pages: 1 }), [key]);
+  const { lists } = route.value.place;
+  const wanted = useMemo(() => lists.get(key) ?? { pages: 1 }, [key]);
   const { data, error } = useLive(key, async (signal) => {
     let { items, cursor } = await load(null, signal);
     for (let page = 1; page < wanted.pages && cursor; page++) {
@@ -88,6 +90,7 @@ export function usePaged<Item>(
   });
   const more = (): void => {
     wanted.pages++;
+    lists.set(key, wanted);
     refresh();
   };
   return { data: data?.items, error, more: data?.cursor ? more : undefined };

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { branchName, cursor, name, nextCursor, taskId, text, title, usingDecision, waiting } from '../fields.js';
+import { LIMITS } from '../limits.js';
+import { moment } from '../moments.js';
 import { taskSummary, taskView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
@@ -16,13 +18,17 @@ export const taskOperations = {
     output: taskView,
   },
   list_tasks: {
-    description: 'Tasks, newest first. Only open ones unless you name a state.',
+    description: 'Tasks, newest first; landed ones by when they landed. Only open ones unless you name a state.',
     access: 'read',
     projects: 'visible',
     input: z.strictObject({
       project: name.optional(),
       state: z.enum(['open', 'landed', 'closed', 'all']).default('open'),
       assignee: name.optional(),
+      query: z.string().max(LIMITS.titleLength).optional().describe('Words of the title, or an id'),
+      author: name.optional(),
+      since: moment.optional().describe('By when it ended, or else opened: a day, a time, or a span such as 3d'),
+      until: moment.optional(),
       limit: z.int().min(1).max(500).default(100),
       cursor,
     }),
