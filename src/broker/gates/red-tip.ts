@@ -6,6 +6,7 @@ import type { LandedMember } from '../landing/intents.js';
 import type { Landing } from '../landing/landings.js';
 import { quotedFailure } from '../messages/quoted.js';
 import { notify } from '../messages/messages.js';
+import { tellApprovers } from '../reviews/tell-approvers.js';
 import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { advanceRefusedTasks } from '../tasks/advance-task.js';
@@ -156,4 +157,5 @@ export function tellEarlyFailure(broker: Broker, run: GateRun, candidate: Candid
         next: `Mend it and submit again. For the whole log: landgate gate log ${run.id}`,
       };
   notify(broker, [submittedBy], 'RESULT', `${message}\n${next}`, { task, candidate, code: 'gate-failed' });
+  if (!tipRun) tellApprovers(broker, candidate, { code: 'gate-failed', message });
 }

@@ -1,8 +1,10 @@
 import { type GateRunId, type LandingId, SERVICE } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { voidDecision } from '../decisions/void-decision.js';
 import { quotedFailure } from '../messages/quoted.js';
 import { notify } from '../messages/messages.js';
+import { tellApprovers } from '../reviews/tell-approvers.js';
 import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
 import { advanceTask } from '../tasks/advance-task.js';
@@ -11,6 +13,9 @@ import { authorsOf, taskById } from '../tasks/tasks.js';
 import { WorkRefusal } from './check-land.js';
 import { hasEnded, type Landing, landingById, landingEvent, landingOf } from './landings.js';
 import type { Lock } from './lock.js';
+
+/** Refusals that show a fault in the change itself. */
+const FAULTS: RefusalCode[] = ['gate-failed', 'gate-timeout', 'merge-conflict'];
 
 /** Every outcome goes to the lander and to the authors. */
 export function tellOutcome(broker: Broker, landing: Landing, body: string): void {
@@ -40,6 +45,9 @@ export function refuseLanding(lock: Lock, id: LandingId, refusal: Refusal, actor
       landing,
       `${landing.candidate} did not land: ${code}: ${message}${quotedFailure(fields.failureLines)}\n${next}`,
     );
+    const log = landing.gateRun ? ` Its log is in ${landing.gateRun}.` : '';
+    if (FAULTS.includes(code) && !fields.tipRed)
+      tellApprovers(broker, landing.candidate, { code, message: message + log });
     if (broker.business.projects.has(landing.project)) advanceTask(broker, landing.task);
     return landing;
   });

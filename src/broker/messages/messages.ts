@@ -9,6 +9,8 @@ import { ANY_MESSAGE, mailboxOf } from '../store/changes.js';
 export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'thread' | 'code' | 'retry'> & {
   /** Of a reminder: the subjects of the inbox items that it names. */
   reminds?: string[];
+  /** It is news only while its candidate is the latest round of an open task. */
+  whileCurrent?: true;
 };
 
 export interface Message extends Pick<MessageView, 'id' | 'class' | 'body' | 'replyTo' | 'at'> {
@@ -21,7 +23,7 @@ export type NewMessage = Pick<Message, 'sender' | 'recipient' | 'class' | 'body'
   Partial<Pick<Message, 'replyTo' | 'about'>>;
 
 export function messageView({ id, sender, recipient, class: kind, body, replyTo, about, at }: Message): MessageView {
-  const { reminds: _reminds, ...ids } = about;
+  const { reminds: _reminds, whileCurrent: _whileCurrent, ...ids } = about;
   return { id, from: sender, to: recipient, class: kind, body, replyTo, ...ids, at };
 }
 
@@ -65,7 +67,10 @@ export function waitingMessages(broker: Broker, recipient: string, limit: number
 export function waitingNews(broker: Broker, recipient: string, limit: number): MessageView[] {
   const sql = `SELECT * FROM messages WHERE recipient = ? AND ${WAITING}
     AND (class IN ('RESULT', 'BLOCK') AND about ->> 'landing' IS NULL OR class = 'REQUEST' AND about = '{}'
-      OR class = 'DECISION' AND about ->> 'candidate' IS NULL) ORDER BY seq LIMIT ?`;
+      OR class = 'DECISION' AND about ->> 'candidate' IS NULL)
+    AND (about ->> 'whileCurrent' IS NULL OR EXISTS (
+      SELECT 1 FROM tasks WHERE tasks.id = about ->> 'task' AND candidate = about ->> 'candidate' AND state = 'open'))
+    ORDER BY seq LIMIT ?`;
   return broker.all<Message>(sql, recipient, limit).map(messageView);
 }
 

@@ -1,6 +1,7 @@
 import type { CandidateId } from '../../protocol/ids.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { notify } from '../messages/messages.js';
+import { tellApprovers } from '../reviews/tell-approvers.js';
 import type { Broker } from '../store/broker.js';
 import { candidateById, updateCandidate } from './candidates.js';
 import { authorsOf, taskById } from './tasks.js';
@@ -31,5 +32,6 @@ export function reportObstacle(broker: Broker, id: CandidateId, found: Foreseen)
       candidate: id,
       code: found.code,
     });
+    if (found.code === 'merge-conflict') tellApprovers(broker, id, found);
   });
 }

@@ -35,7 +35,10 @@ function mergingView({ strategy, merges = [], gate }: Project): MergingView {
   return { strategy, merges, confinement: { sandbox, network, timeoutSeconds, env: Object.fromEntries(plain) } };
 }
 
-export function showBranch(broker: Broker, { project: name, branch }: Input<'show_branch'>): Output<'show_branch'> {
+export function showBranch(
+  broker: Broker,
+  { project: name, branch }: Input<'show_branch'>,
+): Omit<Output<'show_branch'>, 'found'> {
   const project = projectNamed(broker, name);
   const patterns = patternsInForce(project, branch);
   const settings = branchSettings.keyof().options.map((setting) => ({

@@ -10,6 +10,7 @@ import { judgesOwnWork, mayApprove, resolverOf } from '../decisions/resolve-deci
 import { type Branch, protectedBranches } from '../landing/branches.js';
 import { branchDrifted } from '../landing/land-rules.js';
 import { waitingNews } from '../messages/messages.js';
+import { reviewStatus } from '../reviews/verdicts.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import { outageOf, projectUnavailable } from '../settings/outages.js';
 import { projectNamed } from '../settings/projects.js';
@@ -70,11 +71,19 @@ function isFor(broker: Broker, caller: Instance, decision: Decision): boolean {
   return caller.person && mayApprove(broker, caller, decision) && !judgesOwnWork(broker, caller, decision);
 }
 
+/** A merge decision stays open while its task is held or sent back, but a person then has nothing to decide. */
+function isSetAside(broker: Broker, caller: Instance, { task: id, candidate }: Decision): boolean {
+  if (!id || !candidate) return false;
+  const task = taskById(broker, id);
+  return !!task.held || (caller.person && reviewStatus(broker, task, candidate).objections.length > 0);
+}
+
 function decisionsFor(broker: Broker, caller: Instance): InboxItem[] {
   return broker
     .all<Decision>("SELECT * FROM decisions WHERE state = 'open' AND NOT untold ORDER BY seq")
     .filter(({ task }) => !task || broker.business.projects.has(taskById(broker, task).project))
     .filter((decision) => maySeeId(broker, caller, decision.id) && isFor(broker, caller, decision))
+    .filter((decision) => !isSetAside(broker, caller, decision))
     .map(({ id, action, target, task, candidate, raisedBy, question, raisedAt }) => {
       const summary =
         task && candidate

@@ -28,7 +28,8 @@ function settingsLines(branch: Output<'show_branch'>): Lines {
     `${setting}${pattern ? `, as set for ${pattern}` : ''}:`,
     indent(lines.length > 0 ? lines.map(oneLine) : 'none'),
   ]);
-  return [branchLine(branch), pauseLines(branch), settings];
+  const drift = branch.drifted && `Its ref is now at ${branch.found ?? 'no commit'}.`;
+  return [branchLine(branch), drift, pauseLines(branch), settings];
 }
 
 function pausedLine(answer: Output<'pause_branch'>): string {

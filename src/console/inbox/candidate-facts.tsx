@@ -14,7 +14,14 @@ export function CandidateFacts({ item: { authors, size, gate, stack = [] } }: { 
           {count(size.files, 'file')}, +{size.added.toLocaleString('en')} −{size.removed.toLocaleString('en')}
         </span>
       )}
-      {gate && <Badge tone={toneOf(gate.state)}>gate {gate.state}</Badge>}
+      {gate ? (
+        <Badge tone={toneOf(gate.state)}>
+          gate {gate.state}
+          {gate.failedStep && ` at ${oneLine(gate.failedStep)}`}
+        </Badge>
+      ) : (
+        <span>no gate run yet</span>
+      )}
       {stack.length > 0 && <span>stacked on {stack.join(', ')}</span>}
     </>
   );

@@ -1,17 +1,14 @@
 import type { VNode } from 'preact';
+import type { Output } from '../../protocol/operations/operations.js';
 import { printable } from '../../protocol/plain-text.js';
-import { ChoiceField, type Form, FormButton, TextField } from '../parts/dialog.js';
+import { ActButton } from '../parts/act.js';
+import { ChoiceField, type Form, openForm, TextField } from '../parts/dialog.js';
 import { Commit } from '../parts/inline.js';
 import { call } from '../service/call.js';
-import { useQuery } from '../service/use-query.js';
 import { useViewer } from '../viewer.js';
 
-export function ReconcileButton({ project, branch }: { project: string; branch: string }): VNode | null {
-  const sighting = { subject: `${project}:${branch}`, kind: 'branch.drifted', newestFirst: true, limit: 1 };
-  const drift = useQuery('read_trail', useViewer().admin ? sighting : null).data?.events[0]?.body;
-  if (!drift) return null;
-  const { recorded, found } = drift as Record<string, string | null>;
-  const form: Form = {
+function reconcileForm({ project, branch, tip, found }: Output<'show_branch'>): Form {
+  return {
     title: `Reconcile ${printable(branch)} of ${project}`,
     verb: 'Reconcile',
     danger: true,
@@ -20,8 +17,8 @@ export function ReconcileButton({ project, branch }: { project: string; branch: 
         <p>The branch was moved outside Landgate. Nothing lands on it until you choose.</p>
         <dl class="facts">
           <dt>Recorded tip</dt>
-          <dd>{recorded ? <Commit id={recorded} /> : 'none'}</dd>
-          <dt>Found at</dt>
+          <dd>{tip ? <Commit id={tip} /> : 'none'}</dd>
+          <dt>Now at</dt>
           <dd>{found ? <Commit id={found} /> : 'no commit: it was deleted'}</dd>
         </dl>
         <ChoiceField
@@ -41,5 +38,10 @@ export function ReconcileButton({ project, branch }: { project: string; branch: 
         ? call('reconcile', { project, branch, choice, reason, commit: found })
         : call('reconcile', { project, branch, choice: 'restore', reason }),
   };
-  return <FormButton form={form}>Reconcile</FormButton>;
+}
+
+/** The ref is read at the click: it may have moved again since the drift was noticed. */
+export function ReconcileButton(of: { project: string; branch: string }): VNode | null {
+  if (!useViewer().admin) return null;
+  return <ActButton act={async () => openForm(reconcileForm(await call('show_branch', of)))}>Reconcile</ActButton>;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { branchName, name, taskId, text, usingDecision } from '../fields.js';
+import { branchName, commitId, name, taskId, text, usingDecision } from '../fields.js';
 import { branchPattern, branchSettings } from '../settings/project-settings.js';
 import { mergingView } from '../merges.js';
 import { branchView, taskView } from '../views.js';
@@ -43,6 +43,7 @@ export const branchOperations = {
     projects: 'named',
     input: z.strictObject({ project: name, branch: branchName }),
     output: branchView.extend({
+      found: commitId.nullable().describe('Where its ref is now: the tip, unless it has drifted'),
       merging: mergingView.describe('What a sync goes by'),
       settings: z.array(
         z.object({

@@ -5,6 +5,8 @@ import { patternView } from '../../broker/views/branch-view.js';
 import { taskView } from '../../broker/views/task-view.js';
 import { planBackport, planMerge, planRevert } from '../../git-socket/submit/plan-written.js';
 import { submitWritten } from '../../git-socket/submit/submit-written.js';
+import { readRef } from '../../git/refs.js';
+import { branchRef } from '../../protocol/ids.js';
 import type { branchOperations } from '../../protocol/operations/branches.js';
 import { type Handlers, withTaskLock } from '../context.js';
 
@@ -21,7 +23,11 @@ export const branchHandlers: Handlers<keyof typeof branchOperations> = {
     const repository = socket.repository(input.project);
     return submitWritten(repository, caller, planMerge(repository, input), input.decision);
   },
-  show_branch: ({ broker }, input) => showBranch(broker, input),
+  show_branch: async ({ socket, broker }, input) => {
+    const shown = showBranch(broker, input);
+    const { project, branch, tip, drifted } = shown;
+    return { ...shown, found: drifted ? await readRef(socket.repository(project).gitDir, branchRef(branch)) : tip };
+  },
   pause_branch: ({ socket, broker, caller }, { project, branch, reason }) =>
     socket.repository(project).withLock((lock) => {
       pauseBranches(lock, caller().name, branch, reason);
