@@ -1,25 +1,47 @@
 import { execSync } from 'node:child_process';
 import axe from 'axe-core';
-import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import { type Browser, chromium, firefox, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import type { OperationName } from '../../src/protocol/operations/operations.js';
 import type { Team } from '../support/team.js';
 
-/** One Chromium for the file. Gives the way to open a tab, which fails its test on any error or foreign request. */
-export function useChromium() {
+const pathOf = (program: string) => execSync(`command -v ${program}`, { encoding: 'utf8' }).trim();
+
+export const useChromium = () => useBrowser(() => chromium.launch({ executablePath: pathOf('chromium') }));
+
+/** The channel drives a stock Firefox, over WebDriver BiDi. With no names to look up, it cannot call its makers. */
+export const useFirefox = () =>
+  useBrowser(() =>
+    firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: pathOf('firefox'),
+      firefoxUserPrefs: { 'network.dns.disabled': true, 'network.proxy.type': 0 },
+    }),
+  );
+
+/** One browser for the file. Gives the way to open a tab, which fails its test on any error or foreign request. */
+function useBrowser(launch: () => Promise<Browser>) {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: execSync('command -v chromium', { encoding: 'utf8' }).trim() });
+    browser = await launch();
   });
   afterAll(() => browser.close());
 
-  return async (team: Team, { signedIn = true, person = 'human', hasTouch = false, timezoneId = 'UTC' } = {}) => {
-    const page = await browser.newPage({ reducedMotion: 'reduce', hasTouch, timezoneId });
+  return async (
+    team: Team,
+    { signedIn = true, person = 'human', hasTouch = false, timezoneId = 'UTC', origin = team.url } = {},
+  ) => {
+    const page = await browser.newPage({
+      reducedMotion: 'reduce',
+      hasTouch,
+      timezoneId,
+      ignoreHTTPSErrors: origin.startsWith('https:'),
+    });
     const problems: string[] = [];
     page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => problems.push(error.message));
     page.on('request', (request) => {
-      if (![team.url, 'file:'].some((own) => request.url().startsWith(own))) problems.push(request.url());
+      if (![origin, 'file:'].some((own) => request.url().startsWith(own))) problems.push(request.url());
     });
     page.on('console', (message) => {
       const text = message.text();
@@ -29,7 +51,7 @@ export function useChromium() {
       await page.close();
       expect(problems).toEqual([]);
     });
-    await page.goto(signedIn ? (await team.as(person).create_console_link()).url : team.url);
+    await page.goto(signedIn ? (await team.as(person).create_console_link()).url : origin);
     await page.getByRole('heading', { name: signedIn ? 'Inbox' : 'Sign in' }).waitFor();
     return page;
   };

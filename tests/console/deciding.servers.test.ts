@@ -17,45 +17,6 @@ async function awaitingPerson(team: Team, ...submission: Parameters<Team['submit
   return { ...work, decision: (await team.raise(work)).id };
 }
 
-test('a person signs in, reads a diff, approves by keyboard, and sees it land without a reload', async () => {
-  const team = await startTeam({ gate: 'true', project: forPeople, files: { 'limit.js': 'const limit = 10;\n' } });
-  const page = await openConsole(team);
-  let loads = 0;
-  page.on('load', () => loads++);
-  await sees(page, 'Nothing waits on you');
-  expect(page.url()).not.toContain('sign-in');
-  expect(await page.evaluate('document.cookie')).toBe('');
-
-  const work = await awaitingPerson(team, { 'limit.js': 'const limit = 20;\n' }, { title: 'Raise the limit' });
-  await sees(page.locator('.group', { hasText: 'To decide' }), 'Raise the limit');
-  await page.keyboard.press('j');
-  await page.keyboard.press('Enter');
-  await page.locator('.code.added .hljs-keyword').waitFor();
-  expect(await page.locator('.code').allTextContents()).toEqual(['const limit = 10;', 'const limit = 20;']);
-  expect(await page.locator('.options .authorizes').innerText()).toMatch(/yes.*recommended.*authorizes/s);
-  await sees(page, 'only a person may approve');
-  await sees(page, 'reviewer approved T-1/1');
-
-  await page.keyboard.press('a');
-  expect(await team.human.show_decision({ decision: work.decision })).toMatchObject({ state: 'open' });
-  await page.keyboard.press('Enter');
-  await sees(page, 'chosen by human');
-  const { commit } = await team.land(work);
-
-  await sees(page.getByRole('region', { name: 'Your answer' }), `Landed on main as ${commit?.slice(0, 7)}`);
-  expect(await team.fileAt('limit.js')).toBe('const limit = 20;');
-  expect(loads).toBe(0);
-
-  await button(page, 'Sign out').click();
-  await sees(page, 'Sign in to Landgate');
-  await page.getByLabel('token').fill(await team.tokenOf('coder'));
-  await page.keyboard.press('Enter');
-  await sees(page, 'The console is for people');
-  await page.getByLabel('token').fill(` ${await team.tokenOf('human')} `);
-  await page.keyboard.press('Enter');
-  await sees(page, 'Raise the limit');
-});
-
 test('alone with agents, a person follows landgate console to a task, and one click lands it', async () => {
   const team = await startTeam({ solo: true, gate: 'true' });
   await team.submit({ 'a.txt': 'from an agent\n' });

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,16 +7,9 @@ import { connect } from '../../src/protocol/client.js';
 import { initHome } from '../../src/server/init-home.js';
 import { startService } from '../../src/server/start-service.js';
 import { killable, PATIENCE, startRedis } from '../runners/worker-rig.js';
+import { makeCertificate } from '../support/certificate.js';
 import { newUser } from '../support/cli.js';
 import { scratchFolder } from '../support/team.js';
-
-function makeCertificate(folder: string, name: string) {
-  const files = { cert: join(folder, `${name}.crt`), key: join(folder, `${name}.key`) };
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=${name}`;
-  const more = ['-addext', 'subjectAltName=IP:127.0.0.1', '-out', files.cert, '-keyout', files.key];
-  execFileSync('openssl', [...request.split(' '), ...more], { stdio: 'ignore' });
-  return files;
-}
 
 test('the command line, git and a worker all work over TLS, once they trust the certificate', async () => {
   const redis = await startRedis();

@@ -101,6 +101,7 @@ export interface TeamOptions {
   /** Further instances: name to role. */
   instances?: Record<string, string>;
   solo?: boolean;
+  publicUrl?: string;
 }
 
 export interface SubmitOptions extends Partial<Request<'request_review'>> {
@@ -129,7 +130,9 @@ export type Member = { [Name in OperationName]: (input?: Request<Name>) => Promi
 export async function startTeam(options: TeamOptions = {}) {
   const root = scratchFolder();
   const { token, home } = await initHome(join(root, 'home'), { solo: options.solo });
-  let service = await startService({ home: home.root, port: 0, log: !!process.env.LANDGATE_TEST_LOG });
+  const serve = (port: number) =>
+    startService({ home: home.root, port, publicUrl: options.publicUrl, log: !!process.env.LANDGATE_TEST_LOG });
+  let service = await serve(0);
   onTestFinished(() => service.stop());
   const { url } = service;
   const tokens = new Map([['human', Promise.resolve(token)]]);
@@ -251,11 +254,7 @@ export async function startTeam(options: TeamOptions = {}) {
     /** Stops the service, if it runs, and starts it on the same home and port. */
     async restart() {
       await service.stop();
-      service = await startService({
-        home: home.root,
-        port: Number(new URL(url).port),
-        log: !!process.env.LANDGATE_TEST_LOG,
-      });
+      service = await serve(Number(new URL(url).port));
     },
   };
 }
