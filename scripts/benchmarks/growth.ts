@@ -1,5 +1,5 @@
 import { readBusiness } from '../../src/broker/settings/business-file.js';
-import { Broker } from '../../src/broker/store/broker.js';
+import { openBroker } from '../../src/broker/store/open-broker.js';
 import { appendEvent } from '../../src/broker/store/trail.js';
 import { homeAt } from '../../src/protocol/home.js';
 import type { Figure } from './figure.js';
@@ -15,7 +15,7 @@ const AT_A_TIME = 500;
 /** A million operations would take hours, so the trail's own writer adds the events, spread over the tasks to come. */
 function fillTrail(root: string): void {
   const home = homeAt(root);
-  const broker = new Broker(home, readBusiness(home));
+  const broker = openBroker(home, readBusiness(home));
   for (let number = 1; number <= CANDIDATES; number++) {
     const task = `T-${number}`;
     broker.atomically(() => {

@@ -1,4 +1,4 @@
-import { latestMergeDecision } from '../broker/decisions/decisions.js';
+import { latestMergeDecision } from '../broker/decisions/live-decisions.js';
 import type { Broker } from '../broker/store/broker.js';
 import { type Task, taskById } from '../broker/tasks/tasks.js';
 import { progressOf } from '../broker/views/task-progress.js';

@@ -1,5 +1,6 @@
 import { applyRules, decisionsForRules, followDecision } from '../broker/rules/follow-rules.js';
-import { ANY_EVENT, ANY_MESSAGE, IN_SERVICE } from '../broker/store/changes.js';
+import { ANY_EVENT } from '../broker/store/changes.js';
+import { ANY_MESSAGE, IN_SERVICE } from '../broker/store/topics.js';
 import { candidateById } from '../broker/tasks/candidates.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import type { Repository } from '../git-socket/repository/repository.js';

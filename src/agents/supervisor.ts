@@ -1,11 +1,12 @@
-import { liveAgentRuns, type AgentRun } from '../broker/agents/agent-runs.js';
+import { type AgentRun, liveAgentRuns } from '../broker/agents/agent-runs.js';
 import { closeAgentRun, type Ending, stopAgentRun } from '../broker/agents/end-agent-run.js';
 import { isListed } from '../broker/agents/launch-switches.js';
 import { createToken, tokenById } from '../broker/authority/tokens.js';
 import { passOnUnreadBlocks } from '../broker/messages/unread-blocks.js';
 import { instanceNamed } from '../broker/settings/business.js';
 import type { Broker } from '../broker/store/broker.js';
-import { ANY_EVENT, ANY_MESSAGE } from '../broker/store/changes.js';
+import { ANY_EVENT } from '../broker/store/changes.js';
+import { ANY_MESSAGE } from '../broker/store/topics.js';
 import type { Log } from '../git-socket/repository/log.js';
 import { type AgentRunId, SERVICE } from '../protocol/ids.js';
 import type { LaunchSettings } from '../protocol/settings/launch-settings.js';

@@ -1,10 +1,11 @@
 import { recordPush, recordSighting, sightingOf } from '../broker/forge/mirror-record.js';
-import { type Branch, protectedBranches } from '../broker/landing/branches.js';
+import type { Branch } from '../broker/landing/branches.js';
+import { protectedBranches } from '../broker/landing/protected-branches.js';
 import { projectNamed } from '../broker/settings/projects.js';
+import type { Repository } from '../git-socket/repository/repository.js';
+import { commitsBetween } from '../git/find-commits.js';
 import type { Forge } from '../git/forge/reach-forge.js';
 import { listUpstream, pushUpstream } from '../git/forge/upstream-refs.js';
-import { commitsBetween } from '../git/refs.js';
-import type { Repository } from '../git-socket/repository/repository.js';
 import { branchRef, type CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { fetchCommit } from './fetch-commit.js';

@@ -1,7 +1,7 @@
 import { beginMirror, recordAttempt } from '../broker/forge/mirror-record.js';
-import { protectedBranches } from '../broker/landing/branches.js';
+import { protectedBranches } from '../broker/landing/protected-branches.js';
 import { projectNamed } from '../broker/settings/projects.js';
-import { tagsOf } from '../broker/store/changes.js';
+import { tagsOf } from '../broker/store/topics.js';
 import type { Repository } from '../git-socket/repository/repository.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { MirrorSettings } from '../protocol/settings/forge-settings.js';

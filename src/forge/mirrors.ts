@@ -1,4 +1,4 @@
-import { IN_SERVICE } from '../broker/store/changes.js';
+import { IN_SERVICE } from '../broker/store/topics.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { endsWithin } from '../git-socket/projects/patience.js';
 import { DEADLINES } from '../protocol/limits.js';

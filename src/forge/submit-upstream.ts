@@ -1,14 +1,14 @@
 import { recordUpstreamCommits } from '../broker/forge/upstream-commits.js';
-import { protectedBranches, tipOf } from '../broker/landing/branches.js';
+import { protectedBranches, tipOf } from '../broker/landing/protected-branches.js';
 import type { Instance } from '../broker/settings/business.js';
 import { projectNamed } from '../broker/settings/projects.js';
 import { appendEvent } from '../broker/store/trail.js';
 import { checkSubmission } from '../broker/tasks/submit-round.js';
-import { listUpstream } from '../git/forge/upstream-refs.js';
-import { submoduleRefusal, walkCommits } from '../git/gitlinks.js';
-import { commitsBetween, findCommit } from '../git/refs.js';
 import type { Repository } from '../git-socket/repository/repository.js';
 import { requestReview } from '../git-socket/submit/request-review.js';
+import { commitsBetween, findCommit } from '../git/find-commits.js';
+import { listUpstream } from '../git/forge/upstream-refs.js';
+import { submoduleRefusal, walkCommits } from '../git/gitlinks.js';
 import { branchRef, type CommitId, type RefName, shortCommit } from '../protocol/ids.js';
 import type { Input, Output } from '../protocol/operations/operations.js';
 import { isProtected } from '../protocol/protected-branch.js';

@@ -2,9 +2,11 @@ import { mkdirSync } from 'node:fs';
 import { retireExpiredTokens } from '../broker/authority/token-expiry.js';
 import { cancelLeftoverGateRuns } from '../broker/gates/record-gate-run.js';
 import { readBusiness } from '../broker/settings/business-file.js';
-import { listedProject, projectNamed } from '../broker/settings/projects.js';
-import { Broker } from '../broker/store/broker.js';
-import { IN_SERVICE } from '../broker/store/changes.js';
+import { projectNamed } from '../broker/settings/projects.js';
+import { listedProject } from '../broker/settings/protection.js';
+import type { Broker } from '../broker/store/broker.js';
+import { openBroker } from '../broker/store/open-broker.js';
+import { IN_SERVICE } from '../broker/store/topics.js';
 import type { GateRunner } from '../gate/gate-job.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
@@ -54,7 +56,7 @@ export class GitSocket {
 
   /** Opens the record, once nothing of an earlier service can move a ref. The caller holds the home lock. */
   static async open(home: Home, log: Log): Promise<GitSocket> {
-    const broker = new Broker(home, readBusiness(home));
+    const broker = openBroker(home, readBusiness(home));
     let socket: GitSocket | undefined;
     try {
       mkdirSync(home.repos, { recursive: true });

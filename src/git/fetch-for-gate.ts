@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { CommitId } from '../protocol/ids.js';
-import { findCommit } from './refs.js';
+import { findCommit } from './find-commits.js';
 import { runGit } from './start-git.js';
 
 export interface GateFetch {

@@ -2,7 +2,8 @@ import type { CommitId } from '../protocol/ids.js';
 import { oneLine } from '../protocol/plain-text.js';
 import { type InputTree, inputTree } from './input-tree.js';
 import { treeOf } from './refs.js';
-import { storeObject, writeCommit } from './write-commit.js';
+import { storeObject } from './store-object.js';
+import { writeCommit } from './write-commit.js';
 
 async function storeTree(gitDir: string, { id, source, content, folders }: InputTree): Promise<void> {
   if (id === source || content.length === 0) return;

@@ -4,7 +4,7 @@ import git from 'isomorphic-git';
 import type { CommitId, RefName, TreeId } from '../protocol/ids.js';
 import { GitFailure } from './git-failure.js';
 import { sharedGit } from './kept-git.js';
-import { gitLines, gitText, runGit } from './start-git.js';
+import { gitLines, runGit } from './start-git.js';
 
 export const NO_OBJECT = '0'.repeat(40);
 
@@ -40,20 +40,6 @@ export async function peekRef(gitDir: string, ref: RefName): Promise<CommitId | 
   return (await git.resolveRef({ fs, gitdir: gitDir, ref }).catch(() => null)) as CommitId | null;
 }
 
-export async function peekBranchNames(gitDir: string): Promise<string[]> {
-  return git.listBranches({ fs, gitdir: gitDir });
-}
-
-/** The names of the refs under a folder such as `refs/gates`, without that prefix. */
-export function peekRefNames(gitDir: string, folder: RefName): Promise<string[]> {
-  return git.listRefs({ fs, gitdir: gitDir, filepath: folder });
-}
-
-/** The branch that HEAD names, whether or not it exists. */
-export async function peekHead(gitDir: string): Promise<string | undefined> {
-  return (await git.currentBranch({ fs, gitdir: gitDir, fullname: true }))?.replace('refs/heads/', '');
-}
-
 /** The refs that are, or lie under, these names. */
 export async function listRefs(gitDir: string, ...names: RefName[]): Promise<Ref[]> {
   const lines = await gitLines(gitDir, ['for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...names]);
@@ -67,12 +53,6 @@ export async function readRef(gitDir: string, ref: RefName): Promise<CommitId | 
   return (await listRefs(gitDir, ref)).find(({ name }) => name === ref)?.object ?? null;
 }
 
-/** The commit that an id, branch or tag names. */
-export async function findCommit(gitDir: string, revision: string): Promise<CommitId | undefined> {
-  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
-  return ((await gitText(gitDir, args, { answers: [1] })) as CommitId) || undefined;
-}
-
 export async function treeOf(gitDir: string, commit: CommitId): Promise<TreeId> {
   const answer = await sharedGit(gitDir, ['cat-file', '--batch-check=%(objectname)']).ask(`${commit}^{tree}\n`, '\n');
   if (!/^[0-9a-f]+\n$/.test(answer)) throw new GitFailure('cat-file', answer.trim(), 1);
@@ -84,9 +64,4 @@ export async function isAncestor(gitDir: string, ancestor: CommitId, of: CommitI
     ancestor === of ||
     (await runGit(gitDir, ['merge-base', '--is-ancestor', ancestor, of], { answers: [1] })).status === 0
   );
-}
-
-/** The commits in the history of `tip` but not in that of `excluded`, newest first. */
-export async function commitsBetween(gitDir: string, excluded: CommitId, tip: CommitId): Promise<CommitId[]> {
-  return (await gitLines(gitDir, ['rev-list', tip, `^${excluded}`])) as CommitId[];
 }

@@ -2,14 +2,14 @@ import { execFile } from 'node:child_process';
 import type { CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { runGit } from './start-git.js';
-import { storeCommit } from './write-commit.js';
+import { storeCommit } from './store-object.js';
 
 const PATIENCE_MS = 10_000;
 
 /** A key with a passphrase must fail at once. Left to itself, ssh-keygen would ask at the service's terminal. */
 const NO_PROMPT = { SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
 
-function sshKeygen(key: string, args: string[], input = ''): Promise<string> {
+export function sshKeygen(key: string, args: string[], input = ''): Promise<string> {
   const env = { PATH: process.env.PATH, SSH_AUTH_SOCK: process.env.SSH_AUTH_SOCK, ...NO_PROMPT };
   return new Promise((resolve, reject) => {
     const { stdin } = execFile('ssh-keygen', [...args, '-f', key], { env, timeout: PATIENCE_MS }, (error, out, err) => {
@@ -19,15 +19,6 @@ function sshKeygen(key: string, args: string[], input = ''): Promise<string> {
     });
     stdin?.on('error', () => {}).end(input);
   });
-}
-
-export async function makeSigningKey(key: string): Promise<void> {
-  await sshKeygen(key, ['-q', '-t', 'ed25519', '-N', '', '-C', 'landgate']);
-}
-
-/** The key's public half, which it gives only if it can be read with no passphrase. */
-export function publicKeyOf(key: string): Promise<string> {
-  return sshKeygen(key, ['-y']);
 }
 
 /** Writes the commit again: on this first parent, with more trailers, and signed as `git commit -S` would sign it. */

@@ -5,9 +5,10 @@ import { join, resolve } from 'node:path';
 import type { CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import { unexplained } from '../protocol/verification.js';
+import { findCommit } from './find-commits.js';
 import { GitFailure } from './git-failure.js';
 import { firstParents } from './landing-trailers.js';
-import { findCommit, isAncestor } from './refs.js';
+import { isAncestor } from './refs.js';
 import { gitLines, gitText } from './start-git.js';
 
 const PUBLIC_KEY = /(?:ssh|ecdsa|sk)-[\w@.-]+ AAAA[\w+/=]+/g;

@@ -1,14 +1,14 @@
-import { gateRunById } from '../broker/gates/gate-runs.js';
+import { gateRunById } from '../broker/gates/gate-history.js';
 import { projectNamed } from '../broker/settings/projects.js';
 import { quarantinesFor } from '../broker/tests/quarantines-for-runs.js';
 import { setStagingBranch } from '../forge/staging-branch.js';
 import type { GateJob, GateOutcome, GateRunner } from '../gate/gate-job.js';
 import { localRunner } from '../gate/local-runner.js';
 import { namedSecretFiles } from '../gate/run-inputs.js';
-import { writeInputsCommit } from '../git/inputs-commit.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/repository/gate-refs.js';
 import type { Repository } from '../git-socket/repository/repository.js';
+import { writeInputsCommit } from '../git/inputs-commit.js';
 import type { GateRunId } from '../protocol/ids.js';
 import { everyVariant } from '../protocol/settings/branch-settings.js';
 import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
@@ -17,8 +17,8 @@ import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenGateRun } from './open-run.js';
 import { explain, requireReady } from './readiness.js';
-import type { Offers } from './redis.js';
 import { serviceRedisUrl } from './redis-url.js';
+import type { Offers } from './redis.js';
 import { rosterOf } from './roster.js';
 import { rulingOn } from './sent-tests.js';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { checkAuthority, exercise } from '../broker/authority/authority.js';
 import { isNamedIn } from '../broker/authority/is-named-in.js';
-import { gateRunById } from '../broker/gates/gate-runs.js';
+import { gateRunById } from '../broker/gates/gate-history.js';
 import type { Instance } from '../broker/settings/business.js';
 import { removalsOf } from '../broker/settings/retire-project.js';
 import type { Broker } from '../broker/store/broker.js';

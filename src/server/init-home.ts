@@ -4,7 +4,7 @@ import { instanceNamed } from '../broker/settings/business.js';
 import { businessFrom, businessText, type WrittenBusiness } from '../broker/settings/business-file.js';
 import { recordBusiness } from '../broker/settings/business-record.js';
 import { parseRoles, readRoleTexts } from '../broker/settings/roles.js';
-import { Broker } from '../broker/store/broker.js';
+import { openBroker } from '../broker/store/open-broker.js';
 import { type Home, homeAt, shipped } from '../protocol/home.js';
 import { HUMAN } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
@@ -38,7 +38,7 @@ export async function initHome(folder: string, { solo = false } = {}): Promise<{
   mkdirSync(home.repos, { recursive: true });
   chmodSync(home.root, 0o700);
   const business = businessText(firstBusiness(solo));
-  const broker = new Broker(home, businessFrom({ business, roles: {} }));
+  const broker = openBroker(home, businessFrom({ business, roles: {} }));
   try {
     recordBusiness(broker, broker.business, HUMAN);
     const { token } = createToken(broker, HUMAN, instanceNamed(broker.business, HUMAN), { label: 'init' });

@@ -1,13 +1,14 @@
 import { onTestFinished } from 'vitest';
 import { resolveAndTell } from '../../src/broker/decisions/answer-decision.js';
 import { raiseDecision } from '../../src/broker/decisions/raise-decision.js';
-import { branchOf, moveTip } from '../../src/broker/landing/branches.js';
+import { branchOf } from '../../src/broker/landing/branches.js';
 import type { Lock } from '../../src/broker/landing/lock.js';
+import { moveTip } from '../../src/broker/landing/recorded-tips.js';
 import { giveVerdict } from '../../src/broker/reviews/give-verdict.js';
 import { instanceNamed, parseBusiness } from '../../src/broker/settings/business.js';
-import { storeProtection } from '../../src/broker/settings/projects.js';
+import { storeProtection } from '../../src/broker/settings/protection.js';
 import { parseRoles, readRoleTexts } from '../../src/broker/settings/roles.js';
-import { Broker } from '../../src/broker/store/broker.js';
+import { openBroker } from '../../src/broker/store/open-broker.js';
 import { readTrail } from '../../src/broker/store/read-trail.js';
 import { checkSubmission, submitRound } from '../../src/broker/tasks/submit-round.js';
 import { homeAt, shipped } from '../../src/protocol/home.js';
@@ -52,7 +53,7 @@ export function refusalOf(work: () => unknown) {
 
 /** The broker on a record in memory. It takes git's facts as values, so it needs no repository and no service. */
 export function openRecord(changes: Changes = {}) {
-  const broker = new Broker({ ...homeAt('unused'), database: ':memory:' }, businessWith(changes));
+  const broker = openBroker({ ...homeAt('unused'), database: ':memory:' }, businessWith(changes));
   onTestFinished(() => broker.close());
   const lock = { broker, project: 'app', settings: broker.business.file } as Lock;
   const who = (name: string) => instanceNamed(broker.business, name);

@@ -1,7 +1,7 @@
 import type { EventBody } from '../../protocol/events/events.js';
 import type { DecisionId, GateRunId, LandingId } from '../../protocol/ids.js';
 import type { LandingGrounds } from '../../protocol/operations/audit.js';
-import { gateRunById } from '../gates/gate-runs.js';
+import { gateRunById } from '../gates/gate-history.js';
 import { landingById } from '../landing/landings.js';
 import { verdictsOf } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';

@@ -1,10 +1,11 @@
-import type { Decision } from '../decisions/decisions.js';
 import { hasLapsed } from '../decisions/decision-refusals.js';
+import type { Decision } from '../decisions/decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
 import type { Verdict } from '../reviews/verdicts.js';
 import { lapseRules } from '../rules/rule-book.js';
 import type { Broker } from '../store/broker.js';
-import { taskById, taskEvent } from '../tasks/tasks.js';
+import { taskEvent } from '../tasks/change-task.js';
+import { taskById } from '../tasks/tasks.js';
 
 const IN_FORCE = `verdict = 'approve' AND NOT lapsed AND candidate IN (SELECT candidate FROM tasks WHERE state = 'open')`;
 const LAPSE_VERDICTS = `UPDATE verdicts SET lapsed = 1 WHERE instance = ? AND ${IN_FORCE} RETURNING *`;

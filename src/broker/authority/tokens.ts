@@ -9,7 +9,7 @@ import { endedAgentRunRefusal } from '../agents/agent-runs.js';
 import { canLaunch } from '../agents/launch-switches.js';
 import type { Instance } from '../settings/business.js';
 import { type Broker, now } from '../store/broker.js';
-import { mailboxOf } from '../store/changes.js';
+import { mailboxOf } from '../store/topics.js';
 import { appendEvent } from '../store/trail.js';
 import { approversOfOpenWork, lapseApprovals } from './lapse-approvals.js';
 

@@ -10,7 +10,8 @@ import { askLander, landerFor } from '../tasks/advance-task.js';
 import { candidateById } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
 import { resolveAndTell, tellRefusers } from './answer-decision.js';
-import { type Decision, isLive, latestMergeDecision } from './decisions.js';
+import type { Decision } from './decisions.js';
+import { isLive, latestMergeDecision } from './live-decisions.js';
 import { overrideRefusal } from './override-refusal.js';
 import { requireWaiver, waiveGateFor } from './resolve-decision.js';
 

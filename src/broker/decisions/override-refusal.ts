@@ -2,7 +2,9 @@ import { type CandidateId, type DecisionId, type TaskId, taskOf } from '../../pr
 import { Refusal } from '../../protocol/refusal.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
-import { type Decision, decisionEvent, decisionsOn, updateDecision } from './decisions.js';
+import { decisionEvent, updateDecision } from './change-decision.js';
+import type { Decision } from './decisions.js';
+import { decisionsOn } from './live-decisions.js';
 
 export function refuserOf({ revokedBy, resolvedBy }: Decision): string {
   return String(revokedBy ?? resolvedBy);

@@ -9,8 +9,10 @@ import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { authorsOf, taskById } from '../tasks/tasks.js';
-import { type Decision, decisionById, decisionEvent, isLive, updateDecision } from './decisions.js';
+import { decisionEvent, updateDecision } from './change-decision.js';
 import type { DecisionLock } from './decision-lock.js';
+import { type Decision, decisionById } from './decisions.js';
+import { isLive } from './live-decisions.js';
 import { overrideRefusal } from './override-refusal.js';
 
 export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, candidate }: Decision): boolean {

@@ -1,7 +1,8 @@
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { notify } from '../messages/messages.js';
 import type { Broker } from '../store/broker.js';
-import { type Decision, recordVoid } from './decisions.js';
+import { recordVoid } from './change-decision.js';
+import type { Decision } from './decisions.js';
 
 export function tellRaiser(broker: Broker, { id, raisedBy, task, candidate }: Decision, body: string): void {
   const about = { decision: id, task: task ?? undefined, candidate: candidate ?? undefined };

@@ -1,6 +1,6 @@
 import type { CandidateId } from '../../protocol/ids.js';
-import { latestMergeDecision } from '../decisions/decisions.js';
-import { gateRunById, hasFailed } from '../gates/gate-runs.js';
+import { latestMergeDecision } from '../decisions/live-decisions.js';
+import { gateRunById, hasFailed } from '../gates/gate-history.js';
 import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { candidateById } from '../tasks/candidates.js';

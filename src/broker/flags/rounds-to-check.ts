@@ -1,13 +1,13 @@
 import { TEST_FLAGS, type TestFlagKind } from '../../protocol/flags.js';
+import { taskOf } from '../../protocol/ids.js';
 import { gateDigest } from '../../protocol/settings/gate-definition.js';
 import { testPathsOf } from '../../protocol/test-paths.js';
 import { runsOfCandidate } from '../gates/candidate-runs.js';
-import { protectedBranches } from '../landing/branches.js';
+import { protectedBranches } from '../landing/protected-branches.js';
 import { type Project, projectFor, projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, candidateById } from '../tasks/candidates.js';
 import { type Task, taskById } from '../tasks/tasks.js';
-import { taskOf } from '../../protocol/ids.js';
 import { type Answer, checksOf, recordAnswer } from './flag-record.js';
 
 /** A round whose tests have yet to be checked, under its project's settings as they now are. */

@@ -2,7 +2,8 @@ import type { CandidateId, GateRunId } from '../../protocol/ids.js';
 import type { LandedMember } from '../landing/intents.js';
 import type { Broker } from '../store/broker.js';
 import { candidateById, updateCandidate } from '../tasks/candidates.js';
-import { type GateRun, gateRunById, hasFailed } from './gate-runs.js';
+import { gateRunById, hasFailed } from './gate-history.js';
+import type { GateRun } from './gate-runs.js';
 
 const WORST_FIRST: GateRun['state'][] = ['unavailable', 'running', 'waiting', 'cancelled', 'green'];
 

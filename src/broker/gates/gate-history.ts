@@ -1,5 +1,15 @@
+import type { GateRunId } from '../../protocol/ids.js';
+import { notFound } from '../../protocol/refusal.js';
 import type { Broker } from '../store/broker.js';
 import type { GateRun } from './gate-runs.js';
+
+export function gateRunById(broker: Broker, id: GateRunId): GateRun {
+  return broker.one('SELECT * FROM gate_runs WHERE id = ?', id) ?? notFound('gate run', id);
+}
+
+export function hasFailed({ state }: Pick<GateRun, 'state'>): boolean {
+  return state === 'red' || state === 'timeout';
+}
 
 const TIMED_RUNS = 21;
 const WATCHED_RUNS = 500;

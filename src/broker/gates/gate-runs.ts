@@ -1,5 +1,4 @@
 import type { CandidateId, CommitId, GateRunId, TreeId } from '../../protocol/ids.js';
-import { notFound } from '../../protocol/refusal.js';
 import type { GateRunView } from '../../protocol/views.js';
 import type { Broker, Flag } from '../store/broker.js';
 import { outlivedQuarantine } from './lapsed-greens.js';
@@ -35,14 +34,6 @@ export interface GateRun extends GateRunSubject, GateRunEnding {
   endedSeq: number | null;
   /** It failed, and the tip under it fails the same step by itself. */
   tipRed: Flag;
-}
-
-export function gateRunById(broker: Broker, id: GateRunId): GateRun {
-  return broker.one('SELECT * FROM gate_runs WHERE id = ?', id) ?? notFound('gate run', id);
-}
-
-export function hasFailed({ state }: Pick<GateRun, 'state'>): boolean {
-  return state === 'red' || state === 'timeout';
 }
 
 /** The runs, newest first, that speak for this subject: same tree, same definition, no step left out. */

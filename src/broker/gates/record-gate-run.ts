@@ -6,7 +6,8 @@ import { appendEvent } from '../store/trail.js';
 import { relyOn } from '../tests/quarantines-for-runs.js';
 import { recordTests } from '../tests/record-tests.js';
 import { followRun } from './candidate-runs.js';
-import { type GateRun, type GateRunEnding, type GateRunSubject, hasFailed } from './gate-runs.js';
+import { hasFailed } from './gate-history.js';
+import type { GateRun, GateRunEnding, GateRunSubject } from './gate-runs.js';
 import { noteTipResult, tellEarlyFailure } from './red-tip.js';
 
 function runEvent<Name extends EventIn<'gate'>>(

@@ -4,15 +4,16 @@ import type { RefusalBody } from '../../protocol/refusal.js';
 import { type Branch, branchEvent, branchOf, saveBranch } from '../landing/branches.js';
 import type { LandedMember } from '../landing/intents.js';
 import type { Landing } from '../landing/landings.js';
-import { quotedFailure } from '../messages/quoted.js';
 import { notify } from '../messages/messages.js';
+import { quotedFailure } from '../messages/quoted.js';
 import { tellApprovers } from '../reviews/tell-approvers.js';
 import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { advanceRefusedTasks } from '../tasks/advance-task.js';
 import { candidateById, updateCandidate } from '../tasks/candidates.js';
 import { authorsOf, taskById } from '../tasks/tasks.js';
-import { type GateRun, gateRunById, hasFailed } from './gate-runs.js';
+import { gateRunById, hasFailed } from './gate-history.js';
+import type { GateRun } from './gate-runs.js';
 
 type FailedRound = GateRun & { candidate: CandidateId };
 

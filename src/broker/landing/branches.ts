@@ -1,6 +1,5 @@
 import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { type CommitId, SERVICE, type TaskId } from '../../protocol/ids.js';
-import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { Project } from '../settings/projects.js';
 import type { Broker, Flag } from '../store/broker.js';
@@ -19,8 +18,6 @@ export interface Branch {
   movedSeq: number;
 }
 
-export type TipCause = 'adopted' | 'created' | 'landed' | 'accepted';
-
 const UNSTARTED = { tip: null, drifted: 0, redTip: 0, epoch: 0, movedSeq: 0 } as const;
 
 export function branchOf(broker: Broker, project: string, branch: string): Branch {
@@ -36,28 +33,8 @@ export function isPausedFor(broker: Broker, task: TaskId): boolean {
   return !!broker.one(sql, task);
 }
 
-export function protectedBranches(broker: Broker, project: Project): Branch[] {
-  const recorded = broker.column<string>('SELECT branch FROM branches WHERE project = ? ORDER BY branch', project.name);
-  const named = project.protect.filter((pattern) => !pattern.includes('*'));
-  return [...new Set([...named, ...recorded])]
-    .filter((branch) => isProtected(project, branch))
-    .map((branch) => branchOf(broker, project.name, branch));
-}
-
 export function notProtected({ name, protect }: Project, branch: string): Refusal {
   return new Refusal('not-protected', `${name} protects ${protect.join(', ')}, and not ${branch}.`);
-}
-
-export function protectedBranch(broker: Broker, project: Project, branch: string): Branch {
-  if (!isProtected(project, branch)) throw notProtected(project, branch);
-  return branchOf(broker, project.name, branch);
-}
-
-export function tipOf({ project, branch, tip }: Branch): CommitId {
-  if (tip) return tip;
-  throw new Refusal('not-found', `${branch} of ${project} has not been started.`, {
-    next: `A person runs: landgate branch create ${project} ${branch} COMMIT`,
-  });
 }
 
 export function saveBranch(broker: Broker, branch: Branch): Branch {
@@ -78,33 +55,9 @@ export function branchEvent<Name extends EventIn<'branch'>>(
   return appendEvent(broker, kind, actor, `${project}:${branch}`, { project, branch, ...body } as EventBody<Name>);
 }
 
-/** Records where the branch now is. `seq` is the event that explains the move. */
-export function moveTip({ broker }: Lock, branch: Branch, tip: CommitId | null, cause: TipCause, seq: number): void {
-  const epoch = branch.epoch + (cause === 'landed' ? 0 : 1);
-  saveBranch(broker, { ...branch, tip, redTip: 0, epoch, movedSeq: seq });
-  if (tip) broker.insert('tips', { project: branch.project, branch: branch.branch, commit: tip, cause });
-}
-
-/** Takes a branch that has just become protected as it is. */
-export function adoptBranch(lock: Lock, actor: string, branch: Branch, tip: CommitId | null): void {
-  if (branch.tip === tip) return;
-  const seq = branchEvent(lock.broker, 'branch.adopted', actor, branch, { commit: tip });
-  moveTip(lock, { ...branch, drifted: 0 }, tip, 'adopted', seq);
-}
-
 export function recordDrift({ broker }: Lock, branch: Branch, found: CommitId | null): Branch {
   return broker.atomically(() => {
     branchEvent(broker, 'branch.drifted', SERVICE, branch, { recorded: branch.tip, found });
     return saveBranch(broker, { ...branch, drifted: 1 });
   });
-}
-
-export function hasBeenTip(broker: Broker, project: string, commit: CommitId): boolean {
-  return !!broker.one('SELECT 1 FROM tips WHERE project = ? AND "commit" = ?', project, commit);
-}
-
-/** Whether a protected branch may be started at this commit. */
-export function mayStartAt(broker: Broker, project: string, commit: CommitId): boolean {
-  const hasHadTip = broker.one('SELECT 1 FROM tips WHERE project = ? LIMIT 1', project);
-  return !hasHadTip || hasBeenTip(broker, project, commit);
 }

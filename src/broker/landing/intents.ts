@@ -1,6 +1,5 @@
 import type { CommitId, GateRunId, LandingId } from '../../protocol/ids.js';
 import { orRefusal, Refusal } from '../../protocol/refusal.js';
-import type { Broker } from '../store/broker.js';
 import { checkLand, type Permit } from './check-land.js';
 import type { Lock } from './lock.js';
 
@@ -60,14 +59,6 @@ export function storeIntent(lock: Lock, permits: Permit[], members: LandedMember
 
 export function storePersonIntent(lock: Lock, intent: PersonIntent): PersonIntent {
   return store(lock, intent);
-}
-
-export function openIntent(broker: Broker, project: string): Intent | undefined {
-  return broker.one<{ intent: Intent }>('SELECT intent FROM intents WHERE project = ?', project)?.intent;
-}
-
-export function closeIntent({ broker, project }: Lock): void {
-  broker.run('DELETE FROM intents WHERE project = ?', project);
 }
 
 declare const proof: unique symbol;

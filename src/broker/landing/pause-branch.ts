@@ -6,10 +6,13 @@ import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { candidateById } from '../tasks/candidates.js';
-import { openTaskById, taskById, taskEvent } from '../tasks/tasks.js';
-import { isPausedFor, notProtected, protectedBranches } from './branches.js';
+import { taskEvent } from '../tasks/change-task.js';
+import { openTaskById } from '../tasks/open-tasks.js';
+import { taskById } from '../tasks/tasks.js';
+import { isPausedFor, notProtected } from './branches.js';
 import type { QueuedLanding } from './landings.js';
 import type { Lock } from './lock.js';
+import { protectedBranches } from './protected-branches.js';
 
 /** A stop to landing on a branch, or on every branch that matches a pattern, those made later too. */
 export interface Pause {

@@ -1,13 +1,17 @@
 import type { GateRunId } from '../../protocol/ids.js';
-import { decisionById, spendDecision } from '../decisions/decisions.js';
+import { spendDecision } from '../decisions/change-decision.js';
+import { decisionById } from '../decisions/decisions.js';
 import { latestVerdicts } from '../reviews/verdicts.js';
 import { now } from '../store/broker.js';
 import { updateCandidate } from '../tasks/candidates.js';
-import { taskById, updateTask } from '../tasks/tasks.js';
-import { branchOf, moveTip } from './branches.js';
-import { closeIntent, type LandedMember } from './intents.js';
+import { updateTask } from '../tasks/change-task.js';
+import { taskById } from '../tasks/tasks.js';
+import { branchOf } from './branches.js';
+import type { LandedMember } from './intents.js';
 import { type Landing, landingById, landingEvent } from './landings.js';
 import type { Lock } from './lock.js';
+import { closeIntent } from './open-intent.js';
+import { moveTip } from './recorded-tips.js';
 
 const runsOf = (members: LandedMember[]): GateRunId[] =>
   members.flatMap(({ gateRun, jobRuns = [] }) => (gateRun ? [gateRun, ...jobRuns] : jobRuns));

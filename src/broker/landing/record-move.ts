@@ -2,11 +2,13 @@ import type { CommitId } from '../../protocol/ids.js';
 import type { Decision } from '../decisions/decisions.js';
 import { latestRound } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
-import { type Branch, branchEvent, branchOf, moveTip, saveBranch } from './branches.js';
-import { type CarriedOut, closeIntent, type PersonIntent } from './intents.js';
+import { type Branch, branchEvent, branchOf, saveBranch } from './branches.js';
+import type { CarriedOut, PersonIntent } from './intents.js';
 import { insertLanding, type Landing, landingOf } from './landings.js';
 import type { Lock } from './lock.js';
+import { closeIntent } from './open-intent.js';
 import { recordLand } from './record-land.js';
+import { moveTip } from './recorded-tips.js';
 
 /** Records that a person started a protected branch, or put it back at its recorded tip. */
 function recordPersonMove(lock: Lock, { kind, branch: name, from, to, person, reason }: PersonIntent): void {

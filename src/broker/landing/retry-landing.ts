@@ -7,7 +7,9 @@ import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { askLander, landerFor } from '../tasks/advance-task.js';
 import { type Candidate, latestRound } from '../tasks/candidates.js';
-import { authorsOf, openTaskById, taskEvent } from '../tasks/tasks.js';
+import { taskEvent } from '../tasks/change-task.js';
+import { openTaskById } from '../tasks/open-tasks.js';
+import { authorsOf } from '../tasks/tasks.js';
 import { hasEnded, latestLanding } from './landings.js';
 import type { Lock } from './lock.js';
 

@@ -3,7 +3,7 @@ import type { MessageView } from '../../protocol/operations/messages.js';
 import { notFound } from '../../protocol/refusal.js';
 import { seenBy } from '../authority/belongings.js';
 import { type Broker, now } from '../store/broker.js';
-import { ANY_MESSAGE, mailboxOf } from '../store/changes.js';
+import { ANY_MESSAGE, mailboxOf } from '../store/topics.js';
 
 /** The ids that a message concerns, so that a program need not read its body. */
 export type About = Pick<MessageView, 'task' | 'candidate' | 'decision' | 'landing' | 'thread' | 'code' | 'retry'> & {

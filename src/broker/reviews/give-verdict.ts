@@ -2,18 +2,36 @@ import { taskOf } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { placeName } from '../../protocol/place-name.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import type { VerdictView } from '../../protocol/views.js';
 import { exercise } from '../authority/authority.js';
 import type { Lock } from '../landing/lock.js';
 import { notify } from '../messages/messages.js';
 import { requireMessaging } from '../messages/messaging-lists.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
+import { type Broker, now } from '../store/broker.js';
+import { appendEvent } from '../store/trail.js';
 import { advanceTask } from '../tasks/advance-task.js';
-import { candidateById, requireLatest } from '../tasks/candidates.js';
-import { authorsOf, openTaskById, taskById, taskClosed, taskEvent } from '../tasks/tasks.js';
+import { candidateById } from '../tasks/candidates.js';
+import { taskEvent } from '../tasks/change-task.js';
+import { openTaskById } from '../tasks/open-tasks.js';
+import { requireLatest } from '../tasks/rounds.js';
+import { authorsOf, type Task, taskById, taskClosed } from '../tasks/tasks.js';
 import { insertThreads } from '../threads/threads.js';
 import { isOwnWork } from './review-rules.js';
-import { insertVerdict, latestVerdicts, type Verdict } from './verdicts.js';
+import { latestVerdicts, type Verdict } from './verdicts.js';
+
+export function insertVerdict(
+  broker: Broker,
+  task: Task,
+  given: Omit<VerdictView, 'at' | 'dismissedBy' | 'lapsed'>,
+): Verdict {
+  const { candidate, instance, verdict, reason, comments, carriedFrom } = given;
+  const fields = { task: task.id, candidate, instance, verdict, reason, comments, carriedFrom, at: now() };
+  const body = { project: task.project, verdict, reason, carriedFrom: carriedFrom ?? undefined };
+  appendEvent(broker, carriedFrom ? 'verdict.carried' : 'verdict.given', instance, candidate, body);
+  return broker.insert<Verdict>('verdicts', fields);
+}
 
 function describe({ instance, verdict, candidate, reason, comments }: Verdict): string {
   const head = `${instance} ${verdict === 'approve' ? 'approves' : 'asks for changes to'} ${candidate}`;

@@ -7,8 +7,9 @@ import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
-import { authorsOf, type Task, taskEvent } from '../tasks/tasks.js';
-import { countsFor, isOwnWork, type AppliedRule, isAskedBy } from './review-rules.js';
+import { taskEvent } from '../tasks/change-task.js';
+import { authorsOf, type Task } from '../tasks/tasks.js';
+import { type AppliedRule, countsFor, isAskedBy, isOwnWork } from './review-rules.js';
 import type { ReviewStatus } from './verdicts.js';
 
 const UNANSWERED = `NOT EXISTS (SELECT 1 FROM verdicts WHERE verdicts.task = tasks.id

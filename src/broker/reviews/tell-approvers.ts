@@ -1,6 +1,6 @@
 import type { CandidateId } from '../../protocol/ids.js';
 import type { RefusalBody } from '../../protocol/refusal.js';
-import { latestMergeDecision } from '../decisions/decisions.js';
+import { latestMergeDecision } from '../decisions/live-decisions.js';
 import { notify } from '../messages/messages.js';
 import { quoted } from '../messages/quoted.js';
 import type { Broker } from '../store/broker.js';

@@ -1,8 +1,7 @@
 import type { CandidateId, TaskId } from '../../protocol/ids.js';
 import type { VerdictView } from '../../protocol/views.js';
 import { projectFor } from '../settings/projects.js';
-import { type Broker, type Flag, now } from '../store/broker.js';
-import { appendEvent } from '../store/trail.js';
+import type { Broker, Flag } from '../store/broker.js';
 import { pathsOf } from '../tasks/candidates.js';
 import { authorsOf, type Task } from '../tasks/tasks.js';
 import { ownerRules } from './owner-rules.js';
@@ -26,18 +25,6 @@ export interface ReviewStatus {
 
 export function verdictsOf(broker: Broker, task: TaskId): Verdict[] {
   return broker.all('SELECT * FROM verdicts WHERE task = ? ORDER BY seq', task);
-}
-
-export function insertVerdict(
-  broker: Broker,
-  task: Task,
-  given: Omit<VerdictView, 'at' | 'dismissedBy' | 'lapsed'>,
-): Verdict {
-  const { candidate, instance, verdict, reason, comments, carriedFrom } = given;
-  const fields = { task: task.id, candidate, instance, verdict, reason, comments, carriedFrom, at: now() };
-  const body = { project: task.project, verdict, reason, carriedFrom: carriedFrom ?? undefined };
-  appendEvent(broker, carriedFrom ? 'verdict.carried' : 'verdict.given', instance, candidate, body);
-  return broker.insert<Verdict>('verdicts', fields);
 }
 
 /** Each instance's last word on the task, unless that has lapsed. */

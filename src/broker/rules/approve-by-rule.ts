@@ -1,5 +1,6 @@
 import { ruleResolver } from '../../protocol/ids.js';
-import { type Decision, decisionEvent, updateDecision } from '../decisions/decisions.js';
+import { decisionEvent, updateDecision } from '../decisions/change-decision.js';
+import type { Decision } from '../decisions/decisions.js';
 import type { Lock } from '../landing/lock.js';
 import { projectFor } from '../settings/projects.js';
 import { now } from '../store/broker.js';

@@ -1,7 +1,8 @@
 import type { EventBody } from '../../protocol/events/events.js';
 import { ruleOf } from '../../protocol/ids.js';
 import type { Output } from '../../protocol/operations/operations.js';
-import { type Decision, latestMergeDecision } from '../decisions/decisions.js';
+import type { Decision } from '../decisions/decisions.js';
+import { latestMergeDecision } from '../decisions/live-decisions.js';
 import type { Broker } from '../store/broker.js';
 import type { Task } from '../tasks/tasks.js';
 import { outlooksOf, type RuleOutlook, whyNoRule } from './rule-outlook.js';

@@ -1,7 +1,7 @@
 import { ruleOf, ruleResolver } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound } from '../../protocol/refusal.js';
-import { decisionsOn } from '../decisions/decisions.js';
+import { decisionsOn } from '../decisions/live-decisions.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import type { Task } from '../tasks/tasks.js';

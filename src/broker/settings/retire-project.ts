@@ -13,7 +13,8 @@ import { refuseLanding } from '../landing/refuse-landing.js';
 import { notify } from '../messages/messages.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
-import { authorsOf, type Task, taskById, taskEvent, updateTask } from '../tasks/tasks.js';
+import { taskEvent, updateTask } from '../tasks/change-task.js';
+import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
 
 export interface Removal {
   person: string;

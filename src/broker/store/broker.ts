@@ -1,12 +1,9 @@
 import type Database from 'better-sqlite3';
-import { foldName } from '../../protocol/fold-name.js';
 import type { Home } from '../../protocol/home.js';
 import type { Refusal } from '../../protocol/refusal.js';
-import { maySeeMatter } from '../authority/sight.js';
 import type { TipOwners } from '../reviews/owner-rules.js';
 import type { Business } from '../settings/business.js';
 import { Changes } from './changes.js';
-import { openDatabase } from './database.js';
 
 /** Columns that hold JSON, which rows are given parsed. */
 const JSON_COLUMNS = new Set([
@@ -58,15 +55,10 @@ export class Broker {
   readonly #statements = new Map<string, Database.Statement>();
   readonly #transaction: (work: () => unknown) => unknown;
 
-  constructor(home: Home, business: Business) {
+  constructor(home: Home, business: Business, database: Database.Database) {
     this.home = home;
     this.business = business;
-    this.database = openDatabase(home.database);
-    this.database.function('sees', (name: string, project: string | null, author: string | null) => {
-      const viewer = this.business.instances.get(name);
-      return Number(!!viewer && maySeeMatter(this.business, viewer, { project, author }));
-    });
-    this.database.function('folded', foldName);
+    this.database = database;
     this.#transaction = this.database.transaction((work: () => unknown) => work());
   }
 

@@ -2,7 +2,7 @@ import { MERGE } from '../../protocol/actions.js';
 import { type MessageId, SERVICE, type TaskId, taskOf } from '../../protocol/ids.js';
 import { maySeeId } from '../authority/belongings.js';
 import { isInUse } from '../authority/tokens.js';
-import { isLive, latestMergeDecision } from '../decisions/decisions.js';
+import { isLive, latestMergeDecision } from '../decisions/live-decisions.js';
 import { branchOf } from '../landing/branches.js';
 import { landingOf } from '../landing/landings.js';
 import { deliver } from '../messages/messages.js';
@@ -10,7 +10,8 @@ import { fillReviewRequests } from '../reviews/review-requests.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, candidateById, updateCandidate } from './candidates.js';
-import { openTasks, type Task, taskById } from './tasks.js';
+import { openTasks } from './open-tasks.js';
+import { type Task, taskById } from './tasks.js';
 
 /** Who would take the candidate to its landing: whoever has begun to, else the least busy merge-gate in use. */
 export function landerFor(broker: Broker, candidate: Candidate): string | undefined {

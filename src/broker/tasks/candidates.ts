@@ -1,10 +1,10 @@
 import type { CandidateId, CommitId, GateRunId, TaskId } from '../../protocol/ids.js';
 import type { CombinedFile, Join } from '../../protocol/merges.js';
-import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
+import { notFound, Refusal, type RefusalBody } from '../../protocol/refusal.js';
 import type { Lock } from '../landing/lock.js';
 import type { Broker, Flag } from '../store/broker.js';
-import { type Task, taskById } from './tasks.js';
+import type { Task } from './tasks.js';
 
 export interface Candidate {
   id: CandidateId;
@@ -43,31 +43,8 @@ export function latestRound(broker: Broker, task: Task): Candidate {
   });
 }
 
-/** The candidate, or the latest round of the task. */
-export function roundNamed(broker: Broker, id: TaskId | CandidateId): Candidate {
-  return id.includes('/') ? candidateById(broker, id as CandidateId) : latestRound(broker, taskById(broker, id));
-}
-
-export function requireLatest(task: Task, candidate: CandidateId): void {
-  if (task.candidate === candidate) return;
-  throw new Refusal('candidate-changed', `${candidate} is not the latest round: ${task.id} is at ${task.candidate}.`, {
-    next: `Read it: landgate review diff ${task.candidate}`,
-    candidate: task.candidate,
-  });
-}
-
-export function roundsOf(broker: Broker, task: Task): Candidate[] {
-  return broker.all('SELECT * FROM candidates WHERE task = ? ORDER BY round', task.id);
-}
-
 export function updateCandidate(broker: Broker, id: CandidateId, fields: Partial<Candidate>): Candidate {
   return broker.update<Candidate>('candidates', id, fields);
-}
-
-export function unpinnedCandidates(broker: Broker, project: string): Candidate[] {
-  const sql =
-    'SELECT candidates.* FROM candidates CROSS JOIN tasks ON tasks.id = task WHERE NOT pinned AND project = ?';
-  return broker.all(sql, project);
 }
 
 export function pathsOf(broker: Broker, candidate: CandidateId): string[] {

@@ -4,9 +4,10 @@ import { taskNamedBy } from '../../protocol/task-branch.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, latestRound } from './candidates.js';
-import { type Origin, openTaskOf } from './origins.js';
+import { openTaskById } from './open-tasks.js';
+import { openTaskOf, type Origin } from './origins.js';
 import { displacedRound } from './second-job.js';
-import { openTaskById, type Task } from './tasks.js';
+import type { Task } from './tasks.js';
 
 export interface Submission extends Input<'request_review'> {
   /** It is someone else's work, from the forge, and so not what the caller was assigned. */

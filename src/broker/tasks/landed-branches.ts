@@ -1,7 +1,8 @@
 import { branchRef, type CommitId, SERVICE } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import type { Lock } from '../landing/lock.js';
-import { isOrWillBeProtected, projectNamed } from '../settings/projects.js';
+import { projectNamed } from '../settings/projects.js';
+import { isOrWillBeProtected } from '../settings/protection.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { releaseBranches } from './working-branches.js';

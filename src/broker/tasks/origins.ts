@@ -2,7 +2,8 @@ import type { TaskId } from '../../protocol/ids.js';
 import type { OriginView, TaskView } from '../../protocol/views.js';
 import { suspendRuleThatLanded } from '../rules/stop-rules.js';
 import type { Broker } from '../store/broker.js';
-import { authorsOf, insertTask, type Task, taskById, taskEvent } from './tasks.js';
+import { insertTask, taskEvent } from './change-task.js';
+import { authorsOf, type Task, taskById } from './tasks.js';
 
 /** What the service is asked to write: a revert, a backport or a merge. */
 export interface Origin extends Omit<OriginView, 'conflicts'> {

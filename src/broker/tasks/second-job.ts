@@ -1,7 +1,8 @@
-import { isLive, latestMergeDecision } from '../decisions/decisions.js';
+import { isLive, latestMergeDecision } from '../decisions/live-decisions.js';
 import { verdictsOf } from '../reviews/verdicts.js';
 import type { Broker } from '../store/broker.js';
-import { type Candidate, roundsOf } from './candidates.js';
+import type { Candidate } from './candidates.js';
+import { roundsOf } from './rounds.js';
 import type { Task } from './tasks.js';
 
 /**

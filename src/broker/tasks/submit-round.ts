@@ -4,23 +4,26 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { instanceIn } from '../authority/audience.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
-import { decisionsOn, isLive } from '../decisions/decisions.js';
+import { decisionsOn, isLive } from '../decisions/live-decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
-import { type Branch, protectedBranch } from '../landing/branches.js';
+import type { Branch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
+import { protectedBranch } from '../landing/protected-branches.js';
 import { requireMessaging } from '../messages/messaging-lists.js';
+import { insertVerdict } from '../reviews/give-verdict.js';
 import { askReviewers } from '../reviews/review-requests.js';
 import { isOwnWork } from '../reviews/review-rules.js';
-import { insertVerdict, latestVerdicts } from '../reviews/verdicts.js';
+import { latestVerdicts } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { advanceTask } from './advance-task.js';
 import { addPaths, type Candidate, candidateById, pathsOf } from './candidates.js';
-import { type ChosenTask, chooseTask, type Submission, unstartedTasks } from './choose-task.js';
+import { insertTask, updateTask } from './change-task.js';
+import { chooseTask, type ChosenTask, type Submission, unstartedTasks } from './choose-task.js';
 import { openWrittenTask } from './origins.js';
-import { authorsOf, insertTask, type Task, taskById, updateTask } from './tasks.js';
+import { authorsOf, type Task, taskById } from './tasks.js';
 
 /** Where a submission goes: the branch that it is aimed at, and its task unless it opens one. */
 export interface Destination extends ChosenTask {

@@ -4,17 +4,19 @@ import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { instanceIn } from '../authority/audience.js';
 import { exercise } from '../authority/authority.js';
-import { decisionsOn, isLive } from '../decisions/decisions.js';
+import { decisionsOn, isLive } from '../decisions/live-decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
-import { protectedBranch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
+import { protectedBranch } from '../landing/protected-branches.js';
 import { notify } from '../messages/messages.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, now } from '../store/broker.js';
 import { advanceRefusedTasks, advanceTask } from './advance-task.js';
 import { updateCandidate } from './candidates.js';
-import { authorsOf, insertTask, openTaskById, type Task, taskById, taskEvent, updateTask } from './tasks.js';
+import { insertTask, taskEvent, updateTask } from './change-task.js';
+import { openTaskById } from './open-tasks.js';
+import { authorsOf, type Task, taskById } from './tasks.js';
 import { ownerOf, transferBranch } from './working-branches.js';
 
 interface OnTask {

@@ -1,8 +1,6 @@
-import type { EventBody, EventIn, OwnFields } from '../../protocol/events/events.js';
 import { type CandidateId, type CommitId, shortCommit, type TaskId } from '../../protocol/ids.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
-import { type Broker, type Flag, now } from '../store/broker.js';
-import { appendEvent } from '../store/trail.js';
+import type { Broker, Flag } from '../store/broker.js';
 
 export interface Task {
   seq: number;
@@ -28,9 +26,6 @@ export interface Task {
   endedAt: string | null;
 }
 
-type NewTask = Pick<Task, 'project' | 'into' | 'title' | 'priority' | 'openedBySubmit'> &
-  Partial<Pick<Task, 'scope' | 'assignee'>>;
-
 export function taskById(broker: Broker, id: string): Task {
   return (
     broker.one('SELECT * FROM tasks WHERE id = ?', id) ?? notFound('task', id, 'List them with: landgate task list')
@@ -40,37 +35,6 @@ export function taskById(broker: Broker, id: string): Task {
 export function taskClosed({ id, state, commit, closeReason }: Task): Refusal {
   const ending = commit ? `landed as ${shortCommit(commit)}.` : `was closed: ${closeReason}`;
   return new Refusal('task-closed', `${id} ${ending}`, { state, commit });
-}
-
-export function openTaskById(broker: Broker, id: string): Task {
-  const task = taskById(broker, id);
-  if (task.state !== 'open') throw taskClosed(task);
-  return task;
-}
-
-export function openTasks(broker: Broker, project?: string): Task[] {
-  const sql = "SELECT * FROM tasks WHERE state = 'open' AND project = coalesce(?, project) ORDER BY seq";
-  return broker.all<Task>(sql, project).filter((task) => broker.business.projects.has(task.project));
-}
-
-export function taskEvent<Name extends EventIn<'task' | 'review' | 'verdict'>>(
-  broker: Broker,
-  kind: Name,
-  actor: string,
-  task: Task,
-  body: OwnFields<Name, 'project'>,
-): void {
-  appendEvent(broker, kind, actor, task.id, { project: task.project, ...body } as EventBody<Name>);
-}
-
-export function insertTask(broker: Broker, actor: string, fields: NewTask): Task {
-  const task = broker.insert<Task>('tasks', { ...fields, openedBy: actor, openedAt: now() });
-  taskEvent(broker, 'task.opened', actor, task, { title: task.title, into: task.into, assignee: task.assignee });
-  return task;
-}
-
-export function updateTask(broker: Broker, task: Task, fields: Partial<Task>): Task {
-  return broker.update<Task>('tasks', task.id, fields);
 }
 
 /** SQL: whoever submitted a round of the task, pushed a commit that one brings, or wrote what it backports. Git's author field plays no part. */

@@ -4,7 +4,7 @@ import { patternsInForce, settingsFor } from '../../protocol/settings/branch-set
 import type { GateSettings } from '../../protocol/settings/gate-settings.js';
 import { regeneratingGate } from '../../protocol/settings/merge-settings.js';
 import { type BranchSettings, branchSettings } from '../../protocol/settings/project-settings.js';
-import { protectedBranch } from '../landing/branches.js';
+import { protectedBranch } from '../landing/protected-branches.js';
 import { type Project, projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { branchView } from './branch-view.js';

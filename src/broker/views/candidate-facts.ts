@@ -7,7 +7,7 @@ import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
 import { flagFieldsOf } from '../flags/flag-view.js';
 import { namePaths } from '../flags/name-paths.js';
 import { bringsOutsideCode } from '../forge/upstream-commits.js';
-import { gateRunById } from '../gates/gate-runs.js';
+import { gateRunById } from '../gates/gate-history.js';
 import { latestLanding } from '../landing/landings.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';

@@ -4,7 +4,7 @@ import { seenBy } from '../authority/belongings.js';
 import type { Decision } from '../decisions/decisions.js';
 import { ROUTE_REASONS } from '../decisions/route-raise.js';
 import { flagFieldsOf } from '../flags/flag-view.js';
-import { gateRunById } from '../gates/gate-runs.js';
+import { gateRunById } from '../gates/gate-history.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
@@ -12,8 +12,8 @@ import { pageOf, seqOf } from '../store/paging.js';
 import { candidateById } from '../tasks/candidates.js';
 import { taskById } from '../tasks/tasks.js';
 import { gateRunView } from './gate-run-view.js';
-import { verdictView } from './verdict-view.js';
 import { cautionOn } from './task-hindrances.js';
+import { verdictView } from './verdict-view.js';
 
 function evidenceFor(
   broker: Broker,

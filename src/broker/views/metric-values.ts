@@ -1,4 +1,4 @@
-import { protectedBranches } from '../landing/branches.js';
+import { protectedBranches } from '../landing/protected-branches.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { mirrorView } from './mirror-view.js';

@@ -4,7 +4,8 @@ import type { InboxItem } from '../../protocol/operations/messages.js';
 import { projectsSeenBy, type Viewer } from '../authority/sight.js';
 import { lastAttempt, type Sighting, sightingOf } from '../forge/mirror-record.js';
 import { openTaskBringing } from '../forge/upstream-commits.js';
-import { type Branch, protectedBranches } from '../landing/branches.js';
+import type { Branch } from '../landing/branches.js';
+import { protectedBranches } from '../landing/protected-branches.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 

@@ -1,13 +1,13 @@
 import type { Output } from '../../protocol/operations/operations.js';
 import { projectsSeenBy } from '../authority/sight.js';
 import { gateRunsIn } from '../gates/gate-history.js';
-import { protectedBranches } from '../landing/branches.js';
 import { queueOf } from '../landing/landings.js';
+import { protectedBranches } from '../landing/protected-branches.js';
 import type { Instance } from '../settings/business.js';
 import { outageOf } from '../settings/outages.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
-import { openTasks } from '../tasks/tasks.js';
+import { openTasks } from '../tasks/open-tasks.js';
 import { branchView } from './branch-view.js';
 import { inboxOf } from './inbox.js';
 import { mirrorView } from './mirror-view.js';

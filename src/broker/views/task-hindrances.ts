@@ -2,7 +2,8 @@ import { failedPart } from '../../protocol/failed-part.js';
 import { HUMAN, taskOf } from '../../protocol/ids.js';
 import { shellWord } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { type GateRun, gateRunById, hasFailed } from '../gates/gate-runs.js';
+import { gateRunById, hasFailed } from '../gates/gate-history.js';
+import type { GateRun } from '../gates/gate-runs.js';
 import { type Branch, branchOf } from '../landing/branches.js';
 import { branchDrifted } from '../landing/land-rules.js';
 import { exemptionsFrom, pausesOf } from '../landing/pause-branch.js';
@@ -12,7 +13,7 @@ import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
 import { howToMend, originOf } from '../tasks/origins.js';
 import { type Task, taskById } from '../tasks/tasks.js';
-import { at, atAssignee, because, type Stage, saying } from './stage.js';
+import { at, atAssignee, because, saying, type Stage } from './stage.js';
 
 /** Something wrong with a round that its author must mend. */
 export interface Fault {

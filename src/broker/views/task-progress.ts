@@ -4,10 +4,10 @@ import { HUMAN, SERVICE, shortCommit, type TaskId, taskOf } from '../../protocol
 import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
-import { latestMergeDecision } from '../decisions/decisions.js';
 import { raiseCommand } from '../decisions/decision-refusals.js';
+import { latestMergeDecision } from '../decisions/live-decisions.js';
 import { resolverOf } from '../decisions/resolve-decision.js';
-import { gateRunById, hasFailed } from '../gates/gate-runs.js';
+import { gateRunById, hasFailed } from '../gates/gate-history.js';
 import { branchOf } from '../landing/branches.js';
 import { hasEnded, latestLanding } from '../landing/landings.js';
 import { reviewStatus } from '../reviews/verdicts.js';
@@ -17,7 +17,7 @@ import { landerFor } from '../tasks/advance-task.js';
 import { type Candidate, candidateById } from '../tasks/candidates.js';
 import { type Task, taskById } from '../tasks/tasks.js';
 import { barred, reviewStage } from './review-stage.js';
-import { at, atAssignee, because, type Stage, saying } from './stage.js';
+import { at, atAssignee, because, saying, type Stage } from './stage.js';
 import { gateFailure, latestAct, obstacleOf } from './task-hindrances.js';
 
 export interface Progress extends Stage {

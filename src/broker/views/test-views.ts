@@ -2,7 +2,7 @@ import type { Input, Output } from '../../protocol/operations/operations.js';
 import type { PastResult, TestView } from '../../protocol/operations/tests.js';
 import { countTests } from '../../protocol/test-counts.js';
 import { projectsSeenBy, type Viewer } from '../authority/sight.js';
-import { gateRunById } from '../gates/gate-runs.js';
+import { gateRunById } from '../gates/gate-history.js';
 import { IN_FORCE } from '../gates/lapsed-greens.js';
 import { projectNamed } from '../settings/projects.js';
 import { type Broker, type Flag, now } from '../store/broker.js';

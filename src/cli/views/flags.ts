@@ -20,7 +20,9 @@ export function flagLines(
     flags.map(({ kind, message, evidence, run }) => [
       `Flag ${kind}: ${oneLine(message)}`,
       indent(
-        form === 'whole' ? [evidence.map(oneLine), run && `Read the log: landgate gate log ${run}`] : firstLines(evidence),
+        form === 'whole'
+          ? [evidence.map(oneLine), run && `Read the log: landgate gate log ${run}`]
+          : firstLines(evidence),
       ),
     ]),
     openCheckSentences(open).map(oneLine),

@@ -1,8 +1,8 @@
 import { landingGrounds } from '../../broker/audit/landing-grounds.js';
 import { pushersOf, type RecordedMove, recordedMoves, tasksBringing } from '../../broker/audit/recorded-moves.js';
+import { commitsBetween } from '../../git/find-commits.js';
 import { commitsStartingWith, descendantsOf } from '../../git/reading/commit-lookup.js';
 import { describeCommit } from '../../git/reading/list-commits.js';
-import { commitsBetween } from '../../git/refs.js';
 import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { Arrival } from '../../protocol/operations/audit.js';
 import type { Output } from '../../protocol/operations/operations.js';

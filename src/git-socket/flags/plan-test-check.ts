@@ -1,4 +1,5 @@
-import { branchOf, tipOf } from '../../broker/landing/branches.js';
+import { branchOf } from '../../broker/landing/branches.js';
+import { tipOf } from '../../broker/landing/protected-branches.js';
 import type { Project } from '../../broker/settings/projects.js';
 import { gateOfJob, jobNamed } from '../../gate/definition.js';
 import { inputTree } from '../../git/input-tree.js';

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Answer, recordAnswer } from '../../broker/flags/flag-record.js';
-import { type RoundToCheck, roundsToCheck, settleCheck } from '../../broker/flags/rounds-to-check.js';
+import { roundsToCheck, type RoundToCheck, settleCheck } from '../../broker/flags/rounds-to-check.js';
 import { runsOfCandidate } from '../../broker/gates/candidate-runs.js';
-import { type GateRun, gateRunById } from '../../broker/gates/gate-runs.js';
+import { gateRunById } from '../../broker/gates/gate-history.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { treeOf } from '../../git/refs.js';
 import type { TestFlagKind } from '../../protocol/flags.js';
 import type { CandidateId, CommitId } from '../../protocol/ids.js';

@@ -1,10 +1,11 @@
-import { mayStartAt, protectedBranch } from '../../broker/landing/branches.js';
 import type { CarriedOut } from '../../broker/landing/intents.js';
 import { branchDrifted } from '../../broker/landing/land-rules.js';
 import type { Lock } from '../../broker/landing/lock.js';
+import { protectedBranch } from '../../broker/landing/protected-branches.js';
+import { mayStartAt } from '../../broker/landing/recorded-tips.js';
 import { projectNamed } from '../../broker/settings/projects.js';
+import { findCommit } from '../../git/find-commits.js';
 import { gitlinkInTree, submoduleRefusal } from '../../git/gitlinks.js';
-import { findCommit } from '../../git/refs.js';
 import { branchRef, shortCommit } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';

@@ -1,5 +1,6 @@
-import { type CarriedOut, closeIntent, type PersonIntent, storePersonIntent } from '../../broker/landing/intents.js';
+import { type CarriedOut, type PersonIntent, storePersonIntent } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
+import { closeIntent } from '../../broker/landing/open-intent.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { readRef } from '../../git/refs.js';
 import { branchRef } from '../../protocol/ids.js';

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import { latestMergeDecision } from '../../broker/decisions/decisions.js';
+import { latestMergeDecision } from '../../broker/decisions/live-decisions.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import type { GateJob } from '../../gate/gate-job.js';
 import { gateLogPath } from '../../gate/gate-log.js';
 import { localRunner } from '../../gate/local-runner.js';
 import { keepRegenerated } from '../../git/merging/keep-regenerated.js';
 import { writeCommit } from '../../git/write-commit.js';
-import { type CandidateId, type CommitId, type GateRunId, ruleOf, type TreeId, taskOf } from '../../protocol/ids.js';
+import { type CandidateId, type CommitId, type GateRunId, ruleOf, taskOf, type TreeId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { type RegenerateRule, regeneratingGate } from '../../protocol/settings/merge-settings.js';
 import type { BareRepository } from '../repository/bare-repository.js';

@@ -1,6 +1,8 @@
-import { type CarriedOut, closeIntent, type Intent, openIntent } from '../../broker/landing/intents.js';
+import type { CarriedOut, Intent } from '../../broker/landing/intents.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { findCommit, isAncestor, isSymbolic, readRef } from '../../git/refs.js';
+import { closeIntent, openIntent } from '../../broker/landing/open-intent.js';
+import { findCommit } from '../../git/find-commits.js';
+import { isAncestor, isSymbolic, readRef } from '../../git/refs.js';
 import { branchRef } from '../../protocol/ids.js';
 
 async function wasCarriedOut(gitDir: string, { kind, branch, from, to }: Intent): Promise<boolean> {

@@ -1,5 +1,5 @@
 import type { Candidate } from '../../broker/tasks/candidates.js';
-import { openTasks } from '../../broker/tasks/tasks.js';
+import { openTasks } from '../../broker/tasks/open-tasks.js';
 import { gitFields } from '../../git/start-git.js';
 import type { CandidateId } from '../../protocol/ids.js';
 import type { ChangeSize } from '../../protocol/operations/messages.js';

@@ -1,4 +1,5 @@
-import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
+import type { Branch } from '../../broker/landing/branches.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import type { TipOwners } from '../../broker/reviews/owner-rules.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';

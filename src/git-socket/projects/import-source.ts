@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { findCommit } from '../../git/find-commits.js';
 import { accessProblem, trusting } from '../../git/foreign-repository.js';
 import { cloneForge } from '../../git/forge/clone-forge.js';
 import { GitFailure } from '../../git/git-failure.js';
-import { findCommit } from '../../git/refs.js';
 import { readSource } from '../../git/source-git.js';
 import { gitLines, gitText, runGit } from '../../git/start-git.js';
 import { branchRef } from '../../protocol/ids.js';

@@ -1,6 +1,7 @@
-import { branchOf, protectedBranches } from '../../broker/landing/branches.js';
+import { branchOf } from '../../broker/landing/branches.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import { projectNamed } from '../../broker/settings/projects.js';
-import { peekBranchNames } from '../../git/refs.js';
+import { peekBranchNames } from '../../git/ref-names.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { looksRight, noticeDrift } from '../landing/drift.js';
 import type { Repository } from '../repository/repository.js';

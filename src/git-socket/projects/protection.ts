@@ -1,15 +1,12 @@
-import { adoptBranch, branchOf } from '../../broker/landing/branches.js';
+import { branchOf } from '../../broker/landing/branches.js';
 import type { Lock } from '../../broker/landing/lock.js';
+import { adoptBranch } from '../../broker/landing/recorded-tips.js';
 import type { BusinessFile } from '../../broker/settings/business.js';
-import {
-  hasProtectionOf,
-  listedProject,
-  type Protection,
-  storeProtection,
-  storedProtection,
-} from '../../broker/settings/projects.js';
+import { type Protection, storedProtection } from '../../broker/settings/projects.js';
+import { hasProtectionOf, listedProject, storeProtection } from '../../broker/settings/protection.js';
 import { gitlinkInTree } from '../../git/gitlinks.js';
-import { listRefs, peekHead } from '../../git/refs.js';
+import { peekHead } from '../../git/ref-names.js';
+import { listRefs } from '../../git/refs.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';

@@ -1,9 +1,10 @@
 import { revokeOrphanedTokens } from '../../broker/authority/tokens.js';
 import { recordRules } from '../../broker/rules/rule-book.js';
-import type { Business } from '../../broker/settings/business.js';
 import { businessFrom, readBusinessTexts } from '../../broker/settings/business-file.js';
 import { recordBusiness, recordBusinessProblem } from '../../broker/settings/business-record.js';
-import { hasProtectionOf, storedProtection } from '../../broker/settings/projects.js';
+import type { Business } from '../../broker/settings/business.js';
+import { storedProtection } from '../../broker/settings/projects.js';
+import { hasProtectionOf } from '../../broker/settings/protection.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
 import { SERVICE } from '../../protocol/ids.js';

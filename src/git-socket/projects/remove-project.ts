@@ -1,9 +1,10 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { requireAdministrator } from '../../broker/authority/classify.js';
-import type { Instance } from '../../broker/settings/business.js';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
-import { listedProject, storedProtection } from '../../broker/settings/projects.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { storedProtection } from '../../broker/settings/projects.js';
+import { listedProject } from '../../broker/settings/protection.js';
 import { endOpenWork, keptName, retireRecord } from '../../broker/settings/retire-project.js';
 import { removeFolder } from '../../gate/scratch.js';
 import { credentialFileOf, removeCredential } from '../../git/forge/credential-file.js';

@@ -1,4 +1,4 @@
-import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
+import { protectedBranch, tipOf } from '../../broker/landing/protected-branches.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { readWorkspaces } from '../../gate/workspaces/read-workspaces.js';
 import { suggestJobs } from '../../gate/workspaces/suggest-jobs.js';

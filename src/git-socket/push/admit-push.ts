@@ -1,7 +1,8 @@
 import { checkAuthority, exercise, type Use } from '../../broker/authority/authority.js';
 import type { Decision } from '../../broker/decisions/decisions.js';
 import { removedTags } from '../../broker/forge/removed-tags.js';
-import { hasBeenTip, protectedBranches } from '../../broker/landing/branches.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
+import { hasBeenTip } from '../../broker/landing/recorded-tips.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
@@ -13,9 +14,9 @@ import { Refusal } from '../../protocol/refusal.js';
 import type { Repository } from '../repository/repository.js';
 import { existingRefs } from './existing-refs.js';
 import type { HookCall } from './hook-channel.js';
-import { checkObjects } from './pushed-objects.js';
 import { parsePushOptions, submissionOf } from './push-options.js';
 import { actionOfPush, judgeNames, judgeOwner, type Named, nameOf } from './push-rules.js';
+import { checkObjects } from './pushed-objects.js';
 import { judgeTag } from './tag-rules.js';
 
 function checkPushAuthority(broker: Broker, pusher: Instance, use: Use): void {

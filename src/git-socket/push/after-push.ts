@@ -1,5 +1,5 @@
 import type { Instance } from '../../broker/settings/business.js';
-import { tagsOf } from '../../broker/store/changes.js';
+import { tagsOf } from '../../broker/store/topics.js';
 import type { Repository } from '../repository/repository.js';
 import { requestReview } from '../submit/request-review.js';
 import type { HookCall } from './hook-channel.js';

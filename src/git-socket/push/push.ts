@@ -1,5 +1,5 @@
 import type { Instance } from '../../broker/settings/business.js';
-import { isOrWillBeProtected } from '../../broker/settings/projects.js';
+import { isOrWillBeProtected } from '../../broker/settings/protection.js';
 import { recordRefusal } from '../../broker/store/refusal-record.js';
 import { releaseBranches } from '../../broker/tasks/working-branches.js';
 import { Refusal } from '../../protocol/refusal.js';

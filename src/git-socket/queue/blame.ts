@@ -1,8 +1,10 @@
 import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
-import { type GateRun, hasFailed } from '../../broker/gates/gate-runs.js';
+import { hasFailed } from '../../broker/gates/gate-history.js';
+import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { excuse, failAlike, noteRedTip, tipIsSuspect } from '../../broker/gates/red-tip.js';
-import { type Branch, tipOf } from '../../broker/landing/branches.js';
+import type { Branch } from '../../broker/landing/branches.js';
 import { type Landing, queueOf } from '../../broker/landing/landings.js';
+import { tipOf } from '../../broker/landing/protected-branches.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';

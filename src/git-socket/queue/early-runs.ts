@@ -2,14 +2,15 @@ import { arbiterAwaitsFlags } from '../../broker/flags/arbiter-wait.js';
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
 import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
-import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
-import { projectFor, projectNamed } from '../../broker/settings/projects.js';
+import type { Branch } from '../../broker/landing/branches.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import { ruleAwaiting } from '../../broker/rules/rule-outlook.js';
+import { projectFor, projectNamed } from '../../broker/settings/projects.js';
 import { ANY_EVENT } from '../../broker/store/changes.js';
 import { candidateById, pathsOf, updateCandidate } from '../../broker/tasks/candidates.js';
 import { noteObstacle, reportObstacle } from '../../broker/tasks/obstacles.js';
-import { taskById } from '../../broker/tasks/tasks.js';
 import { LATEST_NEWS } from '../../broker/tasks/task-news.js';
+import { taskById } from '../../broker/tasks/tasks.js';
 import { gateDigest, runsEarly } from '../../gate/definition.js';
 import { taskOf } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -22,10 +23,10 @@ import type { Repository } from '../repository/repository.js';
 import { planTipCheck } from './blame.js';
 import { type Due, PassedOver } from './passed-over.js';
 import {
-  planCandidateRuns,
   isReviewed,
   lacksSecrets,
   mayRewriteOutsideGate,
+  planCandidateRuns,
   type Round,
 } from './plan-candidate-run.js';
 import { isOfCurrentGate } from './schedule.js';

@@ -1,14 +1,14 @@
 import { runsOfCandidate } from '../../broker/gates/candidate-runs.js';
-import { gateRunById } from '../../broker/gates/gate-runs.js';
+import { gateRunById } from '../../broker/gates/gate-history.js';
 import { queueOf } from '../../broker/landing/landings.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import { type Candidate, pathsOf } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { inputsOf } from '../../gate/definition.js';
-import { untestedPaths } from '../../protocol/settings/gate-definition.js';
 import { treeOf } from '../../git/refs.js';
 import { splitGlobs, touches } from '../../protocol/globs.js';
 import type { Output } from '../../protocol/operations/operations.js';
+import { untestedPaths } from '../../protocol/settings/gate-definition.js';
 import { somePaths } from '../../protocol/some-paths.js';
 import { planJobRuns } from '../landing/clearance.js';
 import type { Repository } from '../repository/repository.js';

@@ -1,7 +1,8 @@
 import { flakySteps, gateRunsIn, usualGateSeconds } from '../../broker/gates/gate-history.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
-import { type Branch, protectedBranches } from '../../broker/landing/branches.js';
+import type { Branch } from '../../broker/landing/branches.js';
 import { queueOf } from '../../broker/landing/landings.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import type { Project } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { heldTasks, justLeft } from '../../broker/views/beside-the-queue.js';

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
 import { insertGateRun } from '../../broker/gates/record-gate-run.js';
-import { openIntent } from '../../broker/landing/intents.js';
 import { queueOf } from '../../broker/landing/landings.js';
+import { openIntent } from '../../broker/landing/open-intent.js';
 import { branchesWithQueue } from '../../broker/landing/queue-progress.js';
 import { refuseLanding } from '../../broker/landing/refuse-landing.js';
 import { projectFor, projectNamed } from '../../broker/settings/projects.js';
@@ -17,7 +17,7 @@ import { Pins } from '../repository/pins.js';
 import type { Repository } from '../repository/repository.js';
 import { BranchQueue } from './branch-queue.js';
 import { EarlyRuns } from './early-runs.js';
-import { dropStale, isOfCurrentGate, runsForNewRounds, runsHere, type SlotRequest, schedule } from './schedule.js';
+import { dropStale, isOfCurrentGate, runsForNewRounds, runsHere, schedule, type SlotRequest } from './schedule.js';
 import { Slots } from './slots.js';
 
 const RETRY_MS = 1000;

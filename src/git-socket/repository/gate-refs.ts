@@ -1,4 +1,4 @@
-import { peekRefNames } from '../../git/refs.js';
+import { peekRefNames } from '../../git/ref-names.js';
 import { runGit } from '../../git/start-git.js';
 import type { CommitId, GateRunId, RefName } from '../../protocol/ids.js';
 import type { BareRepository } from './bare-repository.js';

@@ -1,6 +1,6 @@
 import { finishMove } from '../../broker/landing/finish-move.js';
 import type { Lock } from '../../broker/landing/lock.js';
-import { listedProject } from '../../broker/settings/projects.js';
+import { listedProject } from '../../broker/settings/protection.js';
 import { settleIntent } from '../landing/settle-intent.js';
 import { followCodeOwners } from '../projects/code-owners.js';
 import { updateProtection } from '../projects/protection.js';

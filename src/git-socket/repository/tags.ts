@@ -1,7 +1,7 @@
 import { requireAdministrator } from '../../broker/authority/classify.js';
 import { recordTagRemoval } from '../../broker/forge/removed-tags.js';
 import type { Instance } from '../../broker/settings/business.js';
-import { tagsOf } from '../../broker/store/changes.js';
+import { tagsOf } from '../../broker/store/topics.js';
 import { commitsNamedBy } from '../../git/peel.js';
 import { listRefs, readRef } from '../../git/refs.js';
 import { runGit } from '../../git/start-git.js';

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { adoptRule, listRules, requireRuleMaker } from '../../broker/rules/rule-book.js';
-import type { Instance } from '../../broker/settings/business.js';
 import { readBusiness } from '../../broker/settings/business-file.js';
-import { listedProject, projectNamed } from '../../broker/settings/projects.js';
+import type { Instance } from '../../broker/settings/business.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import { listedProject } from '../../broker/settings/protection.js';
 import type { JsonObject } from '../../protocol/merge-patch.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { notFound } from '../../protocol/refusal.js';

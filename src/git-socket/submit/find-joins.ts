@@ -1,4 +1,4 @@
-import { protectedBranches } from '../../broker/landing/branches.js';
+import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { changedInTrees, changedPaths } from '../../git/changed-paths.js';
 import type { Change } from '../../git/merge.js';

@@ -1,5 +1,6 @@
 import type { Lock } from '../../broker/landing/lock.js';
-import { unpinnedCandidates, updateCandidate } from '../../broker/tasks/candidates.js';
+import { updateCandidate } from '../../broker/tasks/candidates.js';
+import { unpinnedCandidates } from '../../broker/tasks/rounds.js';
 import type { Repository } from '../repository/repository.js';
 
 /** Writes the ref of each recorded candidate that lacks one. The record comes first, since it gives out the id. */

@@ -1,4 +1,4 @@
-import { protectedBranch, tipOf } from '../../broker/landing/branches.js';
+import { protectedBranch, tipOf } from '../../broker/landing/protected-branches.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import type { Origin } from '../../broker/tasks/origins.js';

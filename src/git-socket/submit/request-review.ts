@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { flagWarnings } from '../../broker/flags/flag-view.js';
 import { holdsDivergence } from '../../broker/forge/upstream-commits.js';
-import { tipOf } from '../../broker/landing/branches.js';
+import { tipOf } from '../../broker/landing/protected-branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectFor } from '../../broker/settings/projects.js';

@@ -1,12 +1,12 @@
 import { checkAuthority, exercise } from '../../broker/authority/authority.js';
-import { tipOf } from '../../broker/landing/branches.js';
+import { tipOf } from '../../broker/landing/protected-branches.js';
 import { askedReviewers } from '../../broker/reviews/review-requests.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectFor } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import type { Submission } from '../../broker/tasks/choose-task.js';
-import { howToMend, type Origin, openTaskOf, openWrittenTask } from '../../broker/tasks/origins.js';
+import { howToMend, openTaskOf, openWrittenTask, type Origin } from '../../broker/tasks/origins.js';
 import { checkSubmission, useOf } from '../../broker/tasks/submit-round.js';
 import type { Task } from '../../broker/tasks/tasks.js';
 import { recordPushers } from '../../broker/tasks/working-branches.js';

@@ -1,6 +1,6 @@
 import { acknowledge, waitingMessages } from '../../broker/messages/messages.js';
 import { sendMessage } from '../../broker/messages/send-message.js';
-import { mailboxOf } from '../../broker/store/changes.js';
+import { mailboxOf } from '../../broker/store/topics.js';
 import { inFlightOf } from '../../broker/views/in-flight.js';
 import { inboxOf } from '../../broker/views/inbox.js';
 import type { messageOperations } from '../../protocol/operations/messages.js';

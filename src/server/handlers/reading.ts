@@ -1,4 +1,5 @@
-import { candidateById, roundNamed } from '../../broker/tasks/candidates.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
+import { roundNamed } from '../../broker/tasks/rounds.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { listCommits } from '../../git/reading/list-commits.js';
 import { listFiles } from '../../git/reading/list-files.js';

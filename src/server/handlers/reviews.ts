@@ -1,5 +1,5 @@
 import { approveDecision, approveTask } from '../../broker/decisions/approve-task.js';
-import { isLive, latestMergeDecision } from '../../broker/decisions/decisions.js';
+import { isLive, latestMergeDecision } from '../../broker/decisions/live-decisions.js';
 import { dismissVerdict, giveVerdict } from '../../broker/reviews/give-verdict.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import { decisionView } from '../../broker/views/decision-view.js';

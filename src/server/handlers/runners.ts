@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { gateRunById } from '../../broker/gates/gate-runs.js';
+import { gateRunById } from '../../broker/gates/gate-history.js';
 import { gateRunView } from '../../broker/views/gate-run-view.js';
 import type { runnerOperations } from '../../protocol/operations/runners.js';
 import { listWorkers } from '../../runners/list-workers.js';

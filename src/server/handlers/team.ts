@@ -6,7 +6,7 @@ import { addInstance, revokeInstance, setModel } from '../../broker/authority/in
 import { expiryFrom } from '../../broker/authority/token-expiry.js';
 import { keepsTokensOf, requireTokenRights } from '../../broker/authority/token-rights.js';
 import { createToken, listTokens, revokeKeepingAdministrator, tokenById } from '../../broker/authority/tokens.js';
-import { holdsLanding } from '../../broker/decisions/decisions.js';
+import { holdsLanding } from '../../broker/decisions/live-decisions.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { advanceOpenTasks } from '../../broker/tasks/advance-task.js';
 import { listInstances, standingOf } from '../../broker/views/instance-view.js';

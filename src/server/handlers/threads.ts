@@ -1,4 +1,4 @@
-import { roundNamed } from '../../broker/tasks/candidates.js';
+import { roundNamed } from '../../broker/tasks/rounds.js';
 import { threadsUpTo, threadView } from '../../broker/threads/threads.js';
 import { answerThread, startThreads } from '../../broker/threads/write-in-threads.js';
 import { followPlaces } from '../../git/reading/follow-places.js';

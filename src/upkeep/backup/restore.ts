@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readBusiness } from '../../broker/settings/business-file.js';
-import { Broker, now } from '../../broker/store/broker.js';
+import { now } from '../../broker/store/broker.js';
+import { openBroker } from '../../broker/store/open-broker.js';
 import { lockHome } from '../../broker/store/home-lock.js';
 import { GitSocket } from '../../git-socket/git-socket.js';
 import type { Log } from '../../git-socket/repository/log.js';
@@ -49,7 +50,7 @@ export interface Restored extends Changes {
 
 /** It comes before recovery, which may itself issue ids. */
 function skipIdsSinceBackup(stage: Home, replacedRecord: string, takenAt: string): SinceBackup {
-  const broker = new Broker(stage, readBusiness(stage));
+  const broker = openBroker(stage, readBusiness(stage));
   try {
     const since = findSinceBackup(broker, replacedRecord, takenAt);
     broker.atomically(() => skipIssuedIds(broker, since));

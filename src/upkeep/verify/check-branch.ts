@@ -1,7 +1,7 @@
 import type Database from 'better-sqlite3';
+import { findCommit } from '../../git/find-commits.js';
 import { inputTree } from '../../git/input-tree.js';
 import { firstParents, readCommits, type TrailedCommit } from '../../git/landing-trailers.js';
-import { findCommit } from '../../git/refs.js';
 import type { CommitId, GateRunId } from '../../protocol/ids.js';
 import { parseHead, unexplained } from '../../protocol/verification.js';
 import { checkHead } from './check-chain.js';

@@ -1,7 +1,7 @@
 import type Database from 'better-sqlite3';
 import type { StoredEvent } from '../../broker/store/trail.js';
 import { changedPaths } from '../../git/changed-paths.js';
-import { findCommit } from '../../git/refs.js';
+import { findCommit } from '../../git/find-commits.js';
 import type { Event } from '../../protocol/events/events.js';
 import { ruleOf } from '../../protocol/ids.js';
 import { unexplained } from '../../protocol/verification.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
-import { makeSigningKey, publicKeyOf } from '../../git/sign-commit.js';
+import { makeSigningKey, publicKeyOf } from '../../git/signing-key.js';
 import type { Home } from '../../protocol/home.js';
 
 const OWN_KEY = 'signing-key';

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import type Database from 'better-sqlite3';
 import { damageIn, readDatabase } from '../../broker/store/database.js';
-import { GitFailure } from '../../git/git-failure.js';
-import { findCommit, isSymbolic, peekBranchNames } from '../../git/refs.js';
 import { branchTips } from '../../git-socket/projects/protection.js';
 import { gitDirOf } from '../../git-socket/repository/bare-repository.js';
+import { findCommit } from '../../git/find-commits.js';
+import { GitFailure } from '../../git/git-failure.js';
+import { peekBranchNames } from '../../git/ref-names.js';
+import { isSymbolic } from '../../git/refs.js';
 import { type Home, homeAt } from '../../protocol/home.js';
 import { branchRef, type CommitId } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';

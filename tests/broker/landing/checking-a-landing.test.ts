@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { lapseApprovals } from '../../../src/broker/authority/lapse-approvals.js';
 import { createToken } from '../../../src/broker/authority/tokens.js';
-import { decisionById, holdsLanding } from '../../../src/broker/decisions/decisions.js';
 import { noLockNeeded } from '../../../src/broker/decisions/decision-lock.js';
+import { decisionById } from '../../../src/broker/decisions/decisions.js';
+import { holdsLanding } from '../../../src/broker/decisions/live-decisions.js';
 import { branchOf, recordDrift } from '../../../src/broker/landing/branches.js';
 import { checkLand, type LandRequest } from '../../../src/broker/landing/check-land.js';
-import { openIntent, storeIntent } from '../../../src/broker/landing/intents.js';
+import { storeIntent } from '../../../src/broker/landing/intents.js';
 import { queueLanding } from '../../../src/broker/landing/landings.js';
 import type { Lock } from '../../../src/broker/landing/lock.js';
+import { openIntent } from '../../../src/broker/landing/open-intent.js';
 import { noteWorkRefusal } from '../../../src/broker/landing/refuse-landing.js';
 import { waitingMessages } from '../../../src/broker/messages/messages.js';
 import { addPaths, candidateById, updateCandidate } from '../../../src/broker/tasks/candidates.js';
