@@ -68,7 +68,7 @@ export async function approveFiles(
   { team, folder, sandbox }: Bench,
   gate: Gate,
   files: string[],
-): Promise<{ project: string; approved: Approved[]; filesOnTip(): Promise<string[]> }> {
+): Promise<{ project: string; approved: Approved[]; filesOnTip: () => Promise<string[]> }> {
   const gitDir = mkdtempSync(join(folder, 'app-'));
   const project = basename(gitDir).toLowerCase();
   await runGit(gitDir, ['init', '--bare', '--initial-branch=main']);

@@ -18,7 +18,7 @@ test('a person follows a failure to its flaky test, quarantines it, and finds th
   const page = await openConsole(team);
   const main = page.locator('main');
 
-  await open(page, `gate-runs/${body.run}`);
+  await open(page, `gate-runs/${String(body.run)}`);
   await sees(page.getByLabel('Steps'), '2 passed, 1 failed');
   await page.getByRole('link', { name: 'suite > clock' }).click();
   await sees(page.getByLabel('Results'), 'too late');

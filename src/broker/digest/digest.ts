@@ -41,7 +41,15 @@ function landed(broker: Broker, { seq, projects, limit }: Scope): Digest['landed
     const revert = `SELECT task FROM origins JOIN tasks ON tasks.id = task
       WHERE kind = 'revert' AND source = ? AND state != 'closed' ORDER BY seq DESC`;
     return {
-      ...{ task: task.id, project, title: task.title, branch, commit, at, resolvedBy, approvedBy, waiveGate },
+      task: task.id,
+      project,
+      title: task.title,
+      branch,
+      commit,
+      at,
+      resolvedBy,
+      approvedBy,
+      waiveGate,
       authors: authorsOf(broker, task),
       excusedTests: broker.column(EXCUSED, [event.run, ...(event.jobRuns ?? [])]),
       flags: flagsOf(broker, event.candidate).map(({ kind }) => kind),

@@ -31,7 +31,7 @@ export function calendarIn(timeZone: string): Calendar {
 }
 
 /** Today and the days before it, oldest first. */
-export function lastDays({ dayOf }: Calendar, count: number): string[] {
-  const today = Date.parse(dayOf(Date.now()));
+export function lastDays(calendar: Calendar, count: number): string[] {
+  const today = Date.parse(calendar.dayOf(Date.now()));
   return Array.from({ length: count }, (_, index) => dayInUtc(today - (count - 1 - index) * DAY_MS));
 }

@@ -34,7 +34,11 @@ function leftLines({ left }: Branch): Lines {
   );
   return left.map(({ refusal }, place) => [
     rows[place],
-    refusal && indent([oneLine(refusal.message), !!refusal.gateRun && `Log: landgate gate log ${refusal.gateRun}`]),
+    refusal &&
+      indent([
+        oneLine(refusal.message),
+        typeof refusal.gateRun === 'string' && `Log: landgate gate log ${refusal.gateRun}`,
+      ]),
   ]);
 }
 

@@ -68,7 +68,8 @@ function standingIn({ setters, suspended, off }: Era, project: string, rule: Aut
 function policyIn(era: Era, project: string, branch: string): Policy | undefined {
   const settings = Object.fromEntries(FIELDS.map((field) => [field, era.values[`projects.${project}.${field}`]]));
   if (!settings.gate) return undefined;
-  const { gate, peoplePaths = [], autoLand = [] } = settingsFor(settings as Settings, branch);
+  settings.peoplePaths ??= [];
+  const { gate, peoplePaths, autoLand = [] } = settingsFor(settings as Settings, branch);
   return { gate, peoplePaths, rules: autoLand.map((rule) => ({ rule, ...standingIn(era, project, rule) })) };
 }
 

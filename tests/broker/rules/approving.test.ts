@@ -52,7 +52,7 @@ test('a rule lands what is within its bounds with nobody told, and leaves the re
 
   const { last } = await human.read_trail({ limit: 1000 });
   const trial = await human.try_rule({ ...APP, rule: { name: 'wider', paths: ['docs'], perDay: 5 } });
-  expect(trial.tasks.map(({ task, misses }) => `${task} ${misses.map(({ bound }) => bound)}`)).toEqual([
+  expect(trial.tasks.map(({ task, misses }) => `${task} ${misses.map(({ bound }) => bound).join()}`)).toEqual([
     'T-9 perDay',
     'T-8 ',
     'T-7 paths,gate',
