@@ -14,7 +14,7 @@ export const CORE = [
   ...inFolder('broker/landing', 'landings landing-allowance open-intent branches protected-branches recorded-tips'),
   ...inFolder('broker/decisions', 'decisions live-decisions change-decision decision-lock decision-refusals'),
   ...inFolder('broker/decisions', 'resolve-decision override-refusal'),
-  ...inFolder('broker/authority', 'authority classify sight belongings is-named-in'),
+  ...inFolder('broker/authority', 'authority classify sight former-sight belongings is-named-in'),
   ...inFolder('broker/reviews', 'verdicts review-rules owner-rules'),
   ...inFolder('broker/tasks', 'tasks change-task candidates'),
   ...inFolder('broker/gates', 'gate-runs lapsed-greens'),

@@ -1,5 +1,6 @@
 import { belongingOf, maySeeId } from '../broker/authority/belongings.js';
-import { maySee, type Viewer } from '../broker/authority/sight.js';
+import { maySee } from '../broker/authority/sight.js';
+import type { Instance } from '../broker/settings/business.js';
 import { noSuchProject } from '../broker/settings/projects.js';
 import type { Broker } from '../broker/store/broker.js';
 import { ACTIONS, type Action } from '../protocol/actions.js';
@@ -38,7 +39,7 @@ export function projectOf(broker: Broker, input: Record<string, unknown>): strin
  * Stands between every call or transfer and what it names. For a caller with `limits.projects`, what is hidden and what
  * does not exist are both refused here, so that the two cannot be told apart.
  */
-export function requireSight(broker: Broker, caller: Viewer, input: Record<string, unknown>): void {
+export function requireSight(broker: Broker, caller: Instance, input: Record<string, unknown>): void {
   if (!caller.projects) return;
   for (const [kind, name] of namedIn(input)) {
     if (kind === 'project' && !maySee(caller, name)) noSuchProject(name);

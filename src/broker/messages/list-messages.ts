@@ -9,7 +9,7 @@ type Row = Parameters<typeof messageView>[0] & { seq: number; ackedAt: string | 
 
 /** Others' mail could speak of any project that its writer sees, and a notice with no id of any that its reader sees. */
 const VISIBLE = `${messageSeenBy('?')} AND (? IN (sender, recipient) OR coalesce(about ->> 'task', about ->> 'decision') NOT NULL
-  OR sees(?, NULL, iif(sender = '${SERVICE}', recipient, sender)))`;
+  OR sees(?, NULL, iif(sender = '${SERVICE}', recipient, sender), messages.at))`;
 
 export function listMessages(
   broker: Broker,

@@ -1,3 +1,4 @@
+import { recallFormerSight } from '../../broker/authority/former-sight.js';
 import { revokeOrphanedTokens } from '../../broker/authority/tokens.js';
 import { recordRules } from '../../broker/rules/rule-book.js';
 import { businessFrom, readBusinessTexts } from '../../broker/settings/business-file.js';
@@ -79,6 +80,7 @@ export class Reloader {
         first(this.#editor);
         broker.business = { ...business, projects: projectsInForce(broker, business) };
         recordBusiness(broker, broker.business, this.#editor);
+        recallFormerSight(broker);
         recordRules(broker, this.#editor);
         revokeOrphanedTokens(broker, this.#editor);
         advanceOpenTasks(broker);

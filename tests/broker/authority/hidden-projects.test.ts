@@ -207,3 +207,33 @@ test("an agent sees no more than its owner, and a removed project's name opens n
   await addSecond();
   expect([await seenBy('guest'), await seenBy('coder'), await seenBy('pm')]).toEqual([[], [], ['app', 'second']]);
 });
+
+test('what an instance wrote while it saw more stays hidden once its limits are narrowed', async () => {
+  const team = await startLaunchingTeam({ instances: { guest: 'human', worker: 'researcher' } });
+  const { human } = team;
+  const guest = team.as('guest');
+  await human.set_instance({ instance: 'guest', projects: ['app'] });
+  async function write(words: string) {
+    team.program({ worker: { command: `echo ${words}` } }, { sandbox: 'none' });
+    const { run } = await team.finish('worker');
+    await team.coder.send_message({ to: 'reviewer', class: 'REQUEST', body: words });
+    const { id } = await team.coder.raise_decision({ ...YES_OR_NO, question: words, action: 'deploy', target: words });
+    return { run, decision: id };
+  }
+  const read = async ({ run }: { run: string }) => [
+    (await guest.list_messages({ instance: 'reviewer' })).messages.map(({ body }) => body),
+    (await guest.list_decisions()).decisions.map(({ question }) => question),
+    await outcome(guest.read_run_log({ run })),
+  ];
+
+  const before = await write(MARKER);
+  await human.set_instance({ instance: 'coder', projects: ['app'] });
+  await human.set_instance({ instance: 'worker', owner: 'guest' });
+  expect(await read(before)).toEqual([[], [], 'not-found']);
+  expect(await outcome(team.coder.show_decision({ decision: before.decision })), 'its own').toBe('done');
+
+  const since = await write('plain');
+  await team.restart();
+  expect(await read(since)).toEqual([['plain'], ['plain'], 'done']);
+  expect((await guest.list_runs()).runs.map(({ run }) => run)).toEqual([since.run]);
+});
