@@ -63,6 +63,14 @@ function requireAccess(caller: Instance, name: string, { access, adminOnly, proj
     throw new Refusal('admin-only', `${name} concerns every project, and ${caller.name} sees only some.`);
 }
 
+/** What is wrong with the business file may lie in any project's settings. */
+function asToldTo({ broker }: Context, actor: string | undefined, refusal: Refusal): Refusal {
+  if (refusal.code !== 'invalid-business' || !broker.business.instances.get(actor ?? '')?.projects) return refusal;
+  return new Refusal('invalid-business', 'business.json has a fault, or would have one after this change.', {
+    next: 'Ask an administrator.',
+  });
+}
+
 /** Performs one operation for one caller, by whatever way it came. Every refusal passes through here into the trail. */
 export async function dispatch(given: Context, name: string, body: unknown): Promise<unknown> {
   let actor: string | undefined;
@@ -93,7 +101,7 @@ export async function dispatch(given: Context, name: string, body: unknown): Pro
       throw await context.socket.diagnose(project, error);
     }
   } catch (error) {
-    const refusal = error instanceof Refusal ? error : diskFull(error);
+    const refusal = error instanceof Refusal ? asToldTo(given, actor, error) : diskFull(error);
     if (!refusal) throw error;
     noteRefusal(given.socket, actor, refusal, name, body);
     throw refusal;

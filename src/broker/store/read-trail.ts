@@ -21,9 +21,11 @@ function kindsMatching(broker: Broker, filter: string): string[] {
 
 /**
  * What an instance with `limits.projects` reads: its own refusals, which hold only what it was told; the events of its
- * projects; and, of the events that concern no project, its own acts. A changed business file can hold anything.
+ * projects; and, of the events that concern no project, its own acts. A changed business file can hold anything, and so can
+ * what another was told of a fault in it.
  */
-const VISIBLE = `(actor = ? AND kind = 'action.refused' OR events.subject IS NOT 'business.json' AND coalesce(
+const VISIBLE = `(actor = ? AND kind = 'action.refused' OR events.subject IS NOT 'business.json'
+  AND (kind != 'action.refused' OR events.body ->> 'code' IS NOT 'invalid-business') AND coalesce(
   (SELECT min(sees(?, project, NULL)) FROM event_projects WHERE event_projects.seq = events.seq), actor = ?))`;
 
 /** Where a subject is looked up. The second has the events that name a project only by an id, such as a refusal on its task. */

@@ -237,3 +237,17 @@ test('what an instance wrote while it saw more stays hidden once its limits are 
   expect(await read(since)).toEqual([['plain'], ['plain'], 'done']);
   expect((await guest.list_runs()).runs.map(({ run }) => run)).toEqual([since.run]);
 });
+
+test('a fault in the business file names no hidden project to an outsider', async () => {
+  const team = await startTeam({ instances: { guest: 'human' } });
+  const guest = team.as('guest');
+  await team.human.add_project({ name: HIDDEN, gate: { steps: [], sandbox: 'none' } });
+  await team.human.set_instance({ instance: 'guest', projects: ['app'] });
+  team.editBusiness(({ projects }) => Object.assign(projects[HIDDEN], { reviews: [{ from: [MARKER] }] }));
+  const attach = { project: 'app', checkout: '/app-1' };
+
+  await expect(team.human.attach_coder(attach)).rejects.toThrow(MARKER);
+  const refusal = await guest.attach_coder(attach).catch((error) => ({ ...error, message: error.message }));
+  expect(refusal).toMatchObject({ code: 'invalid-business' });
+  expect(JSON.stringify([refusal, await guest.read_trail()])).not.toMatch(RegExp(`${MARKER}|${HIDDEN}`));
+});
