@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { checkoutLabel, freeName } from '../../protocol/checkout-names.js';
-import { SERVICE } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
@@ -10,7 +9,7 @@ import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { checkAuthority, exercise } from './authority.js';
-import { editInstances } from './instances.js';
+import { editInstances, takenNames } from './instances.js';
 import { createToken, findToken, revokeToken, type Token } from './tokens.js';
 
 const ROLE = 'coder';
@@ -44,13 +43,6 @@ function spend(broker: Broker, { id, project: attaches, codersLeft }: Token, pro
     });
   }
   broker.update<Token>('tokens', id, { codersLeft: codersLeft - 1 });
-}
-
-/** Branches, tasks and messages go by name, and rules name roles and instances alike. A new instance must inherit none of them. */
-export function takenNames(broker: Broker): string[] {
-  const { instances, roles } = broker.business;
-  const former = broker.column<string>('SELECT DISTINCT instance FROM tokens');
-  return [SERVICE, ...instances.keys(), ...roles.keys(), ...former];
 }
 
 /** `token` is that of the call: the person's own, or their attach key. */

@@ -23,6 +23,15 @@ export function writtenAs(instances: Written, name: string): Written[string] {
   return (Object.hasOwn(instances, name) ? instances[name] : undefined) ?? notFound('instance', name);
 }
 
+/** Branches, tasks and messages go by name, and rules name roles and instances alike. A new instance must inherit none of them. */
+export function takenNames(broker: Broker): string[] {
+  const { instances, roles } = broker.business;
+  const former = broker.column<string>(
+    'SELECT instance FROM tokens UNION SELECT recipient FROM messages WHERE ackedAt IS NULL',
+  );
+  return [SERVICE, ...instances.keys(), ...roles.keys(), ...former];
+}
+
 export function addInstance(broker: Broker, caller: Instance, { name, role, decision }: Input<'add_instance'>): void {
   broker.atomically(() => {
     const authority = exercise(broker, caller, { action: 'role.add', target: `${name}:${role}`, decision });
@@ -32,7 +41,11 @@ export function addInstance(broker: Broker, caller: Instance, { name, role, deci
     if (!broker.business.roles.has(role)) notFound('role', role, 'List them with: landgate roles');
     appendEvent(broker, 'instance.added', caller.name, name, { role, owner });
     editInstances(broker, (instances) => {
-      const taken = [SERVICE, ...Object.keys(instances)].find((other) => other.toLowerCase() === name.toLowerCase());
+      // An administrator may mean to bring an instance back.
+      const reserved = owner ? takenNames(broker) : [SERVICE];
+      const taken = [...reserved, ...Object.keys(instances)].find(
+        (other) => other.toLowerCase() === name.toLowerCase(),
+      );
       if (taken) throw new Refusal('already-exists', `The name ${taken} is taken.`);
       instances[name] = { role, owner };
     });

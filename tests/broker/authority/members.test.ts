@@ -146,3 +146,16 @@ test("an agent's failed run is told to its owner alone", async () => {
   expect(messages[0]?.body).toContain('a run of worker, failed');
   expect(await takeMail(team.human)).toEqual([]);
 });
+
+test("a member's coder takes the name of no role and no former instance", async () => {
+  const team = await startTeam({ instances: { guest: 'human', gone: 'coder', unused: 'coder' } });
+  await team.human.set_instance({ instance: 'guest', projects: ['app'] });
+  await team.tokenOf('gone');
+  await team.human.send_message({ to: 'unused', class: 'REQUEST', body: 'Of another project' });
+  team.editBusiness(({ instances }) => {
+    for (const name of ['gone', 'unused', 'tester']) delete instances[name];
+  });
+  for (const name of ['gone', 'unused', 'tester'])
+    expect.soft(await outcome(team.as('guest').add_instance({ name, role: 'coder' })), name).toBe('already-exists');
+  expect(await outcome(team.human.add_instance({ name: 'gone', role: 'coder' }))).toBe('done');
+});
