@@ -24,22 +24,20 @@ export function judgesOwnWork(broker: Broker, resolver: Instance, { task: id, ca
 /** Whom an open decision waits on: its route, or people once that one can no longer approve it. */
 export function resolverOf(broker: Broker, decision: Decision): string {
   const routed = broker.business.instances.get(decision.route);
-  return routed && !routed.left && maySeeId(broker, routed, decision.id) && !judgesOwnWork(broker, routed, decision)
-    ? routed.name
-    : HUMAN;
+  if (!routed || routed.left || !maySeeId(broker, routed, decision.id)) return HUMAN;
+  return mayApprove(broker, routed, decision) && !judgesOwnWork(broker, routed, decision) ? routed.name : HUMAN;
 }
 
-/** Apart from merges, a member approves only what they could do themselves. Otherwise they could do it through an agent. */
+/** Apart from merges, a member and their agents approve only what the member could do. Otherwise they could do it through an agent. */
 export function mayApprove(broker: Broker, resolver: Instance, decision: Decision): boolean {
-  if (!resolver.person || resolver.admin || decision.candidate) return true;
-  return classify(resolver, decision, broker.business).classification === 'within';
+  const behind = resolver.owner ?? resolver;
+  if (!behind.person || behind.admin || decision.candidate) return true;
+  return classify(behind, decision, broker.business).classification === 'within';
 }
 
-function beyondMember({ name }: Instance, { action, target }: Decision): Refusal {
-  return new Refusal(
-    'admin-only',
-    `${name} is a member who may not do ${action} on ${target}, and so cannot approve it.`,
-  );
+function beyondMember({ name, owner }: Instance, { action, target }: Decision): Refusal {
+  const who = owner ? `${name} belongs to ${owner.name},` : `${name} is`;
+  return new Refusal('admin-only', `${who} a member who may not do ${action} on ${target}, and so cannot approve it.`);
 }
 
 export function requireWaiver(caller: Instance): void {

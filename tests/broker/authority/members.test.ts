@@ -4,7 +4,7 @@ import { connect } from '../../../src/protocol/client.js';
 import type { Operation } from '../../../src/protocol/operations/operation.js';
 import { type OperationName, operations } from '../../../src/protocol/operations/operations.js';
 import { startLaunchingTeam } from '../../agents/launching-team.js';
-import { outcome, takeMail } from '../../support/outcomes.js';
+import { inbox, outcome, takeMail } from '../../support/outcomes.js';
 import { sampleInputs } from '../../support/sample-inputs.js';
 import { startTeam, type Team, YES_OR_NO } from '../../support/team.js';
 
@@ -158,4 +158,22 @@ test("a member's coder takes the name of no role and no former instance", async 
   for (const name of ['gone', 'unused', 'tester'])
     expect.soft(await outcome(team.as('guest').add_instance({ name, role: 'coder' })), name).toBe('already-exists');
   expect(await outcome(team.human.add_instance({ name: 'gone', role: 'coder' }))).toBe('done');
+});
+
+test("a member's agent approves no more than the member could", async () => {
+  const team = await startTeam({ instances: { guest: 'human' }, files: { 'spec/north-star.md': 'Aim\n' } });
+  const { human, cto } = team;
+  const guest = team.as('guest');
+  await human.set_instance({ instance: 'guest', admin: false });
+  await human.set_instance({ instance: 'cto', owner: 'guest' });
+  const { spec_path, spec_commit } = await human.read_spec({ project: 'app' });
+  await human.confirm_spec({ project: 'app', spec_commit });
+  const cited = { ...YES_OR_NO, project: 'app', spec_path, spec_commit, domain: 'technical' } as const;
+
+  const { id: decision, route } = await guest.raise_decision({ ...cited, action: 'role.revoke', target: 'reviewer' });
+  expect(route).toBe('cto');
+  expect(await outcome(cto.resolve_decision({ decision, choice: 'yes' }))).toBe('admin-only');
+  expect(await inbox(human)).toContain(`decision ${decision}`);
+  const within = await team.coder.raise_decision({ ...cited, action: 'role.end', target: 'cto' });
+  expect(await outcome(cto.resolve_decision({ decision: within.id, choice: 'yes' }))).toBe('done');
 });
