@@ -21,6 +21,9 @@ const LIVE = `revokedAt IS NULL AND (expiresAt IS NULL OR expiresAt > strftime('
 const WORKING = `instance = ? AND forPerson = ? AND ${LIVE} AND project IS NULL AND NOT invitation`;
 const USE_NOTED_MS = 10 * 60_000;
 
+/** The label of the token behind a session that an invitation began. Nobody is shown it, so it is lost with the session. */
+export const BROWSER_ONLY = 'joined in a browser';
+
 type Holder = Pick<Instance, 'name' | 'person'>;
 
 /** With a `project` it is an attach key. That and an invitation are in their person's name, and never act as them. */
@@ -126,9 +129,9 @@ export function revokeOrphanedTokens(broker: Broker, actor: string): void {
 
 /** Without one, nobody could make a token once the others have expired. */
 function keyHolders(broker: Broker): string[] {
-  const sql = `SELECT 1 FROM tokens WHERE ${WORKING} AND expiresAt IS NULL`;
+  const sql = `SELECT 1 FROM tokens WHERE ${WORKING} AND expiresAt IS NULL AND label IS NOT ?`;
   return [...broker.business.instances.values()]
-    .filter(({ name, admin }) => admin && broker.one(sql, name, true))
+    .filter(({ name, admin }) => admin && broker.one(sql, name, true, BROWSER_ONLY))
     .map(({ name }) => name);
 }
 
@@ -139,7 +142,7 @@ export function revokeKeepingAdministrator(broker: Broker, actor: string, ids: T
     for (const id of ids) revokeToken(broker, actor, id);
     const remains = personRemains(broker);
     if (remains && (!hadKeyHolder || keyHolders(broker).length > 0)) return;
-    const which = remains ? ', apart from those that expire' : '';
+    const which = remains ? ', apart from those that expire or serve only one browser' : '';
     throw new Refusal('invalid-request', `That would end the last token that any administrator holds${which}.`, {
       next: 'Make its successor first: landgate token create PERSON',
     });
@@ -149,7 +152,7 @@ export function revokeKeepingAdministrator(broker: Broker, actor: string, ids: T
 export function requireOtherAdministrator(broker: Broker, name: string): void {
   if (keyHolders(broker).some((holder) => holder !== name)) return;
   throw new Refusal('invalid-request', `No administrator but ${name} holds a token that does not expire.`, {
-    next: 'First let another in: landgate person invite NAME --admin',
+    next: 'First have one who joined in a browser make a token, or let another in: landgate person invite NAME --admin',
   });
 }
 

@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { endSession, SESSION_SECONDS, spendLink, startSession } from '../../broker/authority/console-sessions.js';
 import { acceptInvitation } from '../../broker/authority/invitations.js';
-import { tokenIdOf } from '../../broker/authority/tokens.js';
+import { BROWSER_ONLY, tokenIdOf } from '../../broker/authority/tokens.js';
 import type { Broker } from '../../broker/store/broker.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import type { TokenId } from '../../protocol/ids.js';
@@ -23,7 +23,9 @@ const proof = z.union(
 
 function tokenProvedBy(broker: Broker, given: z.output<typeof proof>): TokenId {
   if ('code' in given) return spendLink(broker, given.code);
-  return 'token' in given ? tokenIdOf(broker, given.token) : acceptInvitation(broker, given.invitation, 'browser').id;
+  return 'token' in given
+    ? tokenIdOf(broker, given.token)
+    : acceptInvitation(broker, given.invitation, BROWSER_ONLY).id;
 }
 
 function setSessionCookie(request: FastifyRequest, reply: FastifyReply, value: string, maxAge: number): void {

@@ -147,3 +147,15 @@ test("nothing that a member makes outlasts their access, and one administrator's
   await human.invite_person({ name: 'lead', admin: true });
   await expect(human.revoke_token({ id: 'K-1' })).rejects.toThrow('apart from those that expire');
 });
+
+test('an administrator who has only joined in a browser cannot be left as the last one', async () => {
+  const team = await startTeam();
+  const { human, url } = team;
+  const invitation = parseInvitationLink((await human.invite_person({ name: 'lead', admin: true })).url)?.token ?? '';
+  const { session } = await signIn(url, { invitation });
+
+  expect.soft((await visit(`${url}/v1/remove_person`, session, { instance: 'human' })).code).toBe('invalid-request');
+  expect(await outcome(human.set_instance({ instance: 'human', admin: false }))).toBe('invalid-request');
+  await visit(`${url}/v1/create_token`, session, { instance: 'lead' });
+  expect(await outcome(human.set_instance({ instance: 'human', admin: false }))).toBe('done');
+});
