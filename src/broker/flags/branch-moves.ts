@@ -13,6 +13,12 @@ export interface Cursor {
   landing: number;
 }
 
+/** A part of a branch's past: the moves of `branch`, up to the commit at which the next part's branch began. */
+export interface Stretch {
+  branch: string;
+  until?: CommitId;
+}
+
 interface LandedRow {
   commit: CommitId;
   task: TaskId;
@@ -27,6 +33,9 @@ const NEXT_TIP =
 const NEXT_LANDING = `SELECT landings."commit", landings.task, landings.candidate, endedSeq, resolvedBy, resolvedByPerson
   FROM landings JOIN decisions ON decisions.id = decision
   WHERE landings.project = ? AND branch = ? AND endedSeq > ? AND landings.state = 'landed' ORDER BY endedSeq LIMIT 1`;
+const FIRST_TIP = 'SELECT seq, "commit" FROM tips WHERE project = ? AND branch = ? ORDER BY seq LIMIT 1';
+const OLDER_BRANCH_AT = `SELECT branch FROM tips WHERE project = ? GROUP BY branch HAVING min(seq) < ? AND (max("commit" = ?)
+  OR branch IN (SELECT branch FROM landings WHERE project = ? AND "commit" = ? AND state = 'landed')) ORDER BY min(seq)`;
 const APPROVERS = `SELECT instance FROM verdicts WHERE task = ? AND candidate = ? AND verdict = 'approve' AND NOT lapsed`;
 
 /** A rule's approval is an administrator's, but nobody has read the change. */
@@ -35,6 +44,14 @@ function wasReadByPerson(broker: Broker, { task, candidate, resolvedBy, resolved
   return (
     (!!resolvedByPerson && !ruleOf(resolvedBy)) || broker.column<string>(APPROVERS, task, candidate).some(isPerson)
   );
+}
+
+/** Oldest first. A branch that began where another protected branch once stood has that branch's past. */
+export function pastOf(broker: Broker, project: string, branch: string, until?: CommitId): Stretch[] {
+  const first = broker.one<{ seq: number; commit: CommitId }>(FIRST_TIP, project, branch);
+  if (!first) return [{ branch, until }];
+  const [source] = broker.column<string>(OLDER_BRANCH_AT, project, first.seq, first.commit, project, first.commit);
+  return [...(source ? pastOf(broker, project, source, first.commit) : []), { branch, until }];
 }
 
 /** The move after the cursor, and the cursor after that move. A batch has one tip, and a move for each of its landings. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type Cursor, type Move, nextMove } from '../../broker/flags/branch-moves.js';
+import { type Cursor, type Move, nextMove, pastOf, type Stretch } from '../../broker/flags/branch-moves.js';
 import { flagsOf } from '../../broker/flags/flag-record.js';
 import type { ChangedFile, FileVersion } from '../../git/changed-paths.js';
 import { replaceFiles } from '../../git/merging/scratch-index.js';
@@ -27,6 +27,8 @@ export interface PutBack {
   isWhole: boolean;
 }
 
+const START: Cursor = { tip: 0, landing: 0 };
+
 const isSame = (one: FileVersion | undefined, other: FileVersion | undefined): boolean =>
   one?.object === other?.object && one?.mode === other?.mode;
 
@@ -36,15 +38,16 @@ const isSame = (one: FileVersion | undefined, other: FileVersion | undefined): b
  */
 export class TrustedTests {
   readonly #repository: Repository;
-  readonly #branch: string;
+  /** What is still to be followed. The last is the branch itself, which has no end. */
+  readonly #ahead: Stretch[];
   readonly testPaths: string[];
   readonly #unread = new Map<string, TestEdit>();
-  #cursor: Cursor = { tip: 0, landing: 0 };
+  #cursor = START;
   #tree: TreeId | undefined;
 
   constructor(repository: Repository, branch: string, testPaths: string[]) {
     this.#repository = repository;
-    this.#branch = branch;
+    this.#ahead = pastOf(repository.broker, repository.project, branch);
     this.testPaths = testPaths;
   }
 
@@ -52,12 +55,17 @@ export class TrustedTests {
   async catchUp(hasTime: () => boolean): Promise<boolean> {
     const { broker, gitDir, project } = this.#repository;
     do {
-      const next = nextMove(broker, project, this.#branch, this.#cursor);
+      const [stretch] = this.#ahead;
+      const next = stretch && nextMove(broker, project, stretch.branch, this.#cursor);
       if (!next) return true;
       const [move, cursor] = next;
       const tree = await treeOf(gitDir, move.commit);
       if (this.#tree) this.#follow(move, await changedTests(gitDir, this.testPaths, this.#tree, tree));
       [this.#tree, this.#cursor] = [tree, cursor];
+      if (move.commit === stretch.until) {
+        this.#ahead.shift();
+        this.#cursor = START;
+      }
     } while (hasTime());
     return false;
   }
