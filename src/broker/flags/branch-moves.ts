@@ -4,7 +4,8 @@ import type { Broker } from '../store/broker.js';
 /** A step of a protected branch: a landing, or a tip that a person imported, created or accepted. */
 export interface Move {
   commit: CommitId;
-  landed?: { task: TaskId; candidate: CandidateId; byPerson: boolean };
+  /** `read` is the round that a person approved, if one did. */
+  landed?: { task: TaskId; read: CandidateId | undefined };
 }
 
 /** How far a reader has followed a branch. */
@@ -36,14 +37,18 @@ const NEXT_LANDING = `SELECT landings."commit", landings.task, landings.candidat
 const FIRST_TIP = 'SELECT seq, "commit" FROM tips WHERE project = ? AND branch = ? ORDER BY seq LIMIT 1';
 const OLDER_BRANCH_AT = `SELECT branch FROM tips WHERE project = ? GROUP BY branch HAVING min(seq) < ? AND (max("commit" = ?)
   OR branch IN (SELECT branch FROM landings WHERE project = ? AND "commit" = ? AND state = 'landed')) ORDER BY min(seq)`;
-const APPROVERS = `SELECT instance FROM verdicts WHERE task = ? AND candidate = ? AND verdict = 'approve' AND NOT lapsed`;
+const APPROVALS = `SELECT instance, coalesce(carriedFrom, candidate) AS round FROM verdicts
+  WHERE task = ? AND candidate = ? AND verdict = 'approve' AND NOT lapsed ORDER BY carriedFrom NOT NULL`;
 
 /** A rule's approval is an administrator's, but nobody has read the change. */
-function wasReadByPerson(broker: Broker, { task, candidate, resolvedBy, resolvedByPerson }: LandedRow): boolean {
-  const isPerson = (name: string): boolean => !!broker.business.instances.get(name)?.person;
-  return (
-    (!!resolvedByPerson && !ruleOf(resolvedBy)) || broker.column<string>(APPROVERS, task, candidate).some(isPerson)
-  );
+function roundReadByPerson(
+  broker: Broker,
+  { task, candidate, resolvedBy, resolvedByPerson }: LandedRow,
+): CandidateId | undefined {
+  if (resolvedByPerson && !ruleOf(resolvedBy)) return candidate;
+  return broker
+    .all<{ instance: string; round: CandidateId }>(APPROVALS, task, candidate)
+    .find(({ instance }) => broker.business.instances.get(instance)?.person)?.round;
 }
 
 /** Oldest first. A branch that began where another protected branch once stood has that branch's past. */
@@ -60,9 +65,9 @@ export function nextMove(broker: Broker, project: string, branch: string, at: Cu
   if (!tip) return undefined;
   const landing = tip.cause === 'landed' && broker.one<LandedRow>(NEXT_LANDING, project, branch, at.landing);
   if (!landing) return [{ commit: tip.commit }, { ...at, tip: tip.seq }];
-  const { commit, task, candidate, endedSeq } = landing;
+  const { commit, task, endedSeq } = landing;
   return [
-    { commit, landed: { task, candidate, byPerson: wasReadByPerson(broker, landing) } },
+    { commit, landed: { task, read: roundReadByPerson(broker, landing) } },
     { tip: commit === tip.commit ? tip.seq : at.tip, landing: endedSeq },
   ];
 }

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { type Cursor, type Move, nextMove, pastOf, type Stretch } from '../../broker/flags/branch-moves.js';
 import { flagsOf } from '../../broker/flags/flag-record.js';
+import { candidateById } from '../../broker/tasks/candidates.js';
 import type { ChangedFile, FileVersion } from '../../git/changed-paths.js';
 import { replaceFiles } from '../../git/merging/scratch-index.js';
 import { treeOf } from '../../git/refs.js';
-import type { CommitId, TaskId, TreeId } from '../../protocol/ids.js';
+import type { CandidateId, CommitId, TaskId, TreeId } from '../../protocol/ids.js';
 import { CUTS } from '../../protocol/limits.js';
 import type { Repository } from '../repository/repository.js';
 import { changedTests, renamesIn } from './test-files.js';
@@ -60,7 +61,7 @@ export class TrustedTests {
       if (!next) return true;
       const [move, cursor] = next;
       const tree = await treeOf(gitDir, move.commit);
-      if (this.#tree) this.#follow(move, await changedTests(gitDir, this.testPaths, this.#tree, tree));
+      if (this.#tree) await this.#follow(move, this.#tree, tree);
       [this.#tree, this.#cursor] = [tree, cursor];
       if (move.commit === stretch.until) {
         this.#ahead.shift();
@@ -86,13 +87,30 @@ export class TrustedTests {
     return { tree, edits, isWhole: own.every(({ name }) => isUtf8(name)) };
   }
 
-  #follow({ landed }: Move, files: ChangedFile[]): void {
-    if (!landed || landed.byPerson) {
-      // Whoever approves a flagged change accepts the edits that its flag names, or all if it could not name them all.
-      const flag =
-        landed && flagsOf(this.#repository.broker, landed.candidate).find(({ kind }) => kind === 'tests-weakened');
-      if (flag?.paths.length === CUTS.listedPaths) this.#unread.clear();
-      for (const path of [...files.map((file) => file.path), ...(flag?.paths ?? [])]) this.#unread.delete(path);
+  /** A person vouches for the files of the round that they read, and not for what a merge has added to them. */
+  async #trust(read: CandidateId, files: ChangedFile[], tree: TreeId): Promise<void> {
+    const { broker, gitDir } = this.#repository;
+    const edits = files.flatMap(({ path }) => this.#unread.get(path) ?? []);
+    if (edits.length > 0) {
+      const seen = await treeOf(gitDir, candidateById(broker, read).commit);
+      const unseen = await changedTests(gitDir, this.testPaths, seen, tree);
+      for (const edit of edits) {
+        const merged = unseen.find(({ path }) => path === edit.path);
+        if (merged) this.#unread.set(edit.path, { ...edit, trusted: merged.before ?? edit.trusted });
+        else this.#unread.delete(edit.path);
+      }
+    }
+    // Whoever approves a flagged change accepts the edits that its flag names, or all if it could not name them all.
+    const flag = flagsOf(broker, read).find(({ kind }) => kind === 'tests-weakened');
+    if (flag?.paths.length === CUTS.listedPaths) this.#unread.clear();
+    for (const path of flag?.paths ?? []) this.#unread.delete(path);
+  }
+
+  async #follow({ landed }: Move, from: TreeId, to: TreeId): Promise<void> {
+    const files = await changedTests(this.#repository.gitDir, this.testPaths, from, to);
+    if (landed?.read) return this.#trust(landed.read, files, to);
+    if (!landed) {
+      for (const { path } of files) this.#unread.delete(path);
       return;
     }
     const renames = renamesIn(files, this.testPaths);
