@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path/posix';
 import { type ChangedFile, changedFiles } from '../../git/changed-paths.js';
 import { touches } from '../../protocol/globs.js';
 import type { TreeId } from '../../protocol/ids.js';
+import { DEFAULT_TEST_PATHS } from '../../protocol/test-paths.js';
 
 export async function changedTests(
   gitDir: string,
@@ -14,7 +15,7 @@ export async function changedTests(
 
 /** A runner finds its tests by folder and by the form of their names, so a rename is harmless only if it keeps both. */
 function placeOf(path: string, object: string, testPaths: string[]): string {
-  const globs = testPaths.filter((glob) => touches([path], [glob]));
+  const globs = [...testPaths, ...DEFAULT_TEST_PATHS].filter((glob) => touches([path], [glob]));
   return JSON.stringify([object, dirname(path), basename(path).replace(/^[^.]*/, ''), globs]);
 }
 

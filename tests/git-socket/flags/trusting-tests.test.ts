@@ -45,3 +45,13 @@ test('nor does an approval that is carried to a round which was rebased onto tha
   expect((await team.human.read_trail({ kind: 'verdict.carried' })).events).toHaveLength(1);
   expect(await flagsOf(team, BROKEN)).toMatchObject(WEAKENED);
 });
+
+test("a test that is renamed out of the runner's sight is dropped, though testPaths name only its folder", async () => {
+  const text = 'def test_sum(): assert 2 + 2 == 4\n';
+  const team = await startCheckedTeam({ files: { 'tests/test_sum.py': text } });
+
+  expect(await flagsOf(team, { 'tests/test_sum.py': null, 'tests/test_add.py': text })).toEqual([]);
+  expect(await flagsOf(team, { 'tests/test_sum.py': null, 'tests/sum.py': text })).toMatchObject([
+    { kind: 'tests-dropped', paths: ['tests/test_sum.py'] },
+  ]);
+});
