@@ -4,6 +4,7 @@ import { roundsToCheck, type RoundToCheck, settleCheck } from '../../broker/flag
 import { runsOfCandidate } from '../../broker/gates/candidate-runs.js';
 import { gateRunById } from '../../broker/gates/gate-history.js';
 import type { GateRun } from '../../broker/gates/gate-runs.js';
+import { testsOfRun } from '../../broker/tests/run-tests.js';
 import { treeOf } from '../../git/refs.js';
 import type { TestFlagKind } from '../../protocol/flags.js';
 import type { CandidateId, CommitId } from '../../protocol/ids.js';
@@ -125,7 +126,10 @@ export class TestChecks {
     const endsOf = (planned: PlannedGateRun[]): GateRun[] | undefined => {
       const ended = planned.flatMap((each) => {
         const own = kept.find(({ tree, digest }) => tree === each.tree && digest === each.digest);
-        const { state, run } = own ? { state: own.state, run: own } : gateResultOf(broker, each, look.since);
+        let { state, run } = own ? { state: own.state, run: own } : gateResultOf(broker, each, look.since);
+        // An earlier green run of the tip is of no use without its reports.
+        if (run && planned === plan.base && testsOfRun(broker, run).some((report) => report.state !== 'read'))
+          ({ state, run } = gateResultOf(broker, each, look.since, look.since));
         if (state === 'untested') wanted.push(each);
         return run && state !== 'running' ? run : [];
       });

@@ -117,6 +117,19 @@ test('a time-out and an unreadable report are no answer, and a try asks again', 
   expect((await checked(team, garbled)).openChecks).toMatchObject([{ kind: 'tests-dropped', state: 'unanswered' }]);
 });
 
+test('a tip whose green gate run left no report is run again', async () => {
+  const mended = join(scratchFolder(), 'mended');
+  const run = `${TEST_STEP.run} && { test -f ${mended} || test -f notes || rm junit.xml; }`;
+  const team = await startCheckedTeam({ gate: { steps: [{ ...TEST_STEP, run }] } });
+  const work = await team.submit({ notes: 'notes\n' });
+  expect((await checked(team, work)).openChecks).toMatchObject([{ kind: 'tests-dropped', state: 'unanswered' }]);
+
+  writeFileSync(mended, '');
+  await team.human.try_gate({ candidate: work.candidate });
+
+  await expect.poll(async () => (await checked(team, work)).openChecks, { timeout: 20_000 }).toEqual([]);
+});
+
 test('where early is off, nothing is run unasked, and a deleted test is flagged all the same', async () => {
   const team = await startCheckedTeam({ gate: { early: false } });
   const { task } = await team.submit({ 'tests/sum.txt': null, ...BROKEN });
