@@ -186,5 +186,6 @@ test("a change that reuses another's green gate run is checked all the same", as
   const team = await startCheckedTeam();
   await flagsOf(team, { ...LOOSE, ...BROKEN });
   expect(await flagsOf(team, { ...LOOSE, ...BROKEN })).toMatchObject([{ kind: 'tests-weakened' }]);
-  expect(await flagRuns(team)).toHaveLength(2);
+  // The base once, and the trusted tests for each: a failure is not reused.
+  expect(await flagRuns(team)).toHaveLength(3);
 });
