@@ -1,10 +1,10 @@
-import type { DecisionId } from '../../protocol/ids.js';
+import type { DecisionId, MessageId, ThreadId } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { placeName } from '../../protocol/place-name.js';
 import type { ThreadView } from '../../protocol/views.js';
 import { exercise } from '../authority/authority.js';
-import { type About, notify } from '../messages/messages.js';
+import { type About, acknowledge, notify } from '../messages/messages.js';
 import { mayMessage, requireMessaging } from '../messages/messaging-lists.js';
 import type { Instance } from '../settings/business.js';
 import { projectNamed } from '../settings/projects.js';
@@ -41,6 +41,12 @@ function tell(broker: Broker, writer: Instance, task: Task, others: string[], li
   }
 }
 
+/** Whoever answers a thread is given all of it, so its news no longer waits on them. */
+function dropNews(broker: Broker, reader: string, thread: ThreadId): void {
+  const sql = "SELECT id FROM messages WHERE recipient = ? AND ackedAt IS NULL AND about ->> 'thread' = ?";
+  acknowledge(broker, reader, broker.column<MessageId>(sql, reader, thread));
+}
+
 export function startThreads(broker: Broker, caller: Instance, input: Input<'start_threads'>): ThreadView[] {
   const { candidate, comments, decision } = input;
   return broker.atomically(() => {
@@ -64,6 +70,7 @@ export function answerThread(broker: Broker, caller: Instance, input: Input<'ans
     const { candidate } = thread;
     const writers = threadView(broker, thread).comments.map(({ author }) => author);
     const task = admit(broker, caller, candidateById(broker, candidate), writers, decision);
+    dropNews(broker, caller.name, id);
     const event = { project: task.project, thread: id };
     if (body) {
       insertReply(broker, id, caller.name, body);

@@ -100,3 +100,17 @@ test('an author answers over MCP and a reviewer at the command line, and each he
     'replied resolved resolved replied reopened',
   );
 });
+
+test("whoever answers a thread has dealt with its news, and with nobody else's", async () => {
+  const team = await startTeam();
+  await team.submit({ 'a.txt': 'one\n' });
+  const comments = ['First', 'Second'].map((body) => ({ path: 'a.txt', body }));
+  await team.reviewer.give_verdict({ candidate: 'T-1/1', verdict: 'changes', reason: 'See below.', comments });
+  await team.human.answer_thread({ thread: 'C-1', body: 'I agree.' });
+  for (const thread of ['C-1', 'C-2']) await team.coder.answer_thread({ thread, body: 'Mended.' });
+  await team.reviewer.answer_thread({ thread: 'C-1', resolved: true });
+
+  const news = async (instance: string) =>
+    (await team.as(instance).receive_messages()).messages.flatMap(({ thread }) => thread ?? []);
+  expect(await Promise.all(['coder', 'reviewer', 'human'].map(news))).toEqual([[], ['C-2'], ['C-1']]);
+});
