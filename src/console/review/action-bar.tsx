@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { taskOf } from '../../protocol/ids.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
 import { focusByShortcut, useKeys } from '../keys.js';
 import { ActButton, Key } from '../parts/act.js';
@@ -10,8 +9,7 @@ import { useViewer } from '../viewer.js';
 
 /** Where an inbox item is dealt with, if it has a page of its own. */
 export function pageOf({ kind, subject }: InboxItem): string | undefined {
-  if (kind === 'decision') return hrefOf(subject);
-  return kind === 'review' || kind === 'task' ? hrefOf(taskOf(subject as `T-${number}`)) : undefined;
+  return ['decision', 'review', 'task'].includes(kind) ? hrefOf(subject) : undefined;
 }
 
 interface ActionBarProps {

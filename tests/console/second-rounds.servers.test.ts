@@ -1,0 +1,20 @@
+import { test } from 'vitest';
+import { startTeam } from '../support/team.js';
+import { answer, button, open, sees, useChromium } from './browser.js';
+
+const openConsole = useChromium();
+
+test('Next leads from the round that was sent back to the one that answers it', async () => {
+  const team = await startTeam({ solo: true });
+  const { branch } = await team.submit({ 'a.txt': 'one\n' });
+  const page = await openConsole(team);
+  await open(page, 'tasks/T-1');
+  await button(page, 'Ask for changes').click();
+  await answer(page, { Reason: 'Make it two.' });
+
+  await team.submit({ 'a.txt': 'two\n' }, { branch });
+  await page.getByRole('link', { name: 'Next' }).waitFor();
+  await sees(page, 'T-1 has a newer round');
+  await page.keyboard.press('n');
+  await button(page, 'Approve T-1/2').waitFor();
+});
