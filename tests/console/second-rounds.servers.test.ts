@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { startTeam } from '../support/team.js';
 import { answer, button, open, sees, useChromium } from './browser.js';
 
@@ -17,4 +17,23 @@ test('Next leads from the round that was sent back to the one that answers it', 
   await sees(page, 'T-1 has a newer round');
   await page.keyboard.press('n');
   await button(page, 'Approve T-1/2').waitFor();
+});
+
+test('a request for changes that a new round overtakes keeps its words for that round', async () => {
+  const team = await startTeam();
+  const { branch } = await team.submit({ 'a.txt': 'one\n' });
+  const page = await openConsole(team);
+  const dialog = page.getByRole('dialog');
+  await open(page, 'tasks/T-1');
+  await button(page, 'Ask for changes').click();
+  await dialog.getByLabel('Reason').fill('A long reason.');
+  await team.submit({ 'a.txt': 'two\n' }, { branch });
+  await page.keyboard.press('Control+Enter');
+  await sees(dialog.getByRole('alert'), 'T-1/2');
+  await button(dialog, 'Cancel').click();
+
+  await page.getByRole('link', { name: 'Read T-1/2' }).click();
+  await button(page, 'Approve T-1/2').waitFor();
+  await button(page, 'Ask for changes').click();
+  expect(await dialog.getByLabel('Reason').inputValue()).toBe('A long reason.');
 });

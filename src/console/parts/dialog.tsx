@@ -13,6 +13,8 @@ export interface Form {
   /** The label of the button that sends it. A dialog that only shows something has none. */
   verb?: string;
   danger?: boolean;
+  /** The name under which its typed notes are kept. Default: the title. */
+  keptAs?: string;
   fields: ComponentChildren;
   send?: (values: Record<string, string>) => Promise<unknown>;
 }
@@ -34,7 +36,7 @@ function FormDialog({ form }: { form: Form }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [state, setState] = useState<'idle' | 'busy' | Error>('idle');
   const titleId = useId();
-  const notes = useKeptNotes(form.title);
+  const notes = useKeptNotes(form.keptAs ?? form.title);
   useLayoutEffect(() => {
     if (!dialog.current) return;
     notes.restore(dialog.current);
@@ -55,7 +57,8 @@ function FormDialog({ form }: { form: Form }): VNode {
     refresh();
   };
   const closed = (): void => {
-    notes.forget();
+    // After a refusal, closing the form is the only way to go and deal with the cause.
+    if (!(state instanceof Error)) notes.forget();
     if (shown.value === form) shown.set(null);
   };
   return (

@@ -1,7 +1,7 @@
 import { PersonalStores } from '../store.js';
 import { useViewer } from '../viewer.js';
 
-/** By the title of the form, and then by the name of the field. */
+/** By the name of the form, and then by the name of the field. */
 const stores = new PersonalStores<Record<string, Record<string, string>>>('notes', {});
 
 interface KeptNotes {
@@ -10,20 +10,20 @@ interface KeptNotes {
   forget: () => void;
 }
 
-/** What the viewer typed in a form's text areas, for a form that is closed before it is sent or cancelled. */
-export function useKeptNotes(title: string): KeptNotes {
+/** What the viewer typed in a form's text areas, until the form is sent, or cancelled with no refusal on it. */
+export function useKeptNotes(name: string): KeptNotes {
   const store = stores.of(useViewer().instance);
   return {
     keep({ target }) {
       if (!(target instanceof HTMLTextAreaElement)) return;
-      store.set({ ...store.value, [title]: { ...store.value[title], [target.name]: target.value } });
+      store.set({ ...store.value, [name]: { ...store.value[name], [target.name]: target.value } });
     },
     restore(form) {
       for (const field of form.querySelectorAll('textarea'))
-        field.value = store.value[title]?.[field.name] ?? field.value;
+        field.value = store.value[name]?.[field.name] ?? field.value;
     },
     forget() {
-      const { [title]: _forgotten, ...others } = store.value;
+      const { [name]: _forgotten, ...others } = store.value;
       store.set(others);
     },
   };

@@ -95,6 +95,7 @@ export function MergeBar(props: MergeBarProps): VNode {
   const changesForm: Form = reasonForm(
     {
       title: `Ask for changes to ${candidate}`,
+      keptAs: `Ask for changes to ${task.task}`,
       verb: 'Ask for changes',
       explains: `The authors are told${unsent ? `, with your ${count(unsent, 'comment')}` : ''}. No round lands until you approve it.`,
     },
