@@ -37,3 +37,18 @@ test('a request for changes that a new round overtakes keeps its words for that 
   await button(page, 'Ask for changes').click();
   expect(await dialog.getByLabel('Reason').inputValue()).toBe('A long reason.');
 });
+
+test('a file stays unfolded under its reader when its last thread is resolved', async () => {
+  const team = await startTeam();
+  await team.submit({ 'yarn.lock': 'locked\n' });
+  await team.human.start_threads({ candidate: 'T-1/1', comments: [{ path: 'yarn.lock', line: 1, body: 'Why?' }] });
+  const page = await openConsole(team);
+  await open(page, 'tasks/T-1');
+  await sees(page.locator('.thread'), 'Why?');
+
+  await team.coder.answer_thread({ thread: 'C-1', body: 'It is needed.', resolved: true });
+  await sees(page.locator('.thread'), 'resolved by coder');
+  await page.reload();
+  await sees(page.locator('.file'), 'lock file');
+  expect(await page.locator('.code').count()).toBe(0);
+});

@@ -56,8 +56,11 @@ export function Files({ source, files, comments, marks, split }: FilesProps): VN
   };
   useKeys({ j: () => step(1), k: () => step(-1) });
 
+  // Resolving a file's last thread must not fold it under its reader.
+  const discussed = useRef(new Set<string>()).current;
+  for (const [path, here] of comments) if (here.some(isOpen)) discussed.add(path);
   const isFolded = (file: PatchedFile): boolean =>
-    opened.get(file.path)?.folded ?? ((marks.has(file) || !!file.generated) && !comments.get(file.path)?.some(isOpen));
+    opened.get(file.path)?.folded ?? ((marks.has(file) || !!file.generated) && !discussed.has(file.path));
 
   const drawFile = (file: PatchedFile, index: number, eager: boolean): VNode => {
     const { path, oldPath } = file;
