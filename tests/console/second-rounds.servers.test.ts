@@ -52,3 +52,21 @@ test('a file stays unfolded under its reader when its last thread is resolved', 
   await sees(page.locator('.file'), 'lock file');
   expect(await page.locator('.code').count()).toBe(0);
 });
+
+test('a draft whose project is gone can be read and discarded in the inbox', async () => {
+  const team = await startTeam();
+  await team.submit({ 'a.txt': 'one\n' });
+  const page = await openConsole(team);
+  await open(page, 'tasks/T-1');
+  await button(page, 'Comment on added line 1').click();
+  await page.keyboard.type('Worth keeping.');
+  await open(page, 'inbox');
+  await team.human.task_close({ task: 'T-1', reason: 'The project ends.' });
+  await team.human.remove_project({ project: 'app' });
+
+  const banner = page.locator('.banner', { hasText: 'You have 1 unsent comment' });
+  await banner.getByText('Read or discard').click();
+  await sees(banner, 'Worth keeping.');
+  await button(banner, 'Discard').click();
+  await banner.waitFor({ state: 'detached' });
+});

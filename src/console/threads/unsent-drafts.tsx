@@ -7,7 +7,8 @@ import { IdLink, Prose } from '../parts/inline.js';
 import { Banner } from '../parts/layout.js';
 import { SavedStore } from '../store.js';
 import { count } from '../wording.js';
-import { useDrafts } from './drafts.js';
+import { DiscardButton } from './draft-field.js';
+import { keyOf, useDrafts } from './drafts.js';
 
 /** By candidate. Version 0.1 kept drafts without their writer's name. */
 const unsigned = new SavedStore<Record<string, LineComment[]>>('drafts', {});
@@ -37,7 +38,7 @@ function UnsignedDrafts(): VNode | null {
   );
 }
 
-/** Leads back to every round on which the viewer has a draft. */
+/** Leads back to every round on which the viewer has a draft. It shows them too, since a round's project can be gone. */
 export function UnsentDrafts(): VNode {
   const { written } = useDrafts();
   const rounds = [...new Set(written.map(({ candidate }) => candidate))];
@@ -47,6 +48,15 @@ export function UnsentDrafts(): VNode {
       {written.length > 0 && (
         <Banner tone="plain" title={`You have ${count(written.length, 'unsent comment')}`}>
           <p>On {rounds.map((id, index) => [index > 0 && ', ', <IdLink id={id} />])}</p>
+          <details>
+            <summary>Read or discard</summary>
+            {written.map((draft) => (
+              <div key={keyOf(draft)} class="quoted">
+                {draft.candidate}, <code>{oneLine(placeName(draft))}</code> <DiscardButton draft={draft} />
+                <Prose text={draft.body} />
+              </div>
+            ))}
+          </details>
         </Banner>
       )}
     </>
