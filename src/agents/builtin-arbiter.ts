@@ -1,4 +1,5 @@
 import type { Decision } from '../broker/decisions/decisions.js';
+import { hasWaitedTooLong } from '../broker/decisions/waiting-for-checks.js';
 import { flagOutcome } from '../broker/flags/arbiter-wait.js';
 import { reviewStatus } from '../broker/reviews/verdicts.js';
 import type { Broker } from '../broker/store/broker.js';
@@ -29,6 +30,8 @@ export async function arbitrate(broker: Broker, call: Call, decision: Decision):
   }
   const flags = flagOutcome(broker, taskById(broker, task), candidate);
   if (flags.is === 'stopped') await call('pass_decision', { decision: id, reason: flags.reason });
+  if (flags.is === 'pending' && hasWaitedTooLong(decision))
+    await call('pass_decision', { decision: id, reason: `The checks of ${candidate} have taken too long.` });
   if (flags.is === 'clear') {
     const reason = `${approvers.join(' and ')} approved ${candidate}.`;
     await call('resolve_decision', { decision: id, choice: 'yes', reason });

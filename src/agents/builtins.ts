@@ -1,4 +1,5 @@
 import type { Decision } from '../broker/decisions/decisions.js';
+import { LOOK_AGAIN_MS } from '../broker/decisions/waiting-for-checks.js';
 import { notify, waitingMessages } from '../broker/messages/messages.js';
 import { type Business, peopleOf } from '../broker/settings/business.js';
 import { isOutage, outageOf } from '../broker/settings/outages.js';
@@ -65,11 +66,12 @@ class Builtins {
     );
   }
 
-  #dueSteps(): { project: string | null; act(): Promise<void> }[] {
+  #dueSteps(): { project: string | null; hasDeadline?: boolean; act(): Promise<void> }[] {
     const broker = this.#broker;
     return this.#names().flatMap((name) => [
       ...decisionsAwaiting(broker, name).map((decision) => ({
         project: decision.task && taskById(broker, decision.task).project,
+        hasDeadline: true,
         act: () => this.#arbitrate(name, decision),
       })),
       ...tasksNear(broker, name).map((task) => ({
@@ -86,6 +88,7 @@ class Builtins {
     const faults: unknown[] = [];
     for (const step of this.#dueSteps()) {
       if (step.project !== project) continue;
+      if (step.hasDeadline) this.#chores.get(project)?.wakeIn(LOOK_AGAIN_MS);
       await step.act().catch((fault: unknown) => {
         if (fault instanceof Refusal && isOutage(fault)) throw fault;
         faults.push(fault);

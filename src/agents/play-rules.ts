@@ -1,3 +1,4 @@
+import { LOOK_AGAIN_MS } from '../broker/decisions/waiting-for-checks.js';
 import { applyRules, decisionsForRules, followDecision } from '../broker/rules/follow-rules.js';
 import { ANY_EVENT } from '../broker/store/changes.js';
 import { ANY_MESSAGE, IN_SERVICE } from '../broker/store/topics.js';
@@ -7,10 +8,7 @@ import type { Repository } from '../git-socket/repository/repository.js';
 import { measureChanges, measureRefused } from '../git-socket/rules/measure-changes.js';
 import { Chore } from './chore.js';
 
-/** Time alone ends a wait that is too long, and frees a rule's landings of a day ago. */
-const LOOK_AGAIN_MS = 60_000;
-
-/** Returns whether any decision was open. */
+/** Returns whether any decision was open. Time alone can change its answer, as a rule's landings of a day ago drop out. */
 async function followRules(repository: Repository): Promise<boolean> {
   const { broker, project, log } = repository;
   const open = decisionsForRules(broker, project);
@@ -22,7 +20,7 @@ async function followRules(repository: Repository): Promise<boolean> {
     (error: unknown) => log.warn({ err: error, project }, 'candidates could not be measured for the rules'),
   );
   for (const decision of open) {
-    if (followDecision(broker, decision) && measured) await repository.withLock((lock) => applyRules(lock, decision));
+    if (followDecision(broker, decision, !!measured)) await repository.withLock((lock) => applyRules(lock, decision));
   }
   return true;
 }

@@ -36,4 +36,5 @@ export const DEADLINES = {
   repositoryLock: 60,
   idleTransfer: 120,
   regenerateAtSubmit: 45,
+  awaitingChecks: 7200,
 } as const;

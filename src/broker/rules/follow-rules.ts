@@ -1,5 +1,6 @@
 import { ruleResolver, SERVICE } from '../../protocol/ids.js';
 import { type Decision, decisionById } from '../decisions/decisions.js';
+import { hasWaitedTooLong } from '../decisions/waiting-for-checks.js';
 import { tellRoute } from '../decisions/raise-decision.js';
 import { tellRaiser } from '../decisions/void-decision.js';
 import type { Lock } from '../landing/lock.js';
@@ -8,9 +9,6 @@ import { appendEvent } from '../store/trail.js';
 import { taskById } from '../tasks/tasks.js';
 import { approveByRule } from './approve-by-rule.js';
 import { outlooksOf, rulesFor, whyNoRule } from './rule-outlook.js';
-
-/** After this long the route hears of a decision, though the rule may still take it. */
-const LONGEST_WAIT_MS = 2 * 3600_000;
 
 /** The project's open merge decisions that a rule may take, or has been waiting for. */
 export function decisionsForRules(broker: Broker, project: string): Decision[] {
@@ -32,20 +30,19 @@ function putToRoute(broker: Broker, project: string, decision: Decision, reason:
 
 /**
  * Notes which rule an open merge decision waits for, and tells its route once there is none or the wait is too long.
- * Returns the rule that can approve it now, if any.
+ * Returns the rule that can approve it now, if any. None can while git fails to measure the work that was refused.
  */
-export function followDecision(broker: Broker, { id }: Decision): string | undefined {
+export function followDecision(broker: Broker, { id }: Decision, isMeasured = true): string | undefined {
   const decision = decisionById(broker, id);
-  const { state, candidate, raisedAt } = decision;
+  const { state, candidate } = decision;
   if (state !== 'open' || !candidate) return undefined;
   const task = taskById(broker, decision.target);
   const { project } = task;
   const outlooks = outlooksOf(broker, task);
   const likely = outlooks.find(({ misses }) => misses.length === 0);
-  if (likely?.awaits.length === 0) return likely.rule.name;
+  if (isMeasured && likely?.awaits.length === 0) return likely.rule.name;
 
   const awaitedBy = likely && !likely.awaits.includes('size') ? likely.rule.name : null;
-  const isLate = Date.now() - Date.parse(raisedAt) > LONGEST_WAIT_MS;
   broker.atomically(() => {
     if (awaitedBy !== decision.awaitedBy) broker.update<Decision>('decisions', id, { awaitedBy });
     if (awaitedBy && !decision.awaitedBy)
@@ -56,7 +53,7 @@ export function followDecision(broker: Broker, { id }: Decision): string | undef
         decision: id,
       });
     if (!likely) putToRoute(broker, project, decision, whyNoRule(outlooks));
-    else if (isLate)
+    else if (hasWaitedTooLong(decision))
       putToRoute(broker, project, decision, `The rule ${likely.rule.name} has waited too long for an answer.`);
   });
   return undefined;

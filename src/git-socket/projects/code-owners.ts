@@ -20,7 +20,8 @@ export function branchesWithOwnersDue({ broker, project }: BareRepository): Bran
 async function ownersAt(gitDir: string, { tip }: Branch, before?: TipOwners): Promise<TipOwners> {
   const found = tip && (await findCodeOwners(gitDir, tip));
   if (!found) return { tip };
-  const { path, id, bytes } = found;
+  const { path, id, bytes, isLink } = found;
+  if (isLink) return { tip, path, file: 'is a symbolic link' };
   if (id === before?.id) return { ...before, tip, path };
   if (bytes > LIMITS.codeOwnersBytes) return { tip, path, id, file: `is over ${LIMITS.codeOwnersBytes} bytes` };
   return { tip, path, id, file: new CodeOwners(await readCodeOwners(gitDir, found)) };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { ownerRules } from '../../../src/broker/reviews/owner-rules.js';
 import { LIMITS } from '../../../src/protocol/limits.js';
 import { inbox, outcome } from '../../support/outcomes.js';
-import { type Files, startTeam, type Work } from '../../support/team.js';
+import { type Files, makeSource, scratchFolder, startTeam, type Work } from '../../support/team.js';
 
 async function company(project: Record<string, unknown>, files?: Files) {
   const team = await startTeam({ files, instances: { lead: 'human', 'lead-2': 'human', guest: 'human' } });
@@ -114,6 +114,22 @@ test('a CODEOWNERS past the limit blocks everything, until the setting is switch
   await expect(team.land(work)).rejects.toThrow('CODEOWNERS, which is over');
   await team.human.set_project({ project: 'app', settings: { codeOwners: false } });
   expect((await team.land(work)).state).toBe('landed');
+});
+
+test('a symbolic link in place of CODEOWNERS blocks everything, and does not pass for a file with no owners', async () => {
+  const team = await company({});
+  const source = await makeSource(scratchFolder(), { owners: '* @lead\n' });
+  await source.script('ln -s owners CODEOWNERS && git add . && git commit --quiet -m Link');
+  await team.human.add_project({ name: 'linked', from: source.folder, gate: { steps: [] } });
+  await team.human.set_project({ project: 'linked', settings: { codeOwners: true, reviews: [] } });
+  await source.commit({ a: 'a' });
+  await source.git('push', await team.remote('coder', 'linked'), 'HEAD:refs/heads/work');
+
+  const work = await team.as('coder').request_review({ project: 'linked', branch: 'work' });
+
+  expect((await team.human.show_task({ task: work.task })).missingReviews).toMatchObject([
+    { source: 'CODEOWNERS, which is a symbolic link' },
+  ]);
 });
 
 test('@name is never a role, a line with no owners frees its files, and the same owners are one rule', async () => {

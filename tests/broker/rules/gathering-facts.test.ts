@@ -131,6 +131,19 @@ test('after two hours without an answer from the gate, the route is told, once',
   expect(declinedAfter(122)).toHaveLength(1);
 });
 
+test('while refused work cannot be measured, a rule takes nothing, and the route is told at the deadline', () => {
+  const { broker, events, set } = ruledWork();
+  set({ gate: { steps: [] } });
+  onTestFinished(() => void vi.useRealTimers());
+  const decision = decisionById(broker, 'D-1');
+  expect(followDecision(broker, decision)).toBe(RULE.name);
+
+  vi.setSystemTime(Date.parse(decision.raisedAt) + 121 * 60_000);
+
+  expect(followDecision(broker, decision, false)).toBeUndefined();
+  expect(events('rule.declined')).toHaveLength(1);
+});
+
 test.each([
   ['its author withdrew it', 'coder', false, []],
   ['someone else closed it', 'ada', false, ['T-1']],

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { eventAbout } from '../../support/events.js';
 import type { Files, Team, TeamOptions } from '../../support/team.js';
 import { RUNNER, startCheckedTeam, TOKEN } from './checked-team.js';
@@ -36,6 +36,24 @@ test('a built-in arbiter has the checks made, and leaves to people whatever is n
 
   await team.human.approve_task({ candidate: 'T-2/1' });
   expect(await team.land(weakened)).toMatchObject({ state: 'landed' });
+});
+
+test('checks that have not ended after two hours leave the decision to people', async () => {
+  const team = await startWithArbiter({ gate: { steps: [{ name: 'test', run: 'sleep 600' }], early: false } });
+  onTestFinished(() => void vi.useRealTimers());
+  const work = await team.submit({ 'notes.md': 'notes\n' });
+  await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve' });
+  const { id, raisedAt } = await team.raise(work);
+  const shown = () => team.human.show_decision({ decision: id });
+  await eventAbout(team, work.task, 'gate.started');
+  expect(await shown()).toMatchObject({ route: 'cto' });
+
+  vi.setSystemTime(Date.parse(raisedAt) + 121 * 60_000);
+  await team.human.create_token({ instance: 'tester', label: 'Any event brings another look' });
+
+  await expect
+    .poll(shown, { timeout: 30_000 })
+    .toMatchObject({ route: 'human', reason: expect.stringContaining('too long') });
 });
 
 test('no flag stops it once a person has approved, or in a project that does not check its tests', async () => {
