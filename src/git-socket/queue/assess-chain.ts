@@ -24,7 +24,7 @@ export interface AssessedLink extends PlannerLink {
 export interface PlannedLink {
   link: Link;
   runs: PlannedGateRun[];
-  /** The links ahead that change one of its paths, or all of them if it would pass a parked landing that does. */
+  /** The links ahead that it may not pass, by `overlapsIn`. */
   overlaps: LandingId[];
 }
 
@@ -33,18 +33,29 @@ export function mustFollow({ priority, stackedOn }: QueuedLanding, other: Queued
   return other.priority > priority || (!!stackedOn && taskOf(stackedOn) === other.task);
 }
 
-/** For each link, the links ahead that it may not pass, since the order of their merges could matter. */
+/** On another parent its command must run again. It leaves the chain meanwhile, and so loses its gate runs and its standing. */
+const isRegenerated = ({ combined }: Link): boolean => combined.some((file) => file.with === 'regenerate');
+
+/**
+ * For each link, the links ahead that it may not pass, since the order of their merges could matter: those that change
+ * one of its paths, or all of them if it would pass a parked landing that does. A regenerated link keeps its place.
+ */
 export function overlapsIn(broker: Broker, { links, parked }: Chain): LandingId[][] {
   const withPaths = ({ landing }: { landing: QueuedLanding }): { landing: QueuedLanding; paths: string[] } => ({
     landing,
     paths: pathsOf(broker, landing.candidate),
   });
   const [linked, aside] = [links.map(withPaths), parked.map(withPaths)];
+  const regenerated = new Set(links.filter(isRegenerated).map(({ landing }) => landing.id));
   return linked.map(({ landing, paths }, index) => {
     const own = new Set(paths);
     const meets = (other: { paths: string[] }): boolean => other.paths.some((path) => own.has(path));
-    const isPinned = aside.some((other) => other.landing.seq < landing.seq && meets(other));
-    return linked.slice(0, index).flatMap((other) => (isPinned || meets(other) ? [other.landing.id] : []));
+    const isPinned =
+      regenerated.has(landing.id) || aside.some((other) => other.landing.seq < landing.seq && meets(other));
+    const ahead = linked
+      .slice(0, index)
+      .filter((other) => isPinned || regenerated.has(other.landing.id) || meets(other));
+    return ahead.map((other) => other.landing.id);
   });
 }
 
