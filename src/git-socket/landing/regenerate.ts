@@ -79,9 +79,10 @@ export async function regenerate(
     reviewed: !ruleOf(latestMergeDecision(broker, taskOf(candidate), candidate)?.resolvedBy ?? null),
     keepsCaches: false,
   };
+  const lent = job.gate.copyFiles?.map(({ to }) => to);
   let result = tree;
   const { state, logTail } = await localRunner(broker.home, async (checkout) => {
-    result = await keepRegenerated(gitDir, tree, checkout, rules);
+    result = await keepRegenerated(gitDir, tree, checkout, rules, lent);
   })(job, signal);
   await rm(gateLogPath(broker.home, job.run), { force: true });
   if (state === 'green') return result;

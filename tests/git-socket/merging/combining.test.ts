@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gitText } from '../../../src/git/start-git.js';
@@ -104,6 +104,26 @@ test('a change that regenerating would undo is refused, and what a command write
   expect((await team.human.show_task({ task: marked.task })).flags).toMatchObject([
     { kind: 'conflict-markers', paths: ['index'] },
   ]);
+});
+
+test("a file that the gate copies into a rule's paths does not land with what the command writes", async () => {
+  const secret = join(scratchFolder(), 'secret');
+  writeFileSync(secret, 'password\n');
+  const team = await startTeam({
+    files: { 'made/index': '', 'made/settings': 'example\n' },
+    project: { merges: [{ paths: ['made'], with: 'regenerate', run: 'test -s made/key && echo again >> made/index' }] },
+    gate: { copyFiles: ['made/key', 'made/settings'].map((to) => ({ from: secret, to })) },
+  });
+  const [first, second] = [
+    await team.approved({ 'made/index': 'first\n' }),
+    await team.approved({ 'made/index': 'second\n' }),
+  ];
+  await team.land(first);
+
+  await team.land(second);
+
+  expect(await filesOn(team)).toEqual(['made/index', 'made/settings']);
+  expect([await team.fileAt('made/index'), await team.fileAt('made/settings')]).toEqual(['first\nagain', 'example']);
 });
 
 test('a gate that runs on workers lends a command neither their settings nor their lack of a sandbox', () => {
