@@ -128,8 +128,7 @@ export function noteTipResult(broker: Broker, run: GateRun): void {
       broker,
       redRunsOf(broker, run).filter(({ job }) => job === run.job),
     );
-    if (redRunsOf(broker, run).length > 0) return;
-    markTip(broker, run, 0);
+    if (redRunsOf(broker, run).length === 0) markTip(broker, run, 0);
     advanceRefusedTasks(broker, run.project);
   }
 }

@@ -5,7 +5,7 @@ import type { AutoLandRule, RuleFacts } from '../../protocol/settings/rule-setti
 import { decisionsOn, latestMergeDecision } from '../decisions/live-decisions.js';
 import { flagAnswers } from '../flags/flag-answers.js';
 import { gateRunById, hasFailed } from '../gates/gate-history.js';
-import { branchOf } from '../landing/branches.js';
+import { tipIsMendedFor } from '../gates/mended-tip.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import { type Project, projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
@@ -24,12 +24,11 @@ export interface RuleOutlook {
   awaits: ('size' | 'gate' | 'flags')[];
 }
 
-function gateOn(broker: Broker, { name, gate }: Project, task: Task, round: Candidate): 'green' | 'due' | Miss {
+function gateOn(broker: Broker, { gate }: Project, round: Candidate): 'green' | 'due' | Miss {
   if (stepsSeeing(gate, pathsOf(broker, round.id)).length === 0) return 'green';
   const run = round.gateRun && gateRunById(broker, round.gateRun);
   const [digest] = broker.column('SELECT digest FROM candidate_runs WHERE candidate = ?', round.id);
-  if (!run || (digest ?? run.digest) !== gateDigest(gate) || (run.tipRed && !branchOf(broker, name, task.into).redTip))
-    return 'due';
+  if (!run || (digest ?? run.digest) !== gateDigest(gate) || tipIsMendedFor(broker, run.id)) return 'due';
   if (run.state === 'unavailable') return { bound: 'gate', message: `The gate could not be run in ${run.id}.` };
   if (hasFailed(run)) return { bound: 'gate', message: gateFailure(run) };
   return run.state === 'green' ? 'green' : 'due';
@@ -60,7 +59,7 @@ export function outlookOf(broker: Broker, task: Task, rule: AutoLandRule, suppos
   const { pending, unanswered } = flagAnswers(broker, project, round.id);
   const isMeasured = !!broker.one('SELECT 1 FROM change_sizes WHERE candidate = ?', round.id);
   const facts = { ...factsFor(broker, task, rule), unanswered, ...(!isMeasured && { lines: 0 }), ...supposed };
-  const gate = gateOn(broker, project, task, round);
+  const gate = gateOn(broker, project, round);
   const awaited = { size: !isMeasured, gate: gate === 'due', flags: pending.length > 0 };
   return {
     rule,

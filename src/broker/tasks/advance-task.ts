@@ -1,8 +1,9 @@
 import { MERGE } from '../../protocol/actions.js';
-import { type MessageId, SERVICE, type TaskId, taskOf } from '../../protocol/ids.js';
+import { type GateRunId, type MessageId, SERVICE, type TaskId, taskOf } from '../../protocol/ids.js';
 import { maySeeId } from '../authority/belongings.js';
 import { isInUse } from '../authority/tokens.js';
 import { isLive, latestMergeDecision } from '../decisions/live-decisions.js';
+import { tipIsMendedFor } from '../gates/mended-tip.js';
 import { branchOf } from '../landing/branches.js';
 import { landingOf } from '../landing/landings.js';
 import { deliver } from '../messages/messages.js';
@@ -48,7 +49,7 @@ export function askLander(
 
 /** Whether the last landing was stopped by something outside the change, which has since gone. */
 function obstacleIsGone(broker: Broker, task: Task, { refusal, stackedOn }: Candidate): boolean {
-  const { drifted, redTip } = branchOf(broker, task.project, task.into);
+  const { drifted } = branchOf(broker, task.project, task.into);
   switch (refusal?.code) {
     case 'review-changes':
     case 'review-missing':
@@ -60,7 +61,7 @@ function obstacleIsGone(broker: Broker, task: Task, { refusal, stackedOn }: Cand
     case 'base-not-landed':
       return stackedOn !== null && taskById(broker, taskOf(stackedOn)).state !== 'open' && !refusal.baseReplaced;
     default:
-      return refusal?.tipRed === true && !redTip;
+      return refusal?.tipRed === true && tipIsMendedFor(broker, refusal.gateRun as GateRunId);
   }
 }
 

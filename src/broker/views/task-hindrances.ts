@@ -4,7 +4,8 @@ import { shellWord } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { gateRunById, hasFailed } from '../gates/gate-history.js';
 import type { GateRun } from '../gates/gate-runs.js';
-import { type Branch, branchOf } from '../landing/branches.js';
+import { tipIsMendedFor } from '../gates/mended-tip.js';
+import { branchOf } from '../landing/branches.js';
 import { branchDrifted } from '../landing/land-rules.js';
 import { exemptionsFrom, pausesOf } from '../landing/pause-branch.js';
 import { quoted } from '../messages/quoted.js';
@@ -55,12 +56,13 @@ export function cautionOn(broker: Broker, candidate: Candidate): string | undefi
 }
 
 /** What the round's own gate run, or the lack of one, means to those who judge it. */
-function gateNews(run: GateRun | null, { earlyRunWaits }: Candidate, { branch, redTip }: Branch): string | undefined {
+function gateNews(broker: Broker, run: GateRun | null, { earlyRunWaits }: Candidate): string | undefined {
   if (!run) return earlyRunWaits ?? undefined;
   if (run.state === 'unavailable') return `The gate could not be run (landgate gate show ${run.id}).`;
   if (!hasFailed(run)) return undefined;
   if (!run.tipRed) return gateFailure(run);
-  return redTip ? `${gateFailure(run)} The tip of ${branch} fails that step by itself.` : undefined;
+  if (tipIsMendedFor(broker, run.id)) return undefined;
+  return `${gateFailure(run)} The tip of ${run.branch} fails that step by itself.`;
 }
 
 /** A round that is known not to land waits on its author, whoever else has been asked to judge it. */
@@ -68,7 +70,7 @@ export function withFaults(broker: Broker, task: Task, candidate: Candidate, sta
   const isJudged = ['review', 'raise', 'decision'].includes(stage.stage);
   const obstacle = obstacleOf(broker, task, candidate);
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
-  const news = gateNews(run, candidate, branchOf(broker, task.project, task.into));
+  const news = gateNews(broker, run, candidate);
   if (stage.stage === 'changes') return because(obstacle?.reason ?? (run ? news : undefined), stage);
   if (!isJudged) return stage;
   if (obstacle) return because(obstacle.reason, atAssignee(broker, task, 'refused', obstacle.step));

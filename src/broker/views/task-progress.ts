@@ -8,7 +8,7 @@ import { raiseCommand } from '../decisions/decision-refusals.js';
 import { latestMergeDecision } from '../decisions/live-decisions.js';
 import { resolverOf } from '../decisions/resolve-decision.js';
 import { gateRunById, hasFailed } from '../gates/gate-history.js';
-import { branchOf } from '../landing/branches.js';
+import { tipIsMendedFor } from '../gates/mended-tip.js';
 import { hasEnded, latestLanding } from '../landing/landings.js';
 import { reviewStatus } from '../reviews/verdicts.js';
 import { outlooksOf, whyNoRule } from '../rules/rule-outlook.js';
@@ -99,7 +99,7 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Progres
     return because(why, atAssignee(broker, task, 'refused', step));
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
-  const isExcused = !!run && run.tipRed && !branchOf(broker, task.project, task.into).redTip;
+  const isExcused = !!run && tipIsMendedFor(broker, run.id);
   if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
     const ofTip = `The tip of ${task.into} fails ${failedPart(run)} by itself.`;
     if (run.tipRed) return because(ofTip, at('refused', [HUMAN], 'Land a fix for it.'));

@@ -1,6 +1,7 @@
 import { arbiterAwaitsFlags } from '../../broker/flags/arbiter-wait.js';
 import { bringsOutsideCode } from '../../broker/forge/upstream-commits.js';
 import { keepAsOwnRuns } from '../../broker/gates/candidate-runs.js';
+import { TIP_IS_MENDED } from '../../broker/gates/mended-tip.js';
 import { failAlike, failuresOnTip } from '../../broker/gates/red-tip.js';
 import type { Branch } from '../../broker/landing/branches.js';
 import { protectedBranches } from '../../broker/landing/protected-branches.js';
@@ -39,7 +40,7 @@ const DUE = `SELECT candidates.id, tip, ${LATEST_NEWS} AS news
   LEFT JOIN gate_runs AS runs ON runs.id = candidates.gateRun
   WHERE tasks.state = 'open' AND tasks.project = ? AND tip NOT NULL
     AND NOT EXISTS (SELECT 1 FROM landings WHERE task = tasks.id AND endedSeq IS NULL)
-    AND (runs.id IS NULL OR runs.state = 'cancelled' OR (tipRed AND NOT redTip) OR gates.value !=
+    AND (runs.id IS NULL OR runs.state = 'cancelled' OR (${TIP_IS_MENDED}) OR gates.value !=
       coalesce((SELECT digest FROM candidate_runs WHERE candidate = candidates.id), runs.digest))
   ORDER BY priority DESC, tasks.seq`;
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startSigning } from '../../../src/upkeep/verify/signing-key.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
+import { takeMail } from '../../support/outcomes.js';
 import { copyOfHome, editRecord } from '../../upkeep/record-editing.js';
 import { chainOf, jobLines, jobTeam, LINT, untilJobs } from './job-team.js';
 import { approvedFiles, endsOf, enqueue, enqueueTogether, landedTasks, MAIN, until } from './steered-gate.js';
@@ -96,6 +97,30 @@ test('a job that fails on the tip blames nobody and stops no other job, and stay
 
   expect(await isRed()).toBe(false);
   expect(await team.land(stopped)).toMatchObject({ state: 'landed' });
+});
+
+test('work that a red job stopped is tried again once that job is mended, though another stays red', async () => {
+  const team = await jobTeam({}, { files: { 'api/bad': '', 'web/bad': '' } });
+  const stopped = await approvedFiles(team, 'api/new', 'web/new');
+  for (const work of stopped) await expect(team.land(work)).rejects.toMatchObject({ fields: { tipRed: true } });
+
+  await team.land(await team.approved({ 'api/bad': null }));
+
+  const retries = (await takeMail(team.mergeGate)).filter(({ retry }) => retry);
+  expect(retries.map(({ task }) => task)).toEqual(['T-1']);
+});
+
+test('an early run that a red job failed is made again once that job is mended, though another stays red', async () => {
+  const team = await jobTeam({ early: true }, { files: { 'api/bad': '', 'web/bad': '' } });
+  await team.submit({ 'api/new': '' });
+  await team.submit({ 'web/new': '' });
+  const red = ['api early T-1/1 red', 'api tip - red', 'web early T-2/1 red', 'web tip - red'];
+  await untilJobs(team, red);
+
+  await team.land(await team.approved({ 'api/bad': null }));
+
+  await until(async () => expect(await jobLines(team)).toContain('api early T-1/1 green'));
+  expect((await jobLines(team)).filter((line) => line.endsWith('red'))).toEqual(red);
 });
 
 test('an early green holds across trees, rounds, restarts and edits of other jobs, and not past an edit of its own', async () => {
