@@ -3,6 +3,7 @@ import type { Decision } from '../../broker/decisions/decisions.js';
 import type { Branch } from '../../broker/landing/branches.js';
 import type { Landing } from '../../broker/landing/landings.js';
 import { settingDigest } from '../../broker/settings/business-record.js';
+import { formatOf } from '../../broker/store/database.js';
 import type { Quarantine } from '../../broker/tests/quarantines.js';
 import { MERGE } from '../../protocol/actions.js';
 import { unexplained } from '../../protocol/verification.js';
@@ -88,5 +89,6 @@ export function checkTables(database: Database.Database, replay: Replay): void {
   checkLandings(database, replay);
   checkTips(database, replay);
   checkProjects(database, replay);
-  checkQuarantines(database, replay);
+  // A record is verified in the format that it has, and the first had no quarantines.
+  if (formatOf(database) > 1) checkQuarantines(database, replay);
 }
