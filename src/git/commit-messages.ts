@@ -12,6 +12,8 @@ export interface CommitMessage {
   author: Identity;
   coAuthors: Identity[];
   message: string;
+  /** Whether `message` has its end, where the footers are. */
+  hasEnd: boolean;
   cut: boolean;
 }
 
@@ -46,13 +48,14 @@ async function nextMessage(output: GitOutput): Promise<CommitMessage> {
 
   const [commit, parent] = (await field(NAME_BYTES)).trim().split(' ') as [CommitId, CommitId?];
   const [name, email, date] = [await field(NAME_BYTES), await field(NAME_BYTES), await field(NAME_BYTES)];
-  const [message, trailers] = [await field(CUTS.squashMessageBytes), await field(CUTS.squashMessageBytes)];
+  const start = (await output.field(NUL, CUTS.squashMessageBytes + MOST_BYTES_PER_CHARACTER)).toString();
+  const [message, trailers] = [shorten(start, CUTS.squashMessageBytes), await field(CUTS.squashMessageBytes)];
   const coAuthors = [...`${message}\n${trailers}`.matchAll(CO_AUTHOR)].map(([, who = '', address = '']) => ({
     name: shorten(who, NAME_BYTES),
     email: shorten(address, NAME_BYTES),
   }));
   const author = { name, email, date: /^\d{1,10} [+-]\d{4}$/.test(date) ? date : undefined };
-  return { commit, parent, author, coAuthors, message, cut };
+  return { commit, parent, author, coAuthors, message, hasEnd: message === start, cut };
 }
 
 async function* messagesIn(output: GitOutput): AsyncGenerator<CommitMessage> {

@@ -69,10 +69,11 @@ async function gather(commits: AsyncIterable<CommitMessage>, title: string): Pro
     else all.cut = true;
   };
   let count = 0;
-  for await (const { author, coAuthors, message, cut } of commits) {
+  for await (const { author, coAuthors, message, hasEnd, cut } of commits) {
     if (hasUsableName(author)) note(all.authors, author);
     for (const person of coAuthors) note(all.credited, person);
-    const { body, notes, trailers } = partMessage(printable(message).trim());
+    const text = printable(message).trim();
+    const { body, notes, trailers } = hasEnd ? partMessage(text) : { body: text, notes: [], trailers: [] };
     keepFooters(all, 'notes', notes);
     keepFooters(all, 'trailers', trailers);
     const listed = ++count <= LISTED_COMMITS && all.body.length < CUTS.squashMessageBytes;
