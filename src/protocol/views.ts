@@ -184,6 +184,8 @@ export const originView = z.object({
   conflicts: z.array(z.string()).describe('What kept the service from writing it'),
 });
 
+export const somePathsView = z.object({ paths: z.array(z.string()).describe('The first 20'), count: z.int() });
+
 export const taskView = z.object({
   ...flagFields,
   ...taskSummary.shape,
@@ -217,6 +219,9 @@ export const taskView = z.object({
   landing: landingView.nullable(),
   lastRefusal: refusalView.nullable().describe("Why this round's latest landing was refused"),
   gate: gateRunView.nullable(),
+  untested: somePathsView
+    .nullable()
+    .describe('Of an open task under a gate with jobs: the changed paths that no job or step sees, if any'),
   commit: commitId.nullable().describe('The commit that it landed as'),
 });
 

@@ -1,4 +1,6 @@
 import type { Input, Output } from '../../protocol/operations/operations.js';
+import { untestedPaths } from '../../protocol/settings/gate-definition.js';
+import { somePaths } from '../../protocol/some-paths.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { projectsSeenBy } from '../authority/sight.js';
 import { latestMergeDecision } from '../decisions/live-decisions.js';
@@ -10,7 +12,9 @@ import { latestLanding } from '../landing/landings.js';
 import { missingReview } from '../reviews/review-rules.js';
 import { reviewStatus, verdictsOf } from '../reviews/verdicts.js';
 import type { Instance } from '../settings/business.js';
+import { projectFor } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
+import { pathsOf } from '../tasks/candidates.js';
 import { findTasks } from '../tasks/find-tasks.js';
 import { originOf, tasksMadeFrom } from '../tasks/origins.js';
 import { roundsOf } from '../tasks/rounds.js';
@@ -44,6 +48,13 @@ export function taskSummary(broker: Broker, caller: Instance, task: Task): TaskS
   };
 }
 
+function untestedOf(broker: Broker, { state, project, into, candidate }: Task): TaskView['untested'] {
+  const { gate } = projectFor(broker, project, into);
+  const paths =
+    state === 'open' && candidate && gate.jobs?.length ? untestedPaths(gate, pathsOf(broker, candidate)) : [];
+  return paths.length > 0 ? somePaths(paths) : null;
+}
+
 export function taskView(broker: Broker, caller: Instance, task: Task): TaskView {
   const { id, scope, note, closeReason, commit } = task;
   const rounds = roundsOf(broker, task);
@@ -75,6 +86,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     landing: landing ? landingView(landing) : null,
     lastRefusal: round?.refusal ?? null,
     gate: run ? gateRunView(gateRunById(broker, run)) : null,
+    untested: status ? untestedOf(broker, task) : null,
   };
 }
 

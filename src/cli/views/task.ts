@@ -2,6 +2,7 @@ import { shortCommit } from '../../protocol/ids.js';
 import { combinedIn, describeCombined, describeJoin } from '../../protocol/merge-wording.js';
 import { whoIsWanted } from '../../protocol/missing-review.js';
 import { oneLine } from '../../protocol/plain-text.js';
+import { namePaths } from '../../protocol/some-paths.js';
 import { standingVerdicts } from '../../protocol/standing-verdicts.js';
 import type { TaskSummary, TaskView } from '../../protocol/views.js';
 import { facts, type Lines, quoted } from '../output.js';
@@ -52,6 +53,7 @@ export function taskLines(task: TaskView): Lines {
       needs: task.missingReviews.map((rule) => `${rule.count} more from ${whoIsWanted(rule)}`).join('; '),
       decision: task.decision,
       gate: task.gate && gateSummary(task.gate),
+      untested: task.untested && namePaths(task.untested),
       landing: task.landing && `${task.landing.landing} ${task.landing.state}`,
     }),
     section('Scope:', task.scope),

@@ -14,13 +14,11 @@ import {
   text,
   waiting,
 } from '../fields.js';
-import { branchView, gateRunView, landingView } from '../views.js';
+import { branchView, gateRunView, landingView, somePathsView } from '../views.js';
 import type { OperationGroup } from './operation.js';
 
 const jobName = z.string().nullable().describe('Null for the plain steps');
 const usualSeconds = z.number().nullable().describe('The median of its recent green runs');
-const somePaths = z.object({ paths: z.array(z.string()).describe('The first 20'), count: z.int() });
-
 const queuedJob = z.object({
   job: jobName,
   result: z
@@ -143,12 +141,12 @@ export const landingOperations = {
           needed: z.boolean(),
           inputs: z.array(z.string()).describe('Of a plain step: its paths'),
           matched: z.array(z.string()).describe('Those that the change touches. None if only a .gitattributes does'),
-          changed: somePaths,
+          changed: somePathsView,
           run: gateRunView.pick({ run: true, state: true }).nullable(),
           usualSeconds,
         }),
       ),
-      untested: somePaths.describe('The changed paths that no job sees, and for which no step runs'),
+      untested: somePathsView.describe('The changed paths that no job sees, and for which no step runs'),
     }),
   },
   show_gate_run: {
