@@ -117,5 +117,9 @@ export async function startGitea(folder: string, settings: GiteaSettings = {}): 
   }
 
   await start();
-  return { url, owner: await addUser('owner', '--admin'), addUser, start, stop: () => stop() };
+  const owner = await addUser('owner', '--admin').catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+  return { url, owner, addUser, start, stop: () => stop() };
 }

@@ -110,7 +110,9 @@ export class Agent {
 
   async checkLastPush(): Promise<void> {
     const found = await peekRef(this.#scene.served, branchRef(this.#name));
-    if (found !== this.#pushed) throw new Error(`${this.#name} was pushed to ${this.#pushed}, and is at ${found}.`);
+    const wasPruned = found === null && this.#pushed === this.#base;
+    if (found !== this.#pushed && !wasPruned)
+      throw new Error(`${this.#name} was pushed to ${this.#pushed}, and is at ${found}.`);
   }
 
   #as(instance: string, doneAlready?: RefusalCode): Call {

@@ -17,12 +17,12 @@ test('commands, options, choices and the ids of the service are completed', asyn
 
   const expected = {
     wor: 'workspace worker',
-    '--json gate ': 'try show log help',
+    '--json gate ': 'try explain suggest show log help',
     'help gate l': 'log',
     'serve --tls': '--tls-cert --tls-key',
     'gate log --j': '--json',
     'serve --home ': '',
-    'project add app --strategy ': 'merge squash',
+    'project add app --strategy ': 'merge squash rebase',
     'project add app --strategy = s': 'squash',
     'completion ': 'bash zsh fish',
     'land t': 'T-1',

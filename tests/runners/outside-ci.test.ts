@@ -118,7 +118,7 @@ test('an announcement is tried again, a report may come before its answer, and a
 
   expect(await tryWith({})).toMatchObject({ state: 'green' });
   expect(await logOf(team, 'G-1')).toContain('status 503');
-  expect(await logOf(team, 'G-1')).not.toContain('hidden');
+  expect(await logOf(team, 'G-1')).not.toContain('private-part');
 
   status = 307;
   expect(await tryWith({ announceSeconds: 0.1 })).toMatchObject({
@@ -136,7 +136,7 @@ test('an announcement is tried again, a report may come before its answer, and a
     logTail: expect.stringContaining('only after review'),
   });
   const answers = [await team.coder.list_projects(), await team.coder.read_trail()];
-  expect(JSON.stringify(answers)).not.toMatch(new RegExp(`${SECRET}|hidden`));
+  expect(JSON.stringify(answers)).not.toMatch(new RegExp(`${SECRET}|private-part`));
 });
 
 test('even with early runs, a CI gets a change to its own workflow only once a person has approved it', async () => {

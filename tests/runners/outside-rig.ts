@@ -26,7 +26,7 @@ export async function startReceiver(answer: (delivery: Delivery) => number | Pro
   const server = createServer((request, response) => void receive(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook?key=hidden`;
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/hook?key=private-part`;
   return {
     deliveries,
     gate: (runner = {}, more = {}) => ({

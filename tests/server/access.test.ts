@@ -67,6 +67,9 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
   const other = await team.submit({ b: 'b' });
   const { spec_commit } = await human.read_spec({ project });
   await human.pause_branch(main);
+  const comments = [{ path: 'a', line: 1, body: 'Why?' }];
+  const thread = (await team.reviewer.start_threads({ candidate, comments })).threads[0]?.thread;
+  const rule = { name: 'docs', paths: ['docs'] };
 
   const newTask = async (assignee?: string) => (await human.task_create({ project, title: 'Work', assignee })).task;
   const raise = async () => {
@@ -185,6 +188,19 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     search_files: anyone({ candidate, pattern: 'a' }),
     list_commits: anyone({ candidate }),
 
+    show_commit: anyone({ project, commit }),
+    start_threads: granted('human maintainer coder reviewer security-reviewer tester', { candidate, comments }),
+    answer_thread: granted('human maintainer coder reviewer security-reviewer tester', { thread, body: 'Done' }),
+    list_threads: anyone({ candidate }),
+
+    set_rule: people({ project, rule }),
+    list_rules: anyone(),
+    try_rule: anyone({ project, rule }),
+    explain_task: anyone({ task }),
+    switch_rules: people({ on: false }),
+    restore_rule: people({ project, name: 'absent' }, 'not-found'),
+    remove_rule: people({ project, name: rule.name }),
+
     raise_decision: {
       admits: 'human merge-gate',
       others: 'role-cannot-land',
@@ -272,7 +288,7 @@ test('every operation refuses no token and a revoked one, and each role that it 
     gate: 'true',
     files: { 'spec/north-star.md': 'The aim' },
     instances: { worker: 'researcher' },
-    project: { protect: ['main', 'release/*'] },
+    project: { protect: ['main', 'release/*'], keepBranches: ['*'] },
   });
   expect((await team.human.list_roles()).roles.map(({ name }) => name).toSorted()).toEqual(ROLES.toSorted());
   const revoked = await team.human.create_token({ instance: 'human' });

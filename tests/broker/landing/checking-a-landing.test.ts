@@ -32,7 +32,7 @@ function checkAndNote(lock: Lock, request: LandRequest, base: 'landed' | 'waitin
 
 function approvedWork() {
   const record = openRecord({ project: { peoplePaths: ['.ci/**'] } });
-  createToken(record.broker, 'human', record.who('merge-gate'));
+  createToken(record.broker, 'human', record.who('merge-gate'), {});
   record.submit();
   record.verdict('reviewer', 'approve');
   record.resolve('cto', record.raise('merge-gate', MERGE, 'T-1').id);

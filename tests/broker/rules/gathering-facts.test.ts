@@ -133,7 +133,8 @@ test('after two hours without an answer from the gate, the route is told, once',
 
 test('while refused work cannot be measured, a rule takes nothing, and the route is told at the deadline', () => {
   const { broker, events, set } = ruledWork();
-  set({ gate: { steps: [] } });
+  set({ gate: { steps: [] }, autoLand: [{ ...RULE, paths: ['a.txt'] }] });
+  for (const rule of projectFor(broker, 'app', 'main').autoLand ?? []) adoptRule(broker, 'app', rule, 'ada');
   onTestFinished(() => void vi.useRealTimers());
   const decision = decisionById(broker, 'D-1');
   expect(followDecision(broker, decision)).toBe(RULE.name);

@@ -184,7 +184,8 @@ test('a gate that uses secrets is run with the trusted tests only while the code
 
 test("a change that reuses another's green gate run is checked all the same", async () => {
   const team = await startCheckedTeam();
-  await flagsOf(team, { ...LOOSE, ...BROKEN });
+  // The other order gives another message, and so another commit of the same tree.
+  await flagsOf(team, { ...BROKEN, ...LOOSE });
   expect(await flagsOf(team, { ...LOOSE, ...BROKEN })).toMatchObject([{ kind: 'tests-weakened' }]);
   // The base once, and the trusted tests for each: a failure is not reused.
   expect(await flagRuns(team)).toHaveLength(3);

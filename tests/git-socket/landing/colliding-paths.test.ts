@@ -14,7 +14,11 @@ async function sides(source: Checkout, start: Entries, ours: Entries, theirs: En
   const onto = (await commitsOn(source, base, [ours])) as CommitId;
   const commit = (await commitsOn(source, base, [theirs])) as CommitId;
   return () =>
-    mergeCandidate(join(source.folder, '.git'), { base, commit }, { onto, name: 'main', mayLandInPart: false });
+    mergeCandidate(
+      join(source.folder, '.git'),
+      { base, commit },
+      { onto, name: 'main', rules: { merges: [], tip: onto }, mayLandInPart: false },
+    );
 }
 
 test('names that collide only once merged are a conflict, in either order, and no others are', async () => {
