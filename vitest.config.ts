@@ -14,13 +14,15 @@ function project(name: string, include: string[], isolate: boolean): TestProject
 // These need outside servers, which .ci/run installs before it sets the variable.
 const needsServers = (file: string): boolean => file.endsWith('.servers.test.ts');
 const files = testFiles().filter((file) => process.env.LANDGATE_TEST_ALL || !needsServers(file));
-const apart = files.filter((file) => needsServers(file) || mocksModules(file));
-const together = files.filter((file) => !apart.includes(file));
+const apart = files.filter(mocksModules);
+// Their workers load a browser's driver, which would make every fork of the other tests dearer.
+const servers = files.filter((file) => needsServers(file) && !apart.includes(file));
+const together = files.filter((file) => !apart.includes(file) && !servers.includes(file));
 
 export default defineConfig({
   test: {
     // Loading the service takes longer than most test files do, so a worker loads it once for all of its files.
-    projects: [project('apart', apart, true), project('together', together, false)],
+    projects: [project('apart', apart, true), project('servers', servers, false), project('together', together, false)],
     globalSetup: 'tests/support/global-setup.ts',
     // The default leaves a core idle, and these tests spend much of their time waiting for git.
     maxWorkers: availableParallelism() + 2,
