@@ -5,7 +5,7 @@ import { addOldEvents } from '../support/old-events.js';
 import { startTeam } from '../support/team.js';
 
 test('an auditor asks about a commit, and exports the trail of one project and one day', async ({ onTestFinished }) => {
-  const team = await startTeam({ gate: 'true', project: { strategy: 'squash', keepBranches: ['*'] } });
+  const team = await startTeam({ gate: 'true', project: { strategy: 'squash' } });
   const user = newUser();
   onTestFinished(() => user.remove());
   const shell = user.shell.with({ LANDGATE_URL: team.url, LANDGATE_TOKEN: await team.tokenOf('pm') });

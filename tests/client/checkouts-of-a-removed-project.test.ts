@@ -8,7 +8,7 @@ import { makeSource, startTeam } from '../support/team.js';
 const project = 'app';
 
 test("a removed project's checkouts and pruned branches do not pass for those of the next one of its name", async () => {
-  const team = await startTeam();
+  const team = await startTeam({ project: { keepBranches: [] } });
   const { human, coder } = team;
   const connection = { url: team.url, token: await team.tokenOf('coder') };
   const open = () => openWorkspace(coder.call, { connection, project, workspaces: join(team.root, 'workspaces') });

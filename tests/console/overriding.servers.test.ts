@@ -57,6 +57,8 @@ test('one person refuses; the other cannot approve, only override with a reason,
   await sees(approver, 'ada said no to D-2');
   await button(approver, 'Override the refusal…').click();
   await dialog.waitFor();
+  expect(await dialog.getByLabel('Reason').inputValue(), 'kept from the refused try').toBe('The table is unused.');
+  await approver.keyboard.press('Control+a');
   await approver.keyboard.type('Billing has moved.');
   await answer(approver);
   await sees(approver.getByRole('region', { name: 'Your answer' }), 'Landed on main');

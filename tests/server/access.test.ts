@@ -288,7 +288,7 @@ test('every operation refuses no token and a revoked one, and each role that it 
     gate: 'true',
     files: { 'spec/north-star.md': 'The aim' },
     instances: { worker: 'researcher' },
-    project: { protect: ['main', 'release/*'], keepBranches: ['*'] },
+    project: { protect: ['main', 'release/*'] },
   });
   expect((await team.human.list_roles()).roles.map(({ name }) => name).toSorted()).toEqual(ROLES.toSorted());
   const revoked = await team.human.create_token({ instance: 'human' });

@@ -220,7 +220,8 @@ export async function startTeam(options: TeamOptions = {}) {
   const given = typeof options.gate === 'string' ? { steps: [{ name: 'test', run: options.gate }] } : options.gate;
   const gate = { steps: [], sandbox: 'none' as const, ...given };
   for (const [name, role] of Object.entries(options.instances ?? {})) await as('human').add_instance({ name, role });
-  await as('human').add_project({ name: 'app', from: source.folder, gate, ...options.project });
+  // Pruning comes at a moment of its own, and would change the refs and the trail under any test that compares them.
+  await as('human').add_project({ name: 'app', from: source.folder, gate, keepBranches: ['*'], ...options.project });
   /** The project's bare repository, for looking and for meddling. */
   const bare = new Checkout(join(home.repos, 'app.git'));
 

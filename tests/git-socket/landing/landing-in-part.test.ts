@@ -108,7 +108,7 @@ test('a commit that a person has put on the branch by hand counts as landed', as
 
 test('work that shares no commit with another task lands on a moved tip with no look at history', async () => {
   const commandsDuring = watchGit();
-  const team = await startTeam({ project: { keepBranches: ['*'] } });
+  const team = await startTeam();
   const twoCommits = await commitsOn(team.source, 'main', [{ a: 'a' }], [{ b: 'b' }]);
   const work = await team.approve(await submitCommit(team, 'work', twoCommits));
   await landCommit(team, 'other', await commitsOn(team.source, 'main', [{ other: 'other' }]));
@@ -121,7 +121,7 @@ test.each([
   ['never merges', false],
 ])('a submit of a reused branch that %s the tip costs the same after each squash', async (_, merges) => {
   const commandsDuring = watchGit();
-  const team = await startTeam({ project: { strategy: 'squash', keepBranches: ['*'] } });
+  const team = await startTeam({ project: { strategy: 'squash' } });
   const checkout = await team.clone();
   const costs: string[][] = [];
 

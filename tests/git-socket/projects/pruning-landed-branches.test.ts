@@ -39,7 +39,7 @@ test('a landed branch goes and its name is free, unless it has moved, is in use,
 });
 
 test('an agent goes on with a pruned branch, and what was stacked on it lands', async () => {
-  const team = await startTeam({ project: { strategy: 'squash' } });
+  const team = await startTeam({ project: { strategy: 'squash', keepBranches: [] } });
   const base = await team.approved({ a: 'a' }, { branch: 'base' });
   const top = await team.approved({ b: 'b' }, { branch: 'top', from: 'base' });
   await team.land(base);
@@ -60,7 +60,7 @@ test('an agent goes on with a pruned branch, and what was stacked on it lands', 
 });
 
 test('a branch that git cannot delete stops no landing, keeps its owner, and holds up no later pruning', async () => {
-  const team = await startTeam();
+  const team = await startTeam({ project: { keepBranches: [] } });
   const [work, next] = [await team.approved({ a: 'a' }, { branch: 'locked' }), await team.approved({ b: 'b' })];
   const lock = join(team.bare.folder, 'refs/heads/locked.lock');
   writeFileSync(lock, '');
@@ -75,7 +75,7 @@ test('a branch that git cannot delete stops no landing, keeps its owner, and hol
 });
 
 test('a pruned branch can still be submitted to a second protected branch, until its name is pushed', async () => {
-  const team = await startTeam({ project: { protect: ['main', 'release'] } });
+  const team = await startTeam({ project: { protect: ['main', 'release'], keepBranches: [] } });
   await team.human.create_branch({ project: 'app', branch: 'release', commit: 'main' });
   const work = await team.approved({ a: 'a' }, { branch: 'fix', into: 'release' });
   await team.land(work);
@@ -89,7 +89,7 @@ test('a pruned branch can still be submitted to a second protected branch, until
 });
 
 test('a push that has been shown the branch is not undone by its landing', async () => {
-  const team = await startTeam();
+  const team = await startTeam({ project: { keepBranches: [] } });
   const work = await team.approved({ a: 'a' }, { branch: 'busy' });
   const checkout = await team.clone();
   const commit = await checkout.commit({ b: 'b' });
