@@ -28,7 +28,8 @@ function gateOn(broker: Broker, { gate }: Project, round: Candidate): 'green' | 
   if (stepsSeeing(gate, pathsOf(broker, round.id)).length === 0) return 'green';
   const run = round.gateRun && gateRunById(broker, round.gateRun);
   const [digest] = broker.column('SELECT digest FROM candidate_runs WHERE candidate = ?', round.id);
-  if (!run || (digest ?? run.digest) !== gateDigest(gate) || tipIsMendedFor(broker, run.id)) return 'due';
+  if (!run || (digest ?? run.digest) !== gateDigest(gate) || (run.tipRed && tipIsMendedFor(broker, run.id)))
+    return 'due';
   if (run.state === 'unavailable') return { bound: 'gate', message: `The gate could not be run in ${run.id}.` };
   if (hasFailed(run)) return { bound: 'gate', message: gateFailure(run) };
   return run.state === 'green' ? 'green' : 'due';

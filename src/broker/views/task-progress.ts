@@ -99,7 +99,7 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Progres
     return because(why, atAssignee(broker, task, 'refused', step));
   }
   const run = candidate.gateRun && gateRunById(broker, candidate.gateRun);
-  const isExcused = !!run && tipIsMendedFor(broker, run.id);
+  const isExcused = !!run?.tipRed && tipIsMendedFor(broker, run.id);
   if (run && hasFailed(run) && !isExcused && !candidate.retryAsked) {
     const ofTip = `The tip of ${task.into} fails ${failedPart(run)} by itself.`;
     if (run.tipRed) return because(ofTip, at('refused', [HUMAN], 'Land a fix for it.'));
