@@ -21,6 +21,7 @@ export const COMMAND_GROUPS: CommandGroup[] = [
   group('Set up', 'instance token', () => import('./commands/instances.js')),
   group('Set up', 'person group', () => import('./commands/people.js')),
   group('Set up', 'mirror', () => import('./commands/mirror.js')),
+  group('Set up', 'webhook', () => import('./commands/webhooks.js')),
   group('Set up', 'ssh', () => import('./commands/ssh.js')),
   group('Set up', 'doctor', () => import('./commands/doctor.js')),
   group('Work', 'attach detach', () => import('./commands/attach.js')),

@@ -4,7 +4,7 @@ import type { Request } from '../protocol/client.js';
 import { type JsonObject, mergePatch } from '../protocol/merge-patch.js';
 import { STRATEGIES } from '../protocol/strategies.js';
 import { integer, positiveNumber, repeated } from './command.js';
-import { type ForgeFlags, mirrorFrom, withForgeOptions } from './forge-options.js';
+import { type ForgeFlags, forgeFrom, mirrorFrom, withForgeOptions } from './forge-options.js';
 import { parseJsonObject } from './json-input.js';
 
 type NewProject = Request<'add_project'>;
@@ -106,6 +106,7 @@ export async function settingsFrom(flags: ProjectFlags): Promise<JsonObject> {
     peoplePaths: flags.peoplePath,
     testPaths: flags.testPath,
     mirror: mirrorFrom(flags),
+    forge: forgeFrom(flags),
     lfsUrl: flags.lfsUrl === false ? null : flags.lfsUrl,
     gate: Object.values(gate).some((value) => value !== undefined) ? gate : undefined,
   };

@@ -1,5 +1,5 @@
 import type { Forge } from '../git/forge/reach-forge.js';
-import { fetchUpstream } from '../git/forge/upstream-refs.js';
+import { fetchUpstream } from '../git/forge/fetch-upstream.js';
 import { HARMLESS } from '../git-socket/push/transport.js';
 import type { Repository } from '../git-socket/repository/repository.js';
 import type { CommitId } from '../protocol/ids.js';

@@ -1,4 +1,4 @@
-import { recordTags } from '../broker/forge/mirror-record.js';
+import { recordTags, wasPushedHere } from '../broker/forge/mirror-record.js';
 import { removedTags } from '../broker/forge/removed-tags.js';
 import type { Forge } from '../git/forge/reach-forge.js';
 import { pushUpstream, type RefPush } from '../git/forge/upstream-refs.js';
@@ -26,12 +26,16 @@ export async function mirrorTags(
     .map(({ name, object }) => ({ ref: name, object }))
     .filter(({ ref, object }) => theirs.get(ref) !== object)
     .filter(({ ref, object }) => !removed.some((gone) => tagRef(gone.tag) === ref && gone.object === object));
-  const { pushed, failure } = await pushUpstream(
+  const lacking = tags.filter((tag) => !isThere(tag));
+  // GitHub starts no workflow for a push of more than three tags. That suits the tags of an import, and no new one.
+  const isNew = ({ ref }: RefPush): boolean => wasPushedHere(broker, project, tagName(ref));
+  const imported = await pushUpstream(
     gitDir,
     upstream,
-    tags.filter((tag) => !isThere(tag)),
+    lacking.filter((tag) => !isNew(tag)),
     signal,
   );
-  recordTags(broker, project, namesOf(pushed), namesOf(tags.filter(isThere)));
-  return deletion.failure ?? failure;
+  const made = await pushUpstream(gitDir, upstream, lacking.filter(isNew), signal, 1);
+  recordTags(broker, project, namesOf([...imported.pushed, ...made.pushed]), namesOf(tags.filter(isThere)));
+  return deletion.failure ?? imported.failure ?? made.failure;
 }

@@ -2,11 +2,15 @@ import { beginMirror, recordAttempt } from '../broker/forge/mirror-record.js';
 import { protectedBranches } from '../broker/landing/protected-branches.js';
 import { projectNamed } from '../broker/settings/projects.js';
 import { tagsOf } from '../broker/store/topics.js';
+import { readForgeSecrets } from '../git/forge/forge-secrets.js';
 import type { Repository } from '../git-socket/repository/repository.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { MirrorSettings } from '../protocol/settings/forge-settings.js';
+import { APP_LOOK_SECONDS } from './api/app-token.js';
+import { Attempts } from './attempts.js';
 import { secondsUntilNextAttempt } from './back-off.js';
 import { mirrorOnce } from './mirror-once.js';
+import { PullFollower } from './pulls/pull-follower.js';
 import { upstreamOf } from './upstream.js';
 
 /**
@@ -14,6 +18,8 @@ import { upstreamOf } from './upstream.js';
  * upstream with the tips, so nothing has to be remembered for it to catch up.
  */
 export class Mirror {
+  readonly pulls: PullFollower;
+  readonly #attempts = new Attempts(() => this.#attempt().catch((error: unknown) => void this.#logFailure(error)));
   readonly #repository: Repository;
   readonly #closing = new AbortController();
   readonly #listenings: (() => void)[];
@@ -21,12 +27,11 @@ export class Mirror {
   #tried = { settings: '', tips: '' };
   #failures = 0;
   #unreachable = false;
-  #timer: NodeJS.Timeout | undefined;
-  #last: Promise<void> = Promise.resolve();
-  #next: Promise<void> | undefined;
 
-  constructor(repository: Repository) {
+  /** `serviceUrl` gives the address for links to the console. */
+  constructor(repository: Repository, serviceUrl: () => string) {
     this.#repository = repository;
+    this.pulls = new PullFollower(repository, serviceUrl, this.closing);
     const { broker, project } = repository;
     this.#listenings = [
       broker.changes.listen(project, () => this.wake()),
@@ -44,6 +49,7 @@ export class Mirror {
 
   /** Starts an attempt if there is news. While upstream cannot be reached, a landing waits for the next retry. */
   wake(): void {
+    this.pulls.wake();
     if (!this.#settings()) {
       this.#tried.settings = '';
       return;
@@ -54,19 +60,13 @@ export class Mirror {
 
   /** Resolves when an attempt that began after this call has ended. It never rejects. */
   sync(): Promise<void> {
-    this.#next ??= this.#last.then(async () => {
-      this.#next = undefined;
-      await this.#attempt().catch((error: unknown) => this.#logFailure(error));
-    });
-    this.#last = this.#next;
-    return this.#next;
+    return this.#attempts.now();
   }
 
   async close(): Promise<void> {
     for (const stopListening of this.#listenings) stopListening();
     this.#closing.abort();
-    await this.#last;
-    clearTimeout(this.#timer);
+    await Promise.all([this.#attempts.close(), this.pulls.close()]);
   }
 
   #settings(): MirrorSettings | undefined {
@@ -90,12 +90,11 @@ export class Mirror {
     const { broker, project } = this.#repository;
     const settings = this.#settings();
     if (!settings) return;
-    clearTimeout(this.#timer);
     let failure: string | null;
     try {
       this.#tried = this.#wanted();
       beginMirror(broker, project, settings.url);
-      failure = await mirrorOnce(this.#repository, upstreamOf(this.#repository), this.#closing.signal);
+      failure = await mirrorOnce(this.#repository, await upstreamOf(this.#repository, this.closing), this.closing);
       this.#unreachable = false;
     } catch (error) {
       failure = error instanceof Refusal ? error.message : this.#logFailure(error);
@@ -103,8 +102,10 @@ export class Mirror {
     }
     if (this.#closing.signal.aborted) return;
     this.#failures = failure ? this.#failures + 1 : 0;
-    const pause = 1000 * secondsUntilNextAttempt(this.#failures, settings.pollSeconds);
-    this.#timer = setTimeout(() => void this.sync(), pause);
+    // Each attempt renews an App's token, with which gates fetch LFS files too.
+    const longest = readForgeSecrets(broker.home, project).app ? APP_LOOK_SECONDS : Infinity;
+    const pause = 1000 * secondsUntilNextAttempt(this.#failures, Math.min(settings.pollSeconds, longest));
+    this.#attempts.after(pause);
     recordAttempt(broker, project, settings.url, failure, new Date(Date.now() + pause));
     this.wake();
   }

@@ -19,7 +19,7 @@ export class Mirrors {
 
   of(project: string): Mirror {
     const repository = this.#socket.repository(project);
-    const mirror = this.#mirrors.get(project) ?? new Mirror(repository);
+    const mirror = this.#mirrors.get(project) ?? new Mirror(repository, () => this.#socket.url);
     this.#mirrors.set(project, mirror);
     return mirror;
   }

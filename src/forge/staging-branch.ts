@@ -15,7 +15,7 @@ export async function setStagingBranch(
   signal: AbortSignal,
 ): Promise<void> {
   const { broker, project, gitDir } = repository;
-  const upstream = upstreamOf(repository);
+  const upstream = await upstreamOf(repository, signal);
   if (isProtected(projectNamed(broker, project), branch)) {
     throw new Refusal('protected-branch', `${branch} is protected, so upstream gets only what has landed on it.`, {
       next: 'Stage under another name.',

@@ -16,14 +16,19 @@ import { notFound, Refusal } from '../protocol/refusal.js';
 import { fetchCommit } from './fetch-commit.js';
 import { upstreamOf } from './upstream.js';
 
-async function fetchRef(
+/** The name that stands for the working branch of a ref upstream. */
+export function submittedAs(ref: RefName): string {
+  return `from-upstream/${/^refs\/heads\/(.+)/.exec(ref)?.[1] ?? ref.replace(/^refs\/|\/head$/g, '')}`;
+}
+
+export async function fetchRef(
   repository: Repository,
   ref: RefName,
   wanted: CommitId | undefined,
   signal: AbortSignal,
 ): Promise<CommitId> {
   const { gitDir } = repository;
-  const upstream = upstreamOf(repository);
+  const upstream = await upstreamOf(repository, signal);
   const commit =
     (await listUpstream(gitDir, upstream, signal, ref)).get(ref) ??
     notFound(`ref at ${upstream.url} named`, ref, 'Name a branch there, or a pull request as refs/pull/N/head.');
@@ -40,7 +45,7 @@ async function fetchRef(
 }
 
 /** What a pull request brings that no protected branch has. Like a push, it may add no submodule. */
-async function proposedCommits({ broker, project, gitDir }: Repository, commit: CommitId): Promise<CommitId[]> {
+export async function proposedCommits({ broker, project, gitDir }: Repository, commit: CommitId): Promise<CommitId[]> {
   const tips = protectedBranches(broker, projectNamed(broker, project)).flatMap(({ tip }) => tip ?? []);
   const { commits, gitlink } = await walkCommits(gitDir, [commit], tips);
   if (gitlink) throw submoduleRefusal(gitlink);
@@ -58,7 +63,7 @@ export async function submitUpstream(
   const ref = named.startsWith('refs/') ? (named as RefName) : branchRef(named);
   const theirBranch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
   const diverged = theirBranch && isProtected(projectNamed(broker, project), theirBranch) ? theirBranch : undefined;
-  const branch = `from-upstream/${theirBranch ?? ref.replace(/^refs\/|\/head$/g, '')}`;
+  const branch = submittedAs(ref);
   const submission = { ...input, branch, into: input.into ?? diverged };
   const { into } = checkSubmission(broker, caller(), { ...submission, fetched: true });
   const joins = diverged === into.branch;

@@ -41,6 +41,19 @@ export const name = z
   .string()
   .regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, 'expected up to 64 letters, digits, dots, dashes and underscores');
 
+const LOGIN = String.raw`[\w.-]{1,100}(\[bot\])?`;
+
+/** At a forge, where letter case does not count. */
+export const login = z
+  .string()
+  .toLowerCase()
+  .regex(new RegExp(`^${LOGIN}$`), 'expected a login, such as renovate or dependabot[bot]');
+
+export const account = z
+  .string()
+  .toLowerCase()
+  .regex(new RegExp(`^${LOGIN}@[\\w.:\\[\\]-]{1,260}$`), 'expected LOGIN@HOST, such as lead@github.com');
+
 /** What `git check-ref-format --branch` refuses. */
 const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-./]|\/\.|[./]$|\.lock(\/|$)|^@$/u;
 

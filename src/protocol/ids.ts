@@ -34,6 +34,11 @@ export function ruleOf(resolver: string | null | undefined): string | undefined 
   return /^rule:(.+)/.exec(resolver ?? '')?.[1];
 }
 
+/** Whether the name is that of an account at a forge, LOGIN@HOST. No instance can have it. */
+export function isAccount(name: string): boolean {
+  return name.indexOf('@') > 0;
+}
+
 export const TOKEN_PREFIX = { person: 'lgp_', agent: 'lga_', attachKey: 'lgk_', invitation: 'lgi_' } as const;
 
 export function isPersonToken(token: string): boolean {

@@ -3,6 +3,7 @@ const MIB = 1024 * 1024;
 /** Input past one of these is refused. */
 export const LIMITS = {
   requestBytes: MIB,
+  forgeWebhookBytes: 25 * MIB,
   pushBytes: 2048 * MIB,
   packetFileBytes: 256 * MIB,
   refsPerPush: 5000,

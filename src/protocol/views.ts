@@ -45,7 +45,7 @@ export const verdictView = z.object({
   comments: z.array(lineComment),
   carriedFrom: candidateId.nullable().describe('The round on which a carried approval was given'),
   dismissedBy: z.string().nullable(),
-  lapsed: z.boolean().describe('Its giver was revoked before the work landed'),
+  lapsed: z.boolean().describe('Before the work landed, its giver was revoked or it was dismissed at the forge'),
   at: time,
 });
 
@@ -184,6 +184,12 @@ export const originView = z.object({
   conflicts: z.array(z.string()).describe('What kept the service from writing it'),
 });
 
+export const pullLink = z.object({
+  number: z.int(),
+  url: z.string(),
+  author: z.string().describe('A person, or else an account at the forge'),
+});
+
 export const somePathsView = z.object({ paths: z.array(z.string()).describe('The first 20'), count: z.int() });
 
 export const taskView = z.object({
@@ -193,6 +199,7 @@ export const taskView = z.object({
   note: z.string().nullable(),
   closeReason: z.string().nullable(),
   origin: originView.nullable().describe('Of a revert, backport or merge that the service was asked to write'),
+  pullRequest: pullLink.nullable().describe('The pull request that it came from'),
   derived: z
     .array(taskSummary.pick({ task: true, into: true, state: true }).extend({ kind: z.enum(['revert', 'backport']) }))
     .describe('Its reverts and backports'),
@@ -254,6 +261,7 @@ export type CandidateView = z.output<typeof candidateView>;
 export type LandingView = z.output<typeof landingView>;
 export type DecisionView = z.output<typeof decisionView>;
 export type TaskSummary = z.output<typeof taskSummary>;
+export type PullLink = z.output<typeof pullLink>;
 export type OriginView = z.output<typeof originView>;
 export type TaskView = z.output<typeof taskView>;
 export type BranchView = z.output<typeof branchView>;

@@ -7,6 +7,7 @@ import type { GateRunId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { StagingRunner, WebhookRunner } from '../protocol/settings/runner-settings.js';
 import { postSigned } from '../protocol/signed-webhook.js';
+import { awaitChecks } from './forge-checks.js';
 import type { OpenGateRun } from './open-run.js';
 
 const WEBHOOK_MS = 10_000;
@@ -20,6 +21,8 @@ export interface Announcer {
   /** How long one try may take. */
   tryMs: number;
   announce(signal: AbortSignal): Promise<void>;
+  /** For a CI that sends no report: it finds out the result, and ends the run with it. */
+  awaitResult?(open: OpenGateRun): Promise<void>;
   /** `reported` is whether the CI knows that the run is over. */
   withdraw(reported: boolean, signal: AbortSignal): Promise<void>;
 }
@@ -57,19 +60,17 @@ export function stagingBranchOf({ prefix }: StagingRunner, run: GateRunId): stri
 
 export function byStagingBranch(runner: StagingRunner, { run, commit }: GateJob, repository: Repository): Announcer {
   const branch = stagingBranchOf(runner, run);
+  const { checks } = runner;
   return {
     where: `as the branch ${branch} of the mirror`,
     tryMs: runner.announceSeconds * 1000,
     announce: (signal) => setStagingBranch(repository, branch, commit, signal),
+    awaitResult: checks && ((open) => awaitChecks(open, checks, repository)),
     withdraw: (_reported, signal) => setStagingBranch(repository, branch, null, signal),
   };
 }
 
 type OutsideGateRun = OpenGateRun<WebhookRunner | StagingRunner>;
-
-function isWaiting({ outcome, cancel }: OutsideGateRun): boolean {
-  return !outcome && !cancel.aborted;
-}
 
 async function tryOnce(open: OutsideGateRun, announcer: Announcer): Promise<void> {
   const attempt = new AbortController();
@@ -80,12 +81,14 @@ async function tryOnce(open: OutsideGateRun, announcer: Announcer): Promise<void
 
 async function announce(open: OutsideGateRun, announcer: Announcer): Promise<void> {
   const deadline = performance.now() + open.runner.announceSeconds * 1000;
-  for (let wait = FIRST_RETRY_MS; isWaiting(open); wait = Math.min(wait * 2, LAST_RETRY_MS)) {
+  for (let wait = FIRST_RETRY_MS; open.isWaiting; wait = Math.min(wait * 2, LAST_RETRY_MS)) {
     try {
       await tryOnce(open, announcer);
-      return open.note(`announced ${announcer.where}; waiting for report_gate on ${open.job.commit}`);
+      return open.note(
+        `announced ${announcer.where}; waiting for ${announcer.awaitResult ? 'its checks' : 'report_gate'} on ${open.job.commit}`,
+      );
     } catch (error) {
-      if (!isWaiting(open)) return;
+      if (!open.isWaiting) return;
       const cause = `The run could not be announced: ${(error as Error).message}`;
       const left = deadline - performance.now();
       // Any other refusal is about the settings, and waiting does not mend those.
@@ -101,7 +104,7 @@ async function announce(open: OutsideGateRun, announcer: Announcer): Promise<voi
 export async function handOutside(open: OutsideGateRun, announcer: Announcer): Promise<GateOutcome> {
   const { timeoutSeconds } = open.job.gate;
   await announce(open, announcer);
-  if (isWaiting(open)) await open.pause(timeoutSeconds * 1000);
+  if (open.isWaiting) await (announcer.awaitResult?.(open) ?? open.pause(timeoutSeconds * 1000));
   return open.cancel.aborted
     ? open.giveUp('cancelled', 'The run was cancelled.')
     : open.giveUp('timeout', `The outside CI sent no report in ${timeoutSeconds} s.`);

@@ -64,6 +64,10 @@ export class OpenGateRun<Runner extends RunnerSettings = RunnerSettings> {
     openRunsOf(broker).set(job.run, this);
   }
 
+  get isWaiting(): boolean {
+    return !this.outcome && !this.cancel.aborted;
+  }
+
   /** Sleeps, but not past a cancel, an ending or a change of the claim. */
   async pause(ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;

@@ -54,6 +54,8 @@ function checkRunner(repository: Repository, runner: RunnerSettings): Omit<Check
   } catch (error) {
     return { state: 'failed', detail: explain(error) };
   }
+  if (runner.kind === 'staging' && runner.checks)
+    return { state: 'ok', detail: `The gate's result is that of the forge's checks: ${runner.checks.join(', ')}.` };
   const able = [...broker.business.instances.values()]
     .filter((instance) => isNamedIn(runner.reporters, instance) && liveTokensOf(broker, instance.name).length > 0)
     .filter((instance) => maySee(instance, repository.project))

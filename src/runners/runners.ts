@@ -8,11 +8,11 @@ import { namedSecretFiles } from '../gate/run-inputs.js';
 import type { GitSocket } from '../git-socket/git-socket.js';
 import { pinGateRun, pinnedGateRuns, unpinGateRun } from '../git-socket/repository/gate-refs.js';
 import type { Repository } from '../git-socket/repository/repository.js';
-import { writeInputsCommit } from '../git/inputs-commit.js';
 import type { GateRunId } from '../protocol/ids.js';
 import { everyVariant } from '../protocol/settings/branch-settings.js';
 import { type RunnerSettings, runsOutside } from '../protocol/settings/runner-settings.js';
 import { accountOfFailure } from './account-of-failure.js';
+import { asHandedOver } from './as-handed-over.js';
 import { byStagingBranch, byWebhook, handOutside, stagingBranchOf } from './hand-outside.js';
 import { handToWorkers } from './hand-to-workers.js';
 import { OpenGateRun } from './open-run.js';
@@ -27,13 +27,6 @@ const WITHDRAW_MS = 60_000;
 const GRACE_MS = 3000;
 
 type Withdraw = (signal: AbortSignal) => Promise<void>;
-
-/** An outside CI checks out all that it is given. So for a job, the commit that it gets and reports on is the inputs'. */
-async function asHandedOver(job: GateJob): Promise<GateJob> {
-  if (!job.job || !runsOutside(job.gate)) return job;
-  const commit = await writeInputsCommit(job.gitDir, job.commit, job.job);
-  return { ...job, commit, base: commit, task: null };
-}
 
 /** Sends each gate run to where its settings say: this machine, workers, or an outside CI. */
 export class Runners {
@@ -69,7 +62,7 @@ export class Runners {
     const { runner } = job.gate;
     if (!runner || job.steps.length === 0) return this.#local(job, cancel);
     try {
-      return await this.#runElsewhere(await asHandedOver(job), runner, cancel);
+      return await this.#runElsewhere(await asHandedOver(this.#socket.broker, job), runner, cancel);
     } catch (error) {
       return { state: 'unavailable', steps: [], failedStep: null, logTail: explain(error) };
     }

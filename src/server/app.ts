@@ -8,6 +8,7 @@ import { routeConsole } from './console/routes.js';
 import { callerOf } from './credentials.js';
 import { noteRefusal } from './dispatch.js';
 import { limitFailedLogins } from './failed-logins.js';
+import { routeForgeWebhooks } from './forge-route.js';
 import { routeGit } from './git-routes.js';
 import { routeGitSessions } from './git-sessions.js';
 import { routeLfs } from './lfs-route.js';
@@ -76,4 +77,5 @@ export function bindRoutes(app: FastifyInstance, socket: GitSocket, mirrors: Mir
   routeGit(app, socket);
   routeGitSessions(app, socket);
   routeLfs(app, socket.broker);
+  routeForgeWebhooks(app, socket, mirrors);
 }

@@ -21,6 +21,7 @@ import { teamHandlers } from './handlers/team.js';
 import { threadHandlers } from './handlers/threads.js';
 import { testHandlers } from './handlers/tests.js';
 import { trailHandlers } from './handlers/trail.js';
+import { webhookHandlers } from './handlers/webhooks.js';
 
 /** One for each declared operation: leaving one out does not compile. */
 export const handlers: Handlers<OperationName> = {
@@ -43,6 +44,7 @@ export const handlers: Handlers<OperationName> = {
   ...agentRunHandlers,
   ...statusHandlers,
   ...trailHandlers,
+  ...webhookHandlers,
   ...auditHandlers,
   ...consoleHandlers,
 };

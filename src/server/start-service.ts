@@ -17,6 +17,7 @@ import { Runners } from '../runners/runners.js';
 import { startMaintenance } from '../upkeep/maintenance/maintenance.js';
 import { bindRoutes, createApp } from './app.js';
 import { callAsBuiltin } from './call-as.js';
+import { startEventWebhooks } from './notify/event-webhooks.js';
 import { startNotifier } from './notify/notifier.js';
 import { publicOrigin } from './public-url.js';
 import { followRenewals, readCertificate, type TlsFiles } from './tls.js';
@@ -120,7 +121,7 @@ export async function startService({
     await socket.begin(publicUrl ?? url, runners);
     stops.push(startPatrol(socket));
     stops.push(playBuiltins(socket.broker, socket.log, (name) => callAsBuiltin(socket, mirrors, name)));
-    stops.push(playRules(socket), startNotifier(socket));
+    stops.push(playRules(socket), startNotifier(socket), startEventWebhooks(socket));
 
     // A certificate is for the public name, so with one even local commands go by that.
     const localUrl = (tls && publicUrl) ?? url;

@@ -12,17 +12,20 @@ import { liveTokensMadeBy, requireOtherAdministrator, revokeToken } from './toke
 
 type Change = Input<'set_instance'>;
 
-function problemWith({ name, person, left }: Instance, { admin, projects, owner, back }: Change): string | false {
-  if ([admin, projects, owner, back].every((given) => given === undefined)) return 'Say what to change.';
+function problemWith({ name, person, left }: Instance, change: Change): string | false {
+  const { admin, projects, owner, accounts, back } = change;
+  if ([admin, projects, owner, accounts, back].every((given) => given === undefined)) return 'Say what to change.';
   if (person && owner !== undefined) return `${name} is a person, and only an agent has an owner.`;
-  if (!person && (admin !== undefined || back)) return `${name} is an agent, and that is said only of a person.`;
+  if (!person && (admin !== undefined || accounts || back))
+    return `${name} is an agent, and that is said only of a person.`;
   if (back && !left) return `${name} has not left.`;
   return !!admin && !!projects && 'An administrator sees every project.';
 }
 
 function rewrite(written: WrittenBusiness['instances'][string], before: Instance, change: Change): void {
-  const { admin, projects, owner, back } = change;
+  const { admin, projects, owner, accounts, back } = change;
   if (back) delete written.left;
+  if (accounts) written.accounts = accounts.length > 0 ? [...new Set(accounts)] : undefined;
   if (owner !== undefined) written.owner = owner ?? undefined;
   if (projects !== undefined) {
     const limits = { ...written.limits, projects: projects ? [...new Set(projects)] : undefined };

@@ -77,6 +77,12 @@ export function recordPush(broker: Broker, branch: Branch): void {
   });
 }
 
+export function wasPushedHere(broker: Broker, project: string, tag: string): boolean {
+  const sql = `SELECT 1 FROM event_subjects CROSS JOIN events USING (seq)
+    WHERE event_subjects.subject = ? AND kind = 'action.allowed' AND body ->> 'action' = 'git.push.tag'`;
+  return !!broker.one(sql, `${project}:${tag}`);
+}
+
 export function recordTags(broker: Broker, project: string, pushed: string[], differing: string[]): void {
   broker.run('UPDATE mirrors SET differingTags = ? WHERE project = ?', differing.join('\n'), project);
   if (pushed.length > 0)

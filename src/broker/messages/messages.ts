@@ -1,4 +1,4 @@
-import { type MessageId, SERVICE } from '../../protocol/ids.js';
+import { isAccount, type MessageId, SERVICE } from '../../protocol/ids.js';
 import type { MessageView } from '../../protocol/operations/messages.js';
 import { notFound } from '../../protocol/refusal.js';
 import { seenBy } from '../authority/belongings.js';
@@ -40,7 +40,7 @@ export function deliver(broker: Broker, message: NewMessage): MessageId {
   return broker.insert<Message>('messages', { about: {}, ...message, at: now() }).id;
 }
 
-/** A message from the service itself, which no messaging list binds. */
+/** A message from the service itself, which no messaging list binds. An account hears at its pull request. */
 export function notify(
   broker: Broker,
   recipients: Iterable<string>,
@@ -49,7 +49,7 @@ export function notify(
   about: About,
 ): void {
   for (const recipient of new Set(recipients))
-    if (!broker.business.instances.get(recipient)?.left)
+    if (!broker.business.instances.get(recipient)?.left && !isAccount(recipient))
       deliver(broker, { sender: SERVICE, recipient, class: kind, body, about });
 }
 

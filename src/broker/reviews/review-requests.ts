@@ -1,6 +1,8 @@
 import { type CandidateId, SERVICE } from '../../protocol/ids.js';
 import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
+import { actsAtForge } from '../forge/accounts.js';
+import { pullLinkOf } from '../forge/pull-requests.js';
 import { notify } from '../messages/messages.js';
 import { mayMessage } from '../messages/messaging-lists.js';
 import type { Instance } from '../settings/business.js';
@@ -17,6 +19,10 @@ const UNANSWERED = `NOT EXISTS (SELECT 1 FROM verdicts WHERE verdicts.task = tas
 const OPEN_REQUESTS = `tasks CROSS JOIN review_requests AS asked ON asked.candidate = tasks.candidate
   WHERE state = 'open' AND ${UNANSWERED}`;
 
+function canAnswer(broker: Broker, instance: Instance, { id }: Task): boolean {
+  return isInUse(broker, instance) || (actsAtForge(broker, instance) && !!pullLinkOf(broker, id));
+}
+
 export function askedReviewers(broker: Broker, candidate: CandidateId): string[] {
   return broker.column('SELECT instance FROM review_requests WHERE candidate = ?', candidate);
 }
@@ -30,7 +36,7 @@ export function awaitedReviewers(broker: Broker, task: Task): Instance[] {
     .flatMap((name) => broker.business.instances.get(name) ?? [])
     .filter(
       (instance) =>
-        maySee(instance, task.project) && isInUse(broker, instance) && !isOwnWork(instance, authors, project),
+        maySee(instance, task.project) && canAnswer(broker, instance, task) && !isOwnWork(instance, authors, project),
     );
 }
 
@@ -58,7 +64,7 @@ export function ableReviewers(broker: Broker, task: Task, rule: AppliedRule): In
       maySee(instance, task.project) &&
       instance.withinRole.includes('review.verdict') &&
       !isOwnWork(instance, authors, project) &&
-      isInUse(broker, instance),
+      canAnswer(broker, instance, task),
   );
 }
 

@@ -14,7 +14,7 @@ function breaches(rule: AutoLandRule, facts: RuleFacts) {
     refused: facts.stoppedIn,
     empty: facts.paths.length === 0,
     otherBranch: facts.joinsBranch,
-    pullRequest: facts.fromForge,
+    pullRequest: facts.fromForge || (facts.pullAuthors ?? []).filter((name) => !authors?.includes(name)),
     twoPerson: facts.ownWork,
     paths: facts.paths.filter((path) => !touches([path], paths)),
     untested: facts.untested.filter((path) => touches([path], paths) && !touches([path], named)),

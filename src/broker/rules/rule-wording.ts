@@ -28,7 +28,9 @@ export function missOf({ bound, names }: Breach, rule: AutoLandRule, facts: Rule
     refused: `Someone has refused this work, sent it back, reverted it or put it on hold, in ${listed}.`,
     empty: 'It changes no file.',
     otherBranch: "It brings another protected branch's commits.",
-    pullRequest: 'It brings commits from the forge, which anyone may have written.',
+    pullRequest: facts.fromForge
+      ? 'It brings commits from the forge, which anyone may have written.'
+      : `It brings a pull request, and the rule's authors do not name ${listed}.`,
     twoPerson: `The project sets twoPerson, and this is the work of ${facts.setBy}, who set the rule.`,
     paths: `It changes ${paths}, outside the rule's paths.`,
     untested: `The gate does not see ${paths}, which the rule does not name.`,

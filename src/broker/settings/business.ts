@@ -1,15 +1,17 @@
 import { z } from 'zod';
 import { type Action, MERGE } from '../../protocol/actions.js';
-import { action, name } from '../../protocol/fields.js';
-import { HUMAN, SERVICE } from '../../protocol/ids.js';
+import { account, action, name } from '../../protocol/fields.js';
+import { HUMAN, isAccount, SERVICE } from '../../protocol/ids.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { everyVariant } from '../../protocol/settings/branch-settings.js';
 import { launchSettings, programFields } from '../../protocol/settings/launch-settings.js';
 import { notifySettings } from '../../protocol/settings/notify-settings.js';
 import { type ProjectSettings, projectSettings } from '../../protocol/settings/project-settings.js';
+import { webhookSettings } from '../../protocol/settings/webhook-settings.js';
 import { maySee, type Viewer } from '../authority/sight.js';
 import { branchGateProblem } from './branch-checks.js';
+import { forgeProblem } from './forge-checks.js';
 import { launchProblem } from './launch-checks.js';
 import type { Role } from './roles.js';
 
@@ -29,6 +31,7 @@ const instanceSettings = z.strictObject({
     .describe('Narrows what it may do and see. A person with limits is a member'),
   admin: z.boolean().optional().describe('For a person: false makes them a member, and not an administrator'),
   left: z.boolean().optional().describe('For a person: they have left, and neither they nor their agents can act'),
+  accounts: z.array(account).max(20).optional().describe('For a person: who they are at each forge, as LOGIN@HOST'),
   builtin: z.boolean().default(false).describe('The service plays this merge-gate or arbiter'),
   model: z.string().min(1).optional(),
   ...programFields,
@@ -54,6 +57,7 @@ export const businessFile = z.strictObject({
     .optional()
     .describe("How many gate runs all projects together have at once on the service's machine. Default: no limit"),
   notify: notifySettings.optional(),
+  webhooks: z.record(name, webhookSettings).optional().describe('Where the events of the trail are posted, by name'),
   signingKey: z
     .string()
     .min(1)
@@ -86,7 +90,7 @@ export interface Business {
   file: BusinessFile;
   roles: Map<string, Role>;
   instances: Map<string, Instance>;
-  /** The person behind each agent that has an owner. */
+  /** The person behind each agent that has an owner, and behind each of their accounts at a forge. */
   owners: Map<string, string>;
   arbiters: Record<Domain, string>;
   projects: Map<string, ProjectSettings>;
@@ -183,7 +187,9 @@ function checkNamesExist({ file, projects, roles, instances }: Business): void {
   }
   for (const [name, project] of projects) {
     for (const { prefix, settings } of everyVariant(project)) {
-      const unknown = settings.autoLand?.flatMap(({ authors = [] }) => authors).find(isUnknown);
+      const unknown = settings.autoLand
+        ?.flatMap(({ authors = [] }) => authors)
+        .find((one) => !isAccount(one) && isUnknown(one));
       if (unknown) refuse(`projects.${name}.${prefix}autoLand`, `there is no role or instance ${unknown}`);
     }
   }
@@ -205,6 +211,10 @@ function checkNamesDiffer(key: string, names: Iterable<string>): void {
   }
 }
 
+function peopleBehindOf(name: string, { owner, accounts = [] }: Instance['settings']): [string, string][] {
+  return owner ? [[name, owner]] : accounts.map((one) => [one, name]);
+}
+
 export function parseBusiness(json: unknown, roles: Map<string, Role>): Business {
   const file = parseInput(businessFile, json, 'business.json', 'invalid-business');
   const instances = new Map(
@@ -217,7 +227,7 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
     file,
     roles,
     instances,
-    owners: new Map(Object.entries(file.instances).flatMap(([name, { owner }]) => (owner ? [[name, owner]] : []))),
+    owners: new Map(Object.entries(file.instances).flatMap(([name, settings]) => peopleBehindOf(name, settings))),
     arbiters: file.arbiters,
     projects: new Map(Object.entries(file.projects)),
   };
@@ -230,7 +240,7 @@ export function parseBusiness(json: unknown, roles: Map<string, Role>): Business
     const [key, problem] = branchGateProblem(project) ?? [];
     if (problem) refuse(`projects.${name}.${key}`, problem);
   }
-  const problem = launchProblem(business);
+  const problem = launchProblem(business) ?? forgeProblem(business);
   if (problem) refuse(...problem);
   return business;
 }
@@ -248,5 +258,5 @@ export function isPresentPerson({ person, left }: Instance): boolean {
 }
 
 export function agentsOf({ owners }: Business, person: string): string[] {
-  return [...owners].flatMap(([agent, owner]) => (owner === person ? [agent] : []));
+  return [...owners].flatMap(([agent, owner]) => (owner === person && !isAccount(agent) ? [agent] : []));
 }

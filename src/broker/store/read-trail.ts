@@ -43,7 +43,11 @@ function periodOf({ since, until }: Input<'read_trail'>): [string, string] {
   return [first, last];
 }
 
-export function readTrail(broker: Broker, viewer: Instance, input: Input<'read_trail'>): Output<'read_trail'> {
+export function readTrail(
+  broker: Broker,
+  viewer: Pick<Instance, 'name' | 'projects'>,
+  input: Input<'read_trail'>,
+): Output<'read_trail'> {
   const { inProject, actor, newestFirst, limit } = input;
   const subject = input.subject || inProject;
   const period = periodOf(input);

@@ -8,6 +8,11 @@ export function mailboxOf(instance: string): string {
   return `mailbox ${instance}`;
 }
 
+/** Hears when the project's forge has said that something happened. */
+export function forgeNewsOf(project: string): string {
+  return `forge ${project}`;
+}
+
 /** Hears of a pushed tag once git has written it, which is later than its event in the trail. */
 export function tagsOf(project: string): string {
   return `tags ${project}`;

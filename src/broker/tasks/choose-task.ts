@@ -1,6 +1,7 @@
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { taskNamedBy } from '../../protocol/task-branch.js';
+import type { PullRecord } from '../forge/pull-requests.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, latestRound } from './candidates.js';
@@ -14,6 +15,8 @@ export interface Submission extends Input<'request_review'> {
   fetched?: boolean;
   /** The service wrote it, for the caller. */
   origin?: Origin;
+  /** The service took it from this pull request, whose author is the caller. */
+  pull?: { record: PullRecord; description: string | null };
 }
 
 export interface ChosenTask {

@@ -6,6 +6,7 @@ import { instanceIn } from '../authority/audience.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
 import { decisionsOn, isLive } from '../decisions/live-decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
+import { linkPull } from '../forge/pull-requests.js';
 import type { Branch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
 import { protectedBranch } from '../landing/protected-branches.js';
@@ -20,7 +21,7 @@ import { type Broker, now } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { advanceTask } from './advance-task.js';
 import { addPaths, type Candidate, candidateById, pathsOf } from './candidates.js';
-import { insertTask, updateTask } from './change-task.js';
+import { insertTask, taskEvent, updateTask } from './change-task.js';
 import { chooseTask, type ChosenTask, type Submission, unstartedTasks } from './choose-task.js';
 import { openWrittenTask } from './origins.js';
 import { authorsOf, type Task, taskById } from './tasks.js';
@@ -75,14 +76,14 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
   }
   const chosen = chooseTask(broker, caller.name, input);
   const { task, below } = chosen;
-  const mayOpenTask = input.origin && caller.withinRole.includes('task.create');
+  const mayOpenTask = input.pull || (input.origin && caller.withinRole.includes('task.create'));
   if (!task && project.requireTask && !mayOpenTask) {
     const assigned = unstartedTasks(broker, project.name, caller.name).map(({ id }) => id);
     const yours = assigned.length > 0 ? ` Assigned to you: ${assigned.join(', ')}.` : '';
     throw new Refusal('task-required', `${project.name} sets requireTask.${yours}`);
   }
   for (const changed of [task, below]) {
-    if (!changed || mayAddRound(broker, caller, changed)) continue;
+    if (!changed || input.pull || mayAddRound(broker, caller, changed)) continue;
     throw new Refusal('not-owner', `${changed.id} is assigned to ${changed.assignee}.`, {
       next: `Submit a branch of your own, or ask a pm for: landgate task reassign ${changed.id} ${caller.name}`,
     });
@@ -166,6 +167,11 @@ export function submitRound(
     const written = input.origin && openWrittenTask(broker, caller.name, project, input.origin);
     const before = written ?? to.task ?? insertTask(broker, caller.name, fresh);
     exercise(broker, caller, useOf(input), { project, task: before.id });
+    if (input.pull) {
+      if (before.title !== title) taskEvent(broker, 'task.rescoped', caller.name, before, { title });
+      updateTask(broker, before, { title, note: input.pull.description });
+      linkPull(broker, input.pull.record, caller.name, before.id, facts.commit);
+    }
 
     const again = leaveBelow(lock, caller, input, to);
     broker.run('INSERT OR IGNORE INTO task_commits SELECT ?, value FROM json_each(?)', before.id, facts.commits);

@@ -71,22 +71,28 @@ function tellThoseStackedOn(broker: Broker, { id, into }: Task): void {
   }
 }
 
-export function closeTask(lock: Lock, caller: Instance, input: Input<'task_close'>): Task {
+/** Closes the task with no check of authority. */
+export function endTask(lock: Lock, actor: string, id: TaskId, reason: string): Task {
   const { broker } = lock;
-  const { reason } = input;
   return broker.atomically(() => {
-    const { id, openedBySubmit } = taskById(broker, input.task);
-    const authors = authorsOf(broker, taskById(broker, id));
-    const withdraws = openedBySubmit && authors.includes(caller.name);
-    if (!withdraws) exercise(broker, caller, { action: 'task.close', target: id, decision: input.decision });
     const task = updateTask(broker, openTaskById(broker, id), { state: 'closed', closeReason: reason, endedAt: now() });
-    taskEvent(broker, 'task.closed', caller.name, task, { reason });
+    taskEvent(broker, 'task.closed', actor, task, { reason });
     voidDecisionsOn(lock, task, `${id} was closed.`);
-    const told = [...authors, task.assignee ?? caller.name].filter((name) => name !== caller.name);
-    notify(broker, told, 'RESULT', `${caller.name} closed ${id}: ${reason}`, { task: id });
+    const told = [...authorsOf(broker, task), task.assignee ?? actor].filter((name) => name !== actor);
+    notify(broker, told, 'RESULT', `${actor} closed ${id}: ${reason}`, { task: id });
     tellThoseStackedOn(broker, task);
     advanceRefusedTasks(broker, task.project);
     return task;
+  });
+}
+
+export function closeTask(lock: Lock, caller: Instance, input: Input<'task_close'>): Task {
+  const { broker } = lock;
+  return broker.atomically(() => {
+    const task = taskById(broker, input.task);
+    const withdraws = task.openedBySubmit && authorsOf(broker, task).includes(caller.name);
+    if (!withdraws) exercise(broker, caller, { action: 'task.close', target: task.id, decision: input.decision });
+    return endTask(lock, caller.name, task.id, input.reason);
   });
 }
 
@@ -110,23 +116,30 @@ export function prioritizeTask({ broker }: Lock, caller: Instance, input: Input<
   });
 }
 
-export function holdTask({ broker }: Lock, caller: Instance, input: Input<'task_hold'>): Task {
-  return act(broker, caller, 'task.priority.change', input, (task) => {
-    taskEvent(broker, 'task.held', caller.name, task, { reason: input.reason });
-    tellOfChange(broker, caller, task, `put ${task.id} on hold: ${input.reason}`);
-    return updateTask(broker, task, { held: 1 });
+/** This and `liftHold` check no authority. */
+export function putOnHold({ broker }: Lock, actor: string, task: Task, reason: string): Task {
+  taskEvent(broker, 'task.held', actor, task, { reason });
+  return updateTask(broker, task, { held: 1 });
+}
+
+export function liftHold({ broker }: Lock, actor: string, before: Task): Task {
+  taskEvent(broker, 'task.released', actor, before, {});
+  const task = updateTask(broker, before, { held: 0 });
+  // A lander leaves a held task alone, so whatever it was asked before must be asked again.
+  if (before.held && task.candidate) updateCandidate(broker, task.candidate, { askedLander: null });
+  advanceTask(broker, task.id);
+  return task;
+}
+
+export function holdTask(lock: Lock, caller: Instance, input: Input<'task_hold'>): Task {
+  return act(lock.broker, caller, 'task.priority.change', input, (task) => {
+    tellOfChange(lock.broker, caller, task, `put ${task.id} on hold: ${input.reason}`);
+    return putOnHold(lock, caller.name, task, input.reason);
   });
 }
 
-export function releaseTask({ broker }: Lock, caller: Instance, input: Input<'task_release'>): Task {
-  return act(broker, caller, 'task.priority.change', input, (before) => {
-    taskEvent(broker, 'task.released', caller.name, before, {});
-    const task = updateTask(broker, before, { held: 0 });
-    // A lander leaves a held task alone, so whatever it was asked before must be asked again.
-    if (before.held && task.candidate) updateCandidate(broker, task.candidate, { askedLander: null });
-    advanceTask(broker, task.id);
-    return task;
-  });
+export function releaseTask(lock: Lock, caller: Instance, input: Input<'task_release'>): Task {
+  return act(lock.broker, caller, 'task.priority.change', input, (task) => liftHold(lock, caller.name, task));
 }
 
 /** The title goes into the commit that lands, so it changes only under the lock. */

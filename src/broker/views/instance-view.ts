@@ -10,7 +10,7 @@ export function standingOf({
   left,
   settings,
 }: Instance): Omit<Output<'set_instance'>, 'instance' | 'tokens'> {
-  return { admin, projects: projects ?? null, owner: settings.owner ?? null, left };
+  return { admin, projects: projects ?? null, owner: settings.owner ?? null, accounts: settings.accounts ?? [], left };
 }
 
 /** Those with whom the viewer has a project in common. */

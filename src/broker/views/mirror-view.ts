@@ -1,12 +1,15 @@
+import { forgePlaceOf } from '../../protocol/forge-place.js';
 import type { CommitId } from '../../protocol/ids.js';
 import type { MirroredBranch, MirrorView } from '../../protocol/operations/forge.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
 import { projectsSeenBy, type Viewer } from '../authority/sight.js';
+import { forgeFailureOf } from '../forge/forge-failures.js';
 import { lastAttempt, type Sighting, sightingOf } from '../forge/mirror-record.js';
+import { followedPulls } from '../forge/pull-requests.js';
 import { openTaskBringing } from '../forge/upstream-commits.js';
 import type { Branch } from '../landing/branches.js';
 import { protectedBranches } from '../landing/protected-branches.js';
-import { projectNamed } from '../settings/projects.js';
+import { type Project, projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 
 const UNSEEN: Sighting = { upstream: null, upstreamOnly: 0, mirroredSeq: 0 };
@@ -25,6 +28,22 @@ function branchView(broker: Broker, of: Branch, tip: CommitId, seen: Sighting): 
   const task = state === 'diverged' && upstream && openTaskBringing(broker, project, branch, upstream);
   const lag = lags ? lagOf(broker, of, seen) : { behind: 0, behindSince: null };
   return { branch, state, tip, upstream, ...lag, upstreamOnly, task: task || null };
+}
+
+function forgeView(broker: Broker, project: Project): MirrorView['forge'] {
+  const place = forgePlaceOf(project);
+  if (!place) return null;
+  const pullRequests = followedPulls(broker, { project: project.name, repository: place.url })
+    .filter(({ state }) => state === 'open')
+    .map(({ number, url, account, task, refusal }) => ({
+      number,
+      url,
+      account,
+      task,
+      refusal: refusal?.message ?? null,
+    }));
+  const { failure = null, since = null } = forgeFailureOf(broker, project.name) ?? {};
+  return { kind: place.kind, url: place.url, pullRequests, failure, failingSince: since };
 }
 
 export function mirrorView(broker: Broker, name: string): MirrorView | undefined {
@@ -46,6 +65,7 @@ export function mirrorView(broker: Broker, name: string): MirrorView | undefined
     failure: attempt?.failure ?? null,
     failingSince: attempt?.failingSince ?? null,
     nextAt: attempt?.nextAt ?? null,
+    forge: forgeView(broker, project),
   };
 }
 
@@ -53,28 +73,27 @@ export function mirrorViews(broker: Broker, viewer: Viewer, only?: string): Mirr
   return (only ? [only] : projectsSeenBy(broker.business, viewer)).flatMap((name) => mirrorView(broker, name) ?? []);
 }
 
+/** One for a project, since an outage of the forge stops both. */
+function failureAlarm({ project, forge, ...mirror }: MirrorView): InboxItem[] {
+  const [what, { failure, failingSince: at }] =
+    forge && !mirror.failure ? ['Following the pull requests', forge] : ['The mirror', mirror];
+  if (!failure) return [];
+  const summary = `${what} fails: ${failure.slice(0, 260)}`;
+  return [{ kind: 'mirror', subject: project, summary, next: `landgate mirror sync ${project}`, at }];
+}
+
 /** A divergence leaves the inbox once a task brings it in: from then on that task is what waits. */
 export function mirrorAlarms(broker: Broker, viewer: Viewer): InboxItem[] {
-  return mirrorViews(broker, viewer).flatMap(({ project, branches, failure, failingSince }): InboxItem[] => [
-    ...branches
+  return mirrorViews(broker, viewer).flatMap((mirror): InboxItem[] => [
+    ...mirror.branches
       .filter(({ state, task }) => state === 'diverged' && !task)
       .map(({ branch, upstreamOnly }) => ({
         kind: 'mirror' as const,
-        subject: `${project}:${branch}`,
+        subject: `${mirror.project}:${branch}`,
         summary: `Upstream's ${branch} has ${upstreamOnly} ${upstreamOnly === 1 ? 'commit' : 'commits'} that never landed here, so it is not mirrored.`,
-        next: `landgate submit --project ${project} --from-upstream ${branch}`,
+        next: `landgate submit --project ${mirror.project} --from-upstream ${branch}`,
         at: null,
       })),
-    ...(failure
-      ? [
-          {
-            kind: 'mirror' as const,
-            subject: project,
-            summary: `The mirror fails: ${failure.slice(0, 280)}`,
-            next: `landgate mirror sync ${project}`,
-            at: failingSince,
-          },
-        ]
-      : []),
+    ...failureAlarm(mirror),
   ]);
 }

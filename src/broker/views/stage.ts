@@ -2,6 +2,7 @@ import { HUMAN } from '../../protocol/ids.js';
 import type { TaskSummary } from '../../protocol/views.js';
 import { maySee } from '../authority/sight.js';
 import { isInUse } from '../authority/tokens.js';
+import { pullLinkOf } from '../forge/pull-requests.js';
 import { quoted } from '../messages/quoted.js';
 import type { Broker } from '../store/broker.js';
 import type { Task } from '../tasks/tasks.js';
@@ -44,6 +45,8 @@ export function atAssignee(
   step: string,
 ): Stage {
   if (!assignee) return at(stage, [HUMAN], step);
+  const pull = pullLinkOf(broker, id);
+  if (pull?.author === assignee) return at(stage, [assignee], `Mend it by a push to ${pull.url}`);
   const instance = broker.business.instances.get(assignee);
   if (instance && !maySee(instance, project))
     return at(stage, [HUMAN], step, `${assignee} cannot see ${project}: landgate task reassign ${id} INSTANCE`);

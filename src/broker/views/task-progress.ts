@@ -120,6 +120,8 @@ export function progressOf(broker: Broker, task: Task): Progress {
     return at('done', [], commit ? `Nothing: it landed as ${shortCommit(commit)}.` : 'Nothing: it was closed.');
   if (task.held) {
     const { actor, reason } = latestAct(broker, 'task.held', id);
+    if (actor === SERVICE)
+      return because(reason ?? undefined, at('held', [task.assignee ?? HUMAN], 'Mark it as ready.'));
     const held = at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
     return because(`${actor} put ${id} on hold${saying(reason)}`, { ...held, byRole: true });
   }

@@ -6,6 +6,7 @@ import { projectsSeenBy } from '../authority/sight.js';
 import { latestMergeDecision } from '../decisions/live-decisions.js';
 import { refuserOf, standingRefusal } from '../decisions/override-refusal.js';
 import { flagFieldsOf } from '../flags/flag-view.js';
+import { pullLinkOf } from '../forge/pull-requests.js';
 import { joinsUpstream } from '../forge/upstream-commits.js';
 import { gateRunById } from '../gates/gate-history.js';
 import { latestLanding } from '../landing/landings.js';
@@ -72,6 +73,7 @@ export function taskView(broker: Broker, caller: Instance, task: Task): TaskView
     closeReason,
     commit,
     origin: originOf(broker, id) ?? null,
+    pullRequest: pullLinkOf(broker, id) ?? null,
     derived: tasksMadeFrom(broker, id),
     rounds: rounds.map((candidate) => candidateView(task, candidate)),
     landsAsMerge: !!round?.joins.length || joinsUpstream(broker, task),

@@ -7,7 +7,7 @@ import { call, perform } from '../service.js';
 import { tokenLines } from '../views/tokens.js';
 
 function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines {
-  const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects, left }) => [
+  const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects, left, accounts }) => [
     name,
     role === HUMAN ? `${role} (${admin ? 'administrator' : 'member'})` : role,
     builtin ? 'built in' : inUse ? 'yes' : left ? 'left' : 'no',
@@ -17,9 +17,10 @@ function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines
     model,
     owner,
     projects && (projects.join(', ') || 'none'),
+    accounts.join(', '),
   ]);
   return listing(
-    ['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL', 'OWNER', 'ONLY SEES'],
+    ['INSTANCE', 'ROLE', 'IN USE', 'ARBITER', 'MODEL', 'OWNER', 'ONLY SEES', 'ACCOUNTS'],
     rows,
     'There is no instance.',
   );
@@ -31,16 +32,20 @@ interface Standing {
   project?: string[];
   allProjects?: true;
   owner?: string | false;
+  account?: string[] | false;
   back?: true;
 }
 
-function setInstance(instance: string, { admin, member, project, allProjects, owner, back }: Standing): Promise<void> {
-  const change = { admin: member ? false : admin, projects: allProjects ? null : project, back };
+function setInstance(instance: string, options: Standing): Promise<void> {
+  const { admin, member, project, allProjects, owner, account, back } = options;
+  const accounts = account === false ? [] : account;
+  const change = { admin: member ? false : admin, projects: allProjects ? null : project, accounts, back };
   return perform('set_instance', { instance, ...change, owner: owner === false ? null : owner }, (now) => [
     `Changed ${instance}.`,
     facts({
       standing: now.admin && 'administrator',
       owner: now.owner,
+      accounts: now.accounts.join(', '),
       sees: now.projects ? now.projects.join(', ') || 'no project' : 'every project',
       'tokens ended': now.tokens.join(', '),
     }),
@@ -69,10 +74,11 @@ function registerInstance(program: Command): void {
   command(
     instance,
     'set <name>',
-    "Change a person's standing, the projects that an instance sees, or an agent's owner",
+    "Change a person's standing or accounts, the projects that an instance sees, or an agent's owner",
     'instance set lead --admin',
     'instance set guest --project app --project docs',
     'instance set coder-2 --owner lead',
+    'instance set lead --account lead@github.com',
   )
     .addOption(new Option('--admin', 'make the person an administrator, with no limits').conflicts('member'))
     .option('--member', 'make the person a member')
@@ -80,6 +86,8 @@ function registerInstance(program: Command): void {
     .addOption(new Option('--all-projects', 'it sees every project').conflicts('project'))
     .option('--owner <person>', 'who answers for the agent')
     .option('--no-owner', 'nobody does')
+    .option('--account <login@host>', 'who the person is at a forge; repeat to give all of them', repeated)
+    .option('--no-account', 'the person is nobody at any forge')
     .option('--back', 'the person had left, and is back')
     .action(setInstance);
 

@@ -9,7 +9,8 @@ import { mirrorLines } from '../views/mirror.js';
 async function sync(project: string): Promise<void> {
   const mirror = await withProgress(call('sync_mirror', { project }), () => `Mirroring ${project}`);
   show(mirror, mirrorLines);
-  if (mirror.state === 'failing' || mirror.state === 'diverged') process.exitCode = EXIT.refused;
+  if (mirror.state === 'failing' || mirror.state === 'diverged' || mirror.forge?.failure)
+    process.exitCode = EXIT.refused;
 }
 
 export function register(program: Command): void {
@@ -18,7 +19,7 @@ export function register(program: Command): void {
   command(
     mirror,
     'show [project]',
-    'Show how far upstream lags, and whether it has moved on its own',
+    'Show how far upstream lags, whether it has moved on its own, and its pull requests',
     'mirror show app',
   ).action((project: string | undefined) =>
     perform('show_mirror', { project }, ({ mirrors }) =>
@@ -31,7 +32,7 @@ export function register(program: Command): void {
   command(
     mirror,
     'sync <project>',
-    'Push upstream now; exit 1 if that fails or upstream has diverged',
+    'Push upstream and look at its pull requests now; exit 1 if that fails or upstream has diverged',
     'mirror sync app',
   ).action(sync);
 }

@@ -6,7 +6,13 @@ import { printable } from '../../protocol/plain-text.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { command, decisionOption, type UsingDecision } from '../command.js';
 import { EXIT } from '../failure.js';
-import { changeForge, credentialFrom, withForgeOptions } from '../forge-options.js';
+import {
+  changeForge,
+  credentialFrom,
+  withForgeOptions,
+  withSecretOptions,
+  withUndoingOptions,
+} from '../forge-options.js';
 import { facts, indent, type Lines, note, quoted, show, wantsJson } from '../output.js';
 import { withProgress } from '../progress.js';
 import { type ProjectFlags, settingsFrom, unsetOption, withProjectOptions } from '../project-options.js';
@@ -121,10 +127,7 @@ export function register(program: Command): void {
     "project set app --gate 'make check' --slots 2",
     'project set app --set gate.reuse=false --unset peoplePaths',
   );
-  withProjectOptions(set, { isNew: false })
-    .option('--no-mirror', 'stop mirroring')
-    .option('--no-lfs-url', 'forget the Git LFS store')
-    .option('--no-forge-token-file', 'forget the token')
+  withUndoingOptions(withProjectOptions(set, { isNew: false }))
     .addOption(unsetOption())
     .action(setProject);
 
@@ -136,14 +139,11 @@ export function register(program: Command): void {
   const forge = command(
     project,
     'forge <name>',
-    "Show or change a project's mirror, Git LFS store and forge token",
+    "Show or change a project's mirror, forge, Git LFS store and their secrets",
     'project forge app --mirror https://github.com/acme/app.git --forge-token-file token.txt',
+    "project forge app --forge github --bot 'dependabot[bot]'",
   );
-  withForgeOptions(forge)
-    .option('--no-mirror', 'stop mirroring')
-    .option('--no-lfs-url', 'forget the Git LFS store')
-    .option('--no-forge-token-file', 'forget the token')
-    .action(changeForge);
+  withSecretOptions(withUndoingOptions(withForgeOptions(forge))).action(changeForge);
 
   command(project, 'list', 'List projects, their remotes and protected branches', 'project list').action(() =>
     perform('list_projects', {}, ({ projects }) =>

@@ -38,6 +38,7 @@ export function taskLines(task: TaskView): Lines {
       combined: describeCombined(combinedIn(task)),
       'waiting on': task.waitingOn.join(', '),
       into: `${task.project}:${task.into}`,
+      'pull request': task.pullRequest?.url,
       reverts: origin?.kind === 'revert' && origin.source,
       backports: origin?.kind === 'backport' && origin.source,
       'reverted by': made('revert'),

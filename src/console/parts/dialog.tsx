@@ -140,6 +140,16 @@ export function LineField({ name, label, initial, optional }: FieldProps): VNode
   );
 }
 
+/** Unlike a text area's, what is typed here is never kept in the browser. */
+export function SecretField({ name, label, optional }: FieldProps): VNode {
+  return (
+    <label class="field">
+      {optional ? `${label} (optional)` : label}
+      <input name={name} type="password" required={!optional} autocomplete="new-password" />
+    </label>
+  );
+}
+
 export function NumberField({ name, label, initial, optional }: FieldProps): VNode {
   return (
     <label class="field">

@@ -3,7 +3,7 @@ import type { MirroredBranch, MirrorView } from '../../protocol/operations/forge
 import { printable } from '../../protocol/plain-text.js';
 import { ActButton } from '../parts/act.js';
 import { Mark, type Tone } from '../parts/badge.js';
-import { Ago, Prose } from '../parts/inline.js';
+import { Ago, IdLink, Prose } from '../parts/inline.js';
 import { go, hrefOf } from '../route.js';
 import { call } from '../service/call.js';
 import { count } from '../wording.js';
@@ -17,7 +17,8 @@ const STATES: Record<MirrorView['state'], [string, Tone]> = {
 
 export function SyncButton({ project, class: look }: { project: string; class?: string }): VNode {
   const sync = async (): Promise<void> => {
-    const { failure } = await call('sync_mirror', { project });
+    const { failure, forge } = await call('sync_mirror', { project });
+    if (!failure && forge?.failure) throw new Error(`Following the pull requests still fails: ${forge.failure}`);
     if (failure) throw new Error(`The mirror still fails: ${failure}`);
   };
   return (
@@ -38,6 +39,26 @@ function difference({ branch, state, behind, upstreamOnly, task }: MirroredBranc
   const remedy = task ? `; see ${task}` : '';
   return (
     state === 'diverged' && `Upstream's ${branch} has ${count(upstreamOnly, 'commit')} that never landed${remedy}.`
+  );
+}
+
+function PullRequests({ forge: { pullRequests, failure } }: { forge: NonNullable<MirrorView['forge']> }): VNode {
+  return (
+    <li>
+      <Mark tone={failure ? 'bad' : 'good'} />
+      <div class="grow">
+        <strong>
+          {failure ? 'Following the pull requests fails' : count(pullRequests.length, 'open pull request')}
+        </strong>
+        {failure && <Prose text={failure} />}
+        {pullRequests.map(({ number, url, account, task, refusal }) => (
+          <div key={number}>
+            <a href={url}>#{number}</a> <span class="soft">by {printable(account)}</span> {task && <IdLink id={task} />}{' '}
+            {refusal && `Not taken: ${printable(refusal)}`}
+          </div>
+        ))}
+      </div>
+    </li>
   );
 }
 
@@ -63,6 +84,7 @@ export function Mirror({ mirror }: { mirror: MirrorView }): VNode {
         </div>
         <SyncButton class="small" project={mirror.project} />
       </li>
+      {mirror.forge && <PullRequests forge={mirror.forge} />}
     </ul>
   );
 }

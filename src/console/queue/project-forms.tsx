@@ -8,6 +8,7 @@ import { go, href } from '../route.js';
 import { call } from '../service/call.js';
 import { useQuery } from '../service/use-query.js';
 import { useViewer } from '../viewer.js';
+import { ForgeButton } from './forge-form.js';
 import { patchFrom, saveSettings } from './save-settings.js';
 import { SuggestJobsButton } from './suggest-jobs.js';
 
@@ -79,6 +80,7 @@ export function ProjectButtons({ name }: { name: string }): VNode | null {
           Settings…
         </FormButton>
       )}
+      <ForgeButton project={name} />
       <SuggestJobsButton project={name} />
       <FormButton class="quiet" form={removeForm(name)}>
         Remove the project…

@@ -26,6 +26,7 @@ export function TaskMeta({ task, candidate }: { task: TaskView; candidate: strin
           stacked on <IdLink id={stackedOn} />
         </span>
       )}
+      {task.pullRequest && <a href={task.pullRequest.url}>pull request #{task.pullRequest.number}</a>}
       <Relations task={task} />
       {task.priority !== 0 && <span>priority {task.priority}</span>}
     </>

@@ -67,7 +67,7 @@ export function Instances(): VNode {
       <div class="card flush">
         <Table label="Instances" columns={['Instance', 'Role', 'Sees', 'State', 'Model', '']}>
           {instances.map((one) => {
-            const { name, role, admin, projects, inUse, builtin, left, model, owner } = one;
+            const { name, role, admin, projects, inUse, builtin, left, model, owner, accounts } = one;
             return (
               <tr key={name}>
                 <th scope="row">
@@ -77,6 +77,7 @@ export function Instances(): VNode {
                 <td>
                   {role === HUMAN ? (admin ? 'administrator' : 'member') : role}
                   {owner && <span class="soft"> of {owner}</span>}
+                  {accounts.length > 0 && <div class="soft">{accounts.join(', ')}</div>}
                 </td>
                 <td>{projects ? projects.join(', ') || 'no project' : <span class="soft">all</span>}</td>
                 <td>

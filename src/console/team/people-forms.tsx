@@ -48,7 +48,7 @@ export function inviteForm(): Form {
 }
 
 /** Only what was changed in the form is sent. So an instance that sees no project is not given all by an empty field. */
-export function changeForm({ name, role, admin, projects, owner }: Listed, all: Listed[]): Form {
+export function changeForm({ name, role, admin, projects, owner, accounts }: Listed, all: Listed[]): Form {
   const listed = projects?.join(' ') ?? '';
   const people = all.filter((one) => one.role === HUMAN && !one.left).map((one) => one.name);
   const owners = [...new Set([owner ?? '-', ...people, '-'])];
@@ -67,6 +67,9 @@ export function changeForm({ name, role, admin, projects, owner }: Listed, all: 
           <ChoiceField name="owner" label="Owner" options={owners.map((one) => [one, one === '-' ? 'Nobody' : one])} />
         )}
         <LineField name="projects" label={PROJECTS} initial={listed} optional />
+        {role === HUMAN && (
+          <LineField name="accounts" label="Accounts at forges, as LOGIN@HOST" initial={accounts.join(' ')} optional />
+        )}
         {projects?.length === 0 && <ChoiceField name="empty" label="If you name none, it sees" options={allOrNone} />}
       </>
     ),
@@ -76,6 +79,7 @@ export function changeForm({ name, role, admin, projects, owner }: Listed, all: 
       const change = {
         admin: isAdmin === admin ? undefined : isAdmin,
         owner: newOwner === owner ? undefined : newOwner,
+        accounts: (values.accounts ?? '') === accounts.join(' ') ? undefined : wordsOf(values.accounts),
         projects: isSame || (isAdmin && !admin) ? undefined : (projectsOf(values.projects) ?? null),
       };
       if (Object.values(change).some((value) => value !== undefined))

@@ -8,6 +8,7 @@ import { Messages } from './messages.js';
 import { RoleGrid } from './role-grid.js';
 import { AgentRuns } from './runs.js';
 import { Tokens } from './tokens.js';
+import { Webhooks } from './webhooks.js';
 import { Workers } from './workers.js';
 
 const VIEWS = [
@@ -17,6 +18,7 @@ const VIEWS = [
   { tab: 'rules', name: 'Rules', View: Rules },
   { tab: 'runs', name: 'Runs', View: AgentRuns },
   { tab: 'workers', name: 'Workers', View: Workers },
+  { tab: 'webhooks', name: 'Webhooks', View: Webhooks },
   { tab: 'messages', name: 'Messages', View: Messages },
   { tab: 'audit', name: 'Audit', View: Audit },
 ] as const;

@@ -15,9 +15,9 @@ type NewProject = Input<'add_project'>;
 export function lendCredential(
   scratch: string,
   credential: ForgeCredential,
-  { from, mirror, lfsUrl }: NewProject,
+  { from, mirror, lfsUrl, forge }: NewProject,
 ): string | undefined {
-  const urls = mirror || lfsUrl ? [mirror?.url, lfsUrl] : [from];
+  const urls = mirror || lfsUrl ? [mirror?.url, lfsUrl, forge?.url] : [from];
   requireHttpUrl(urls);
   if (!/^https?:/.test(from ?? '')) return undefined;
   const file = join(scratch, 'credentials');
@@ -26,8 +26,8 @@ export function lendCredential(
 }
 
 /** A credential that only served the import is not kept. */
-export function keepCredential(home: Home, { name, credential, mirror, lfsUrl }: NewProject): void {
+export function keepCredential(home: Home, { name, credential, mirror, lfsUrl, forge }: NewProject): void {
   const file = credentialFileOf(home, name);
-  if (credential && (mirror || lfsUrl)) writeCredential(file, credential, [mirror?.url, lfsUrl]);
+  if (credential && (mirror || lfsUrl)) writeCredential(file, credential, [mirror?.url, lfsUrl, forge?.url]);
   else removeCredential(file);
 }

@@ -8,6 +8,7 @@ import { listedProject } from '../../broker/settings/protection.js';
 import { endOpenWork, keptName, retireRecord } from '../../broker/settings/retire-project.js';
 import { removeFolder } from '../../gate/scratch.js';
 import { credentialFileOf, removeCredential } from '../../git/forge/credential-file.js';
+import { writeForgeSecrets } from '../../git/forge/forge-secrets.js';
 import { endSharedGit } from '../../git/kept-git.js';
 import type { Home } from '../../protocol/home.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
@@ -42,9 +43,10 @@ function unlist(home: Home, project: string, folder: string): void {
   });
 }
 
-/** What can be fetched or built again is deleted, and so is the forge's token. */
+/** What can be fetched or built again is deleted, and so are the forge's secrets. */
 async function dropCopies({ broker: { home }, project }: Repository): Promise<void> {
   removeCredential(credentialFileOf(home, project));
+  writeForgeSecrets(home, project, {});
   await Promise.all([join(home.caches, project), join(home.root, 'lfs', project)].map(removeFolder));
 }
 

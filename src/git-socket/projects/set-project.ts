@@ -68,7 +68,7 @@ export async function setProject(
   ) as [ProjectSettings, ProjectSettings];
   const changed = changedKeys(before, after);
 
-  if (credential) requireHttpUrl([after.mirror?.url, after.lfsUrl]);
+  if (credential) requireHttpUrl([after.mirror?.url, after.lfsUrl, after.forge?.url]);
   const warnings: string[] = [];
   if (['gate.sandbox', 'gate.runner', 'branches'].some((key) => changed.includes(key)))
     warnings.push(...(await requireSandbox(after)));

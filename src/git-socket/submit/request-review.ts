@@ -28,6 +28,7 @@ import type { Regeneration } from '../landing/regenerate.js';
 import type { Repository } from '../repository/repository.js';
 import { type Base, findBase } from './find-base.js';
 import { findJoins, type Joins } from './find-joins.js';
+import { requireMirrorable } from './mirror-limits.js';
 import { pinCandidates } from './pin-candidates.js';
 import { type Regenerated, regenerateToCompare, sameChangeWith } from './same-change.js';
 import { forecast } from './submit-warnings.js';
@@ -116,6 +117,7 @@ function trySubmit(
       written: !!input.origin,
     };
     const base = repeated ? { ...repeated, commits: [] as CommitId[] } : await findBase(repository, submitted);
+    if (!repeated) await requireMirrorable(repository, { base: base.base, commit });
     const brought = await findJoins(repository, submitted, base.base);
     // What a merge brings and discards is a part of the change, though no diff shows it.
     const compared = !repeated && previous && isDeepStrictEqual(previous.joins, brought.joins) ? previous : undefined;

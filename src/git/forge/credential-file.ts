@@ -24,13 +24,17 @@ export function requireHttpUrl(urls: Urls): void {
   });
 }
 
+export function writePrivately(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
+  renameSync(`${file}.new`, file);
+}
+
 /** Git offers the credential to the protocol, host and port of these URLs, and to no other. */
 export function writeCredential(file: string, { username, token }: ForgeCredential, urls: Urls): void {
   const pair = [username, token].map(encodeURIComponent).join(':');
   const lines = originsOf(urls).map((origin) => `${origin.replace('//', `//${pair}@`)}\n`);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, lines.join(''), { mode: 0o600, flush: true });
-  renameSync(`${file}.new`, file);
+  writePrivately(file, lines.join(''));
 }
 
 export function removeCredential(file: string): void {
@@ -50,6 +54,10 @@ function entriesOf(file: string): { origin: string; username: string; token: str
 
 export function credentialHosts(file: string): string[] {
   return entriesOf(file).map(({ origin }) => origin);
+}
+
+export function tokenFor(file: string, origin: string): string | undefined {
+  return entriesOf(file).find((entry) => entry.origin === origin)?.token;
 }
 
 /** A server may quote the request that it refuses. */

@@ -29,29 +29,17 @@ export async function listUpstream(
   return new Map([...stdout.matchAll(/^([0-9a-f]{40})\t(.+)$/gm)].map(([, id, ref = '']) => [ref, id as CommitId]));
 }
 
-/** Brings in a commit that upstream advertises, with its history. It writes no ref. */
-export async function fetchUpstream(
-  gitDir: string,
-  forge: Forge,
-  commit: CommitId,
-  signal: AbortSignal,
-  config: Record<string, string>,
-): Promise<void> {
-  const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--', forge.url, commit];
-  const { ok, said } = await reachForge(gitDir, forge, args, { signal, config });
-  if (!ok) throw forgeFailed(forge, said);
-}
-
 /** Never forces: git sends only what creates a ref, moves a branch forward or deletes a ref that is named here. */
 export async function pushUpstream(
   gitDir: string,
   forge: Forge,
   refs: RefPush[],
   signal: AbortSignal,
+  atOnce = REFS_PER_PUSH,
 ): Promise<PushOutcome> {
   const outcome: PushOutcome = { pushed: [] };
-  for (let start = 0; start < refs.length; start += REFS_PER_PUSH) {
-    const some = refs.slice(start, start + REFS_PER_PUSH);
+  for (let start = 0; start < refs.length; start += atOnce) {
+    const some = refs.slice(start, start + atOnce);
     const specs = some.map(({ ref, object }) => `${object ?? ''}:${ref}`);
     const { ok, stdout, said } = await reachForge(gitDir, forge, ['push', '--porcelain', '--', forge.url, ...specs], {
       signal,

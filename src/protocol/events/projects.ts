@@ -21,6 +21,8 @@ export const projectEvents = {
   'spec.confirmed': kind("A version of the project's spec was confirmed.", 'PROJECT', { spec_commit: commitId }),
   'credential.changed': kind("A project's forge credential was set or removed.", 'PROJECT', {
     hosts: z.array(z.string()),
+    app: z.string().nullable().optional().describe('The id of the GitHub App, if that was changed'),
+    webhookSecret: z.boolean().optional().describe('Whether there is one, if that was changed'),
   }),
   'branch.adopted': kind('A branch became protected, and was taken as it was.', BRANCH, { ...onBranch, commit: tip }),
   'branch.created': kind('A person started a protected branch.', BRANCH, { ...onBranch, commit: tip }),
@@ -69,4 +71,6 @@ export const projectEvents = {
   }),
   'mirror.failed': kind('The mirror began to fail.', 'PROJECT', { message: words }),
   'mirror.recovered': kind('The mirror works again.', 'PROJECT', { since: time }),
+  'forge.failed': kind('Following the pull requests began to fail.', 'PROJECT', { message: words }),
+  'forge.recovered': kind('The pull requests are followed again.', 'PROJECT', { since: time }),
 };

@@ -33,6 +33,7 @@ export const teamEvents = {
     admin: z.boolean().optional(),
     projects: z.array(z.string()).nullable().optional(),
     owner: z.string().nullable().optional(),
+    accounts: z.array(z.string()).optional(),
     back: z.boolean().optional().describe('The person had left'),
   }),
   'instance.revoked': kind('An instance was revoked.', 'INSTANCE', { reason }),
@@ -50,6 +51,8 @@ export const teamEvents = {
     replyTo: messageId.optional(),
   }),
   'notify.failed': kind('Notices to a person began to fail.', 'INSTANCE', { channel: z.string(), message: words }),
+  'webhook.failed': kind('Posting events to a webhook began to fail.', 'None', { webhook: z.string(), message: words }),
+  'webhook.recovered': kind('A webhook takes events again.', 'None', { webhook: z.string(), since: time }),
   'run.started': kind("An agent's program was launched.", 'RUN', { instance }),
   'run.ended': kind("An agent's run ended.", 'RUN', {
     instance,

@@ -61,6 +61,7 @@ export const workEvents = {
     project,
     ref: z.string(),
     commit: commitId,
+    pullRequest: z.string().optional().describe('Its address, if the service took it by itself'),
   }),
   'review.requested': kind('Reviewers were asked.', 'TASK', {
     project,
@@ -85,7 +86,7 @@ export const workEvents = {
     reviewer: instance,
     reason: words,
   }),
-  'verdict.lapsed': kind('An approval ended, because its giver was revoked.', 'TASK', {
+  'verdict.lapsed': kind('An approval ended, because its giver was revoked or it was dismissed at the forge.', 'TASK', {
     project,
     candidate: candidateId,
     reviewer: instance,

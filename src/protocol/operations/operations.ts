@@ -20,6 +20,7 @@ import { teamOperations } from './team.js';
 import { threadOperations } from './threads.js';
 import { testOperations } from './tests.js';
 import { trailOperations } from './trail.js';
+import { webhookOperations } from './webhooks.js';
 
 export const operations = {
   ...teamOperations,
@@ -41,6 +42,7 @@ export const operations = {
   ...agentRunOperations,
   ...statusOperations,
   ...trailOperations,
+  ...webhookOperations,
   ...auditOperations,
   ...consoleOperations,
 };

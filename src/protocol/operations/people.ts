@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { candidateId, name, taskId, text, time, tokenId } from '../fields.js';
+import { account, candidateId, name, taskId, text, time, tokenId } from '../fields.js';
 import { moment } from '../moments.js';
 import type { OperationGroup } from './operation.js';
 import { standing, tokenView } from './team.js';
@@ -65,7 +65,7 @@ export const peopleOperations = {
   },
   set_instance: {
     description:
-      'Make a person an administrator or a member, choose the projects that an instance sees, or give an agent an owner. What you leave out stays.',
+      'Make a person an administrator or a member, say who they are at a forge, choose the projects that an instance sees, or give an agent an owner. What you leave out stays.',
     access: 'people',
     adminOnly: true,
     projects: 'all',
@@ -74,6 +74,7 @@ export const peopleOperations = {
       admin: z.boolean().optional().describe("true also takes away all of the person's limits"),
       projects: projects.nullable().optional().describe('The only projects that it sees; null for all'),
       owner: name.nullable().optional().describe('null for none'),
+      accounts: z.array(account).max(20).optional().describe('All of their accounts at forges, as LOGIN@HOST'),
       back: z.literal(true).optional().describe('The person had left, and is back'),
     }),
     output: z.object({

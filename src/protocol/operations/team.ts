@@ -8,6 +8,7 @@ export const standing = {
   admin: z.boolean().describe('It is an administrator'),
   projects: z.array(z.string()).nullable().describe('The only projects that it sees; null for all'),
   owner: z.string().nullable(),
+  accounts: z.array(z.string()).describe('Who a person is at each forge, as LOGIN@HOST'),
   left: z.boolean().describe('It is a person who has left, or an agent of one'),
 };
 const classification = z.enum(['within', 'cross', 'gated']);

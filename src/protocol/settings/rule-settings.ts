@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { name } from '../fields.js';
+import { account, name } from '../fields.js';
 import { globs } from './gate-settings.js';
 
 const bound = z.int().min(1).optional();
@@ -10,7 +10,11 @@ export const autoLandRule = z.strictObject({
   paths: globs.min(1).optional().describe('Every path that the change touches is one of these'),
   maxLines: bound.describe('Lines added and removed, at most. A change to a binary file exceeds any number'),
   maxFiles: bound.describe('Files changed, at most. A renamed file counts under both names'),
-  authors: z.array(name).min(1).optional().describe('Every author is one of these roles or instances'),
+  authors: z
+    .array(z.union([name, account], 'expected a role, an instance or LOGIN@HOST'))
+    .min(1)
+    .optional()
+    .describe('Every author is one of these roles, instances or accounts. Those of a pull request must be named'),
   perDay: bound.describe('Landings in any 24 hours, at most'),
   secrets: z.boolean().optional().describe('Its gate runs may get secrets, or go to an outside CI, with no review'),
 });
@@ -35,7 +39,8 @@ export const ruleFacts = z.object({
   authors: z.array(z.object({ name: z.string(), role: z.string().nullable() })),
   landedToday: z.int().describe("The rule's landings in the last 24 hours, and those on their way"),
   needsSecrets: z.boolean().describe('Its gate run needs a secret or an outside CI'),
-  fromForge: z.boolean().describe('It brings commits from the forge'),
+  fromForge: z.boolean().describe('It brings commits from the forge, which anyone may have written'),
+  pullAuthors: z.array(z.string()).optional().describe('Who opened, or pushed to, a pull request that it brings'),
   joinsBranch: z.boolean().describe("It brings another protected branch's commits"),
   stoppedIn: z.array(z.string()).describe('The tasks in which someone refused this work, or sent it back'),
   flags: z.array(z.string()),

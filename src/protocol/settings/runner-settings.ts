@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { branchName, name } from '../fields.js';
+import { webhookFields } from './webhook-fields.js';
 
 const seconds = z.number().positive().max(604_800);
 
@@ -21,15 +22,7 @@ const workers = z.strictObject({
 
 const webhook = z.strictObject({
   kind: z.literal('webhook'),
-  url: z
-    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-    .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'expected a URL with no user name or password'),
-  secret: z
-    .union(
-      [z.string().min(16), z.strictObject({ fromEnv: z.string().regex(/^[A-Za-z_]\w*$/) })],
-      'expected 16 or more characters, or {"fromEnv": NAME}',
-    )
-    .describe('The key of the signature'),
+  ...webhookFields,
   announceSeconds,
   reporters,
 });
@@ -37,6 +30,14 @@ const webhook = z.strictObject({
 const staging = z.strictObject({
   kind: z.literal('staging'),
   prefix: branchName.default('landgate').describe('Run G-1 is pushed to the mirror as the branch PREFIX/G-1'),
+  checks: z
+    .array(z.string().trim().min(1).max(255))
+    .min(1)
+    .max(100)
+    .optional()
+    .describe(
+      "The forge's checks whose results on that branch are the run's result. Default: the CI calls report_gate",
+    ),
   announceSeconds,
   reporters,
 });

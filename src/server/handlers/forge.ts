@@ -9,7 +9,9 @@ export const forgeHandlers: Handlers<keyof typeof forgeOperations> = {
   set_forge: ({ socket, mirrors, caller }, input) => setForge(socket, mirrors, caller().name, input),
   show_mirror: ({ broker, caller }, { project }) => ({ mirrors: mirrorViews(broker, caller(), project) }),
   sync_mirror: async ({ mirrors, broker }, { project }) => {
-    await mirrors.of(project).sync();
+    const mirror = mirrors.of(project);
+    await mirror.sync();
+    await mirror.pulls.read({ insists: true });
     return mirrorView(broker, project) ?? noMirror(project);
   },
   submit_upstream: ({ socket, mirrors, caller }, input) =>

@@ -5,6 +5,7 @@ import { protectedBranches } from '../../broker/landing/protected-branches.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import { transferBranch } from '../../broker/tasks/working-branches.js';
 import { branchView } from '../../broker/views/branch-view.js';
+import { checkForges } from '../../forge/check-forges.js';
 import { setForge } from '../../forge/set-forge.js';
 import { remoteOf } from '../../git-socket/git-socket.js';
 import { endDrift, startBranch } from '../../git-socket/landing/under-lock.js';
@@ -87,9 +88,9 @@ export const projectHandlers: Handlers<keyof typeof projectOperations> = {
     const spec = await readSpec(socket.repository(input.project));
     return confirmSpec(broker, caller(), input, spec);
   },
-  check_health: async ({ socket, broker }) => {
+  check_health: async ({ socket, broker, signal }) => {
     const unmatched = await unmatchedPatterns(broker.home, broker.business);
     const patterns = unmatched.map((detail) => ({ name: 'path patterns', state: 'warning' as const, detail }));
-    return checkHealth(socket, [...checkRunners(socket), ...patterns]);
+    return checkHealth(socket, [...checkRunners(socket), ...(await checkForges(socket, signal)), ...patterns]);
   },
 };

@@ -1,19 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { markNotified, unnotified } from '../../broker/messages/notified.js';
 import { type Instance, isPresentPerson } from '../../broker/settings/business.js';
 import type { Broker } from '../../broker/store/broker.js';
-import { ANY_EVENT } from '../../broker/store/changes.js';
-import { appendEvent, trailHead } from '../../broker/store/trail.js';
+import { appendEvent } from '../../broker/store/trail.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
 import { SERVICE, taskOf, type TaskId } from '../../protocol/ids.js';
 import type { InboxItem } from '../../protocol/operations/messages.js';
+import { within } from '../../protocol/within.js';
 import { type Channel, channelsOf, type Notice } from './channels.js';
+import { DELIVERY_MS, keepDelivering } from './keep-delivering.js';
 
 /** A burst of changes becomes one notice, and a built-in instance gets to act on what is its own. */
 const GATHER_MS = 500;
-const DELIVERY_MS = 30_000;
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 10 * 60_000;
 const NAMED_IN_TEXT = 5;
 
 function linkTo({ kind, subject }: InboxItem, serviceUrl: string): string {
@@ -44,32 +41,13 @@ class Courier {
     private readonly stopped: AbortSignal,
   ) {}
 
-  async run(): Promise<void> {
-    const { broker, stopped } = this;
-    let retryMs = FIRST_RETRY_MS;
-    while (!stopped.aborted) {
-      const { business } = broker;
-      const seen = trailHead(broker).seq;
-      const channel = channelsOf(business.file.notify, broker.home.root).get(this.channelName);
-      const people = [...business.instances.values()].filter(isPresentPerson);
-      let delivered = true;
-      if (channel) for (const person of people) delivered = (await this.#tell(person, channel)) && delivered;
-      if (delivered) {
-        retryMs = FIRST_RETRY_MS;
-        await broker.changes.until(
-          ANY_EVENT,
-          () => broker.business !== business || trailHead(broker).seq > seen,
-          stopped,
-        );
-      } else {
-        // Mended settings are tried at once.
-        await this.#within(retryMs, (signal) =>
-          broker.changes.until(ANY_EVENT, () => broker.business !== business, signal),
-        );
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
-      }
-      await sleep(GATHER_MS, undefined, { signal: stopped }).catch(() => {});
-    }
+  async deliver(): Promise<boolean> {
+    const { business, home } = this.broker;
+    const channel = channelsOf(business.file.notify, home.root).get(this.channelName);
+    const people = [...business.instances.values()].filter(isPresentPerson);
+    let delivered = true;
+    if (channel) for (const person of people) delivered = (await this.#tell(person, channel)) && delivered;
+    return delivered;
   }
 
   async #tell(person: Instance, channel: Channel): Promise<boolean> {
@@ -77,7 +55,7 @@ class Courier {
     const items = stopped.aborted ? [] : unnotified(broker, channelName, person);
     if (items.length === 0) return true;
     try {
-      await this.#within(DELIVERY_MS, (signal) => channel(noticeOf(person.name, items, this.serviceUrl), signal));
+      await within(DELIVERY_MS, stopped, (signal) => channel(noticeOf(person.name, items, this.serviceUrl), signal));
     } catch (error) {
       if (!stopped.aborted && !this.#failing.has(person.name)) {
         appendEvent(broker, 'notify.failed', SERVICE, person.name, {
@@ -92,26 +70,17 @@ class Courier {
     markNotified(broker, channelName, person, items);
     return true;
   }
-
-  /** On Node 20, a timeout signal that only `AbortSignal.any` refers to is collected and never fires. */
-  async #within(ms: number, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), ms);
-    await work(AbortSignal.any([this.stopped, late.signal])).finally(() => clearTimeout(timer));
-  }
 }
 
 /** Returns the way to stop it. Each channel has its own courier, so that a dead one holds up no other. */
 export function startNotifier(socket: GitSocket): () => Promise<void> {
   const onBug = (error: unknown): void => socket.log.error({ err: error }, 'the notifier failed');
   const stop = new AbortController();
-  const keepRunning = async (channelName: string): Promise<void> => {
-    while (!stop.signal.aborted) {
-      await new Courier(socket.broker, channelName, socket.url, stop.signal).run().catch(onBug);
-      await sleep(DELIVERY_MS, undefined, { signal: stop.signal }).catch(() => {});
-    }
-  };
-  const couriers = ['command', 'webhook'].map(keepRunning);
+  const couriers = ['command', 'webhook'].map((channelName) => {
+    const courier = new Courier(socket.broker, channelName, socket.url, stop.signal);
+    const delivery = { deliver: () => courier.deliver(), gatherMs: GATHER_MS, onBug };
+    return keepDelivering(socket.broker, stop.signal, delivery).catch(onBug);
+  });
   return async () => {
     stop.abort();
     await Promise.all(couriers);

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { protectedBranches } from '../../broker/landing/protected-branches.js';
+import { listWebhooks } from '../../broker/messages/webhooks.js';
 import type { Business } from '../../broker/settings/business.js';
 import { projectBusy } from '../../broker/settings/outages.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -75,6 +76,14 @@ export function checkLimits({ projects }: Pick<Business, 'projects'>, problem = 
   });
 }
 
+function checkWebhooks({ broker }: GitSocket): Check[] {
+  return listWebhooks(broker).webhooks.map(({ name, failure, failingSince }) =>
+    failure
+      ? check(`webhook ${name}`, 'failed', `Since ${failingSince}: ${failure}`)
+      : check(`webhook ${name}`, 'ok', 'Its last delivery, if any, was taken.'),
+  );
+}
+
 /** Really pushes, by file path. */
 async function checkDirectPush({ project, gitDir, writers }: Repository): Promise<Check> {
   const name = `${project}: direct push`;
@@ -142,6 +151,7 @@ export async function checkHealth(socket: GitSocket, further: Check[]): Promise<
     business,
     ...peopleWarnings(socket.broker.business).map((detail) => check('people', 'warning', detail)),
     ...ownerWarnings(socket.broker).map((detail) => check('code owners', 'warning', detail)),
+    ...checkWebhooks(socket),
     await checkSandbox(socket),
     ...checkLimits(socket.broker.business),
     ...further,

@@ -1,0 +1,92 @@
+import { identify } from '../../broker/forge/accounts.js';
+import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import type { Lock } from '../../broker/landing/lock.js';
+import { projectNamed } from '../../broker/settings/projects.js';
+import type { Broker } from '../../broker/store/broker.js';
+import { endTask, liftHold, putOnHold } from '../../broker/tasks/task-verbs.js';
+import { type Task, taskById } from '../../broker/tasks/tasks.js';
+import { latestAct } from '../../broker/views/task-hindrances.js';
+import { pullRequestUrl } from '../../protocol/forge-place.js';
+import { SERVICE } from '../../protocol/ids.js';
+import { isProtected } from '../../protocol/protected-branch.js';
+import type { Pull } from '../api/forge-api.js';
+import type { Pass } from './pass.js';
+import { takeReviews } from './take-reviews.js';
+import { takeRound } from './take-round.js';
+
+function taskOfPull(broker: Broker, { task }: PullRecord): Task | undefined {
+  return task ? taskById(broker, task) : undefined;
+}
+
+/** Whether it may get a task. One that has a task is followed to its end, whatever the settings then say. */
+function isWanted({ repository: { broker, project: name } }: Pass, { state, draft, base, author }: Pull): boolean {
+  const project = projectNamed(broker, name);
+  const whose = project.forge?.pullRequests ?? 'all';
+  const isWelcome = whose === 'all' || (whose === 'known' && identify(broker, name, author).known);
+  return state === 'open' && !draft && isProtected(project, base) && isWelcome;
+}
+
+type Standing = Pick<Pull, 'state' | 'draft' | 'base'>;
+
+function whyItEnds({ state, base }: Standing, task: Task): string | undefined {
+  if (state !== 'open') return `The pull request was ${state} at the forge.`;
+  return base === task.into ? undefined : `The pull request is now aimed at ${base}.`;
+}
+
+/** Closes the task of a pull request that has ended or aims elsewhere, and holds that of a draft. */
+function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord {
+  const { broker } = lock;
+  const task = taskOfPull(broker, record);
+  return broker.atomically(() => {
+    const ending = task?.state === 'open' && whyItEnds(pull, task);
+    if (ending) endTask(lock, SERVICE, task.id, ending);
+    else if (task?.state === 'open') {
+      if (pull.draft && !task.held) putOnHold(lock, SERVICE, task, 'The pull request is a draft.');
+      if (!pull.draft && task.held && latestAct(broker, 'task.held', task.id).actor === SERVICE)
+        liftHold(lock, SERVICE, task);
+    }
+    const hasEnded = pull.state !== 'open';
+    const hasLanded = task?.state === 'landed' && !record.refusal;
+    return updatePull(broker, record, {
+      state: pull.state,
+      draft: pull.draft ? 1 : 0,
+      due: 1,
+      finished: hasEnded && hasLanded ? 1 : record.finished,
+      // The same commit is then taken again, as a new task.
+      ...((ending || hasEnded) && !hasLanded && { head: null, refusal: null, uncounted: '' }),
+    });
+  });
+}
+
+/** For a pull request that the forge no longer has, and on which nothing can be reported. */
+export async function forgetPull({ repository }: Pass, record: PullRecord): Promise<void> {
+  await repository.withLock((lock) => keepInStep(lock, record, { state: 'closed', draft: false, base: '' }));
+  updatePull(repository.broker, record, { due: 0 });
+}
+
+/** Brings the record, and the task, into line with what the forge says of one pull request. */
+export async function followPull(pass: Pass, pull: Pull): Promise<void> {
+  const { repository, forge } = pass;
+  const { broker, project } = repository;
+  const { number, head } = pull;
+  const place = { project, repository: forge.place.url };
+  const fresh = { ...place, number, url: pullRequestUrl(forge.place, number), account: pull.author.account };
+  const found = findPull(broker, place, number) ?? (isWanted(pass, pull) ? insertPull(broker, fresh) : undefined);
+  if (!found) return;
+
+  const before = taskOfPull(broker, found);
+  const isNews =
+    found.state !== pull.state || !!found.draft !== pull.draft || (before?.state === 'open' && whyItEnds(pull, before));
+  let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
+  const openTask = (): Task['id'] | undefined =>
+    [taskOfPull(broker, record)].find((task) => task?.state === 'open')?.id;
+
+  // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
+  const task = openTask();
+  if (task) record = await takeReviews(pass, record, task);
+  const isDue = head !== record.head || (pass.insists && record.refusal);
+  if (!head || !isDue || pull.draft || !(openTask() || isWanted(pass, pull))) return;
+  record = await takeRound(pass, record, { ...pull, head }, openTask());
+  const next = record.head === head && openTask();
+  if (next) await takeReviews(pass, record, next);
+}

@@ -1,0 +1,89 @@
+import { forgetUnnamedAccounts } from '../../broker/forge/accounts.js';
+import { followedPulls, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { ForgeRefusal } from '../api/ask-forge.js';
+import type { Pull } from '../api/forge-api.js';
+import { finishPull } from './finish-pull.js';
+import { followPull, forgetPull } from './follow-pull.js';
+import type { Pass } from './pass.js';
+import { postReport } from './post-report.js';
+
+/** A forge gives times in seconds, so a pull request can change twice under one time. */
+const SAME_TIME_MS = 2000;
+
+interface Look {
+  /** The pull request, as JSON. */
+  text: string;
+  since: number;
+  /** It has been followed late enough to be left alone until it changes. */
+  settled: boolean;
+}
+
+const followedIn = ({ repository: { broker, project }, forge }: Pass): PullRecord[] =>
+  followedPulls(broker, { project, repository: forge.place.url });
+
+/** Goes over a project's pull requests. It remembers only what spares requests. */
+export class Sweep {
+  /** By number, why a pull request has failed since the forge was last read. */
+  readonly failures = new Map<number, unknown>();
+  readonly #looks = new Map<number, Look>();
+
+  /** Has the next reading follow every pull request, changed or not. */
+  forget(): void {
+    this.#looks.clear();
+  }
+
+  async read(pass: Pass): Promise<void> {
+    this.failures.clear();
+    forgetUnnamedAccounts(pass.repository.broker);
+    const open = new Map((await pass.forge.openPulls()).map((pull) => [pull.number, pull]));
+    for (const number of this.#looks.keys()) if (!open.has(number)) this.#looks.delete(number);
+    // A list that changes between its pages can skip one, so only the pull request itself says that it has ended.
+    for (const record of followedIn(pass).filter(({ state, number }) => state === 'open' && !open.has(number))) {
+      await this.#forOne(pass, record.number, async () => {
+        const pull = await pass.forge.pull(record.number);
+        await (pull ? followPull(pass, pull) : forgetPull(pass, record));
+      });
+    }
+    for (const pull of [...open.values()].toSorted((one, other) => one.number - other.number))
+      await this.#forOne(pass, pull.number, () => this.#followIfChanged(pass, pull));
+  }
+
+  async report(pass: Pass): Promise<void> {
+    for (const record of followedIn(pass).filter(({ number }) => !this.failures.has(number))) {
+      await this.#forOne(pass, record.number, async () => {
+        const hasEnded = record.state !== 'open';
+        await postReport(pass, record).catch((error: unknown) => {
+          // One that has ended may have been locked, and nobody is waiting on it.
+          if (!hasEnded || !(error instanceof ForgeRefusal) || error.isOutage) throw error;
+        });
+        if (hasEnded) updatePull(pass.repository.broker, record, { due: 0 });
+        else await finishPull(pass, record);
+      });
+    }
+  }
+
+  async #followIfChanged(pass: Pass, pull: Pull): Promise<void> {
+    const text = JSON.stringify(pull);
+    const before = this.#looks.get(pull.number);
+    const look = before?.text === text ? before : { text, since: performance.now(), settled: false };
+    if (look.settled && !pass.insists) return;
+    let settled = performance.now() - look.since >= SAME_TIME_MS;
+    const mayWaitFor: Pass['mayWaitFor'] = (...wait) => {
+      settled = false;
+      return pass.mayWaitFor(...wait);
+    };
+    await followPull({ ...pass, mayWaitFor }, pull);
+    this.#looks.set(pull.number, { ...look, settled });
+  }
+
+  /** A fault in one pull request holds up no other. A forge may answer 500 for one alone. */
+  async #forOne({ signal }: Pass, number: number, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (signal.aborted || (error instanceof ForgeRefusal && error.isOutage && error.forgeStatus !== 500)) throw error;
+      this.failures.set(number, error);
+      this.#looks.delete(number);
+    }
+  }
+}
