@@ -1,9 +1,13 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { GiteaUser, LocalGitea } from '../../scripts/local-gitea.js';
+import { codeBlock, codeSpan } from '../../src/forge/pulls/markdown.js';
 import { startCli } from '../support/cli.js';
 import { type Files, startTeam } from '../support/team.js';
+import { asForge } from './gitea-pulls.js';
 import { useGitea } from './gitea.js';
+import { HOSTILE, playStory, startStory } from './pull-request-story.js';
 import { landFiles, mirrorBecomes, PATIENCE } from './upstream.js';
 
 const newRepository = useGitea();
@@ -18,6 +22,15 @@ async function openPullRequest({ gitea, checkout, path }: Repository, head: stri
   // Gitea learns of a pushed branch through a queue.
   await expect.poll(() => gitea.owner.api('GET', `${path}/branches/${head}`), PATIENCE).toBeTruthy();
   return (await open()).number;
+}
+
+let landgate: Promise<GiteaUser> | undefined;
+const landgateAt = (gitea: LocalGitea) => (landgate ??= gitea.addUser('landgate'));
+
+async function applyManualsRule({ gitea, path }: Repository) {
+  const manual = readFileSync(new URL('../../docs/forge.md', import.meta.url), 'utf8');
+  const [rule = ''] = /\{\s+"rule_name"[^}]+\}/.exec(manual) ?? [];
+  await gitea.owner.api('POST', `${path}/branch_protections`, JSON.parse(rule));
 }
 
 function filesHolding(folder: string, text: string) {
@@ -97,11 +110,9 @@ test('import from Gitea, land, outlast an outage, and bring in what was merged t
 test("the manual's branch rule leaves Landgate the only writer, and a pull request lands through it", async () => {
   const repository = await newRepository('ruled');
   const { gitea, checkout, url, path } = repository;
-  const bot = await gitea.addUser('landgate');
+  const bot = await landgateAt(gitea);
   await gitea.owner.api('PUT', `${path}/collaborators/landgate`, { permission: 'write' });
-  const manual = readFileSync(new URL('../../docs/forge.md', import.meta.url), 'utf8');
-  const [rule = ''] = /\{\s+"rule_name"[^}]+\}/.exec(manual) ?? [];
-  await gitea.owner.api('POST', `${path}/branch_protections`, JSON.parse(rule));
+  await applyManualsRule(repository);
   const team = await startTeam({ project: { from: url, mirror: { url }, credential: { token: bot.token } } });
 
   const pull = await openPullRequest(repository, 'bump', { 'dep.txt': '2' });
@@ -118,4 +129,29 @@ test("the manual's branch rule leaves Landgate the only writer, and a pull reque
   await mirrorBecomes(team, { state: 'failing', failure: expect.stringContaining('Authentication failed') });
   await team.human.set_forge({ project: 'app', credential: { token: bot.token } });
   await expect.poll(repository.tip, PATIENCE).toBe(later);
+});
+
+test('a pull request is sent back, mended and shown as merged, and a bot’s lands by a rule', { timeout: 300_000 }, async () => {
+  const repository = await newRepository('followed');
+  const { gitea, path } = repository;
+  const users: Record<string, GiteaUser> = { landgate: await landgateAt(gitea) };
+  for (const login of ['guest', 'lead', 'renovate']) users[login] = await gitea.addUser(login);
+  const forge = await asForge(repository, users);
+  const team = await startStory(forge);
+  const doubts = async () =>
+    (await team.human.check_health()).checks.flatMap(({ name, state, detail }) => (name.includes('forge') && state !== 'ok' ? detail : []));
+
+  expect(await doubts()).toEqual([expect.stringContaining('allow_manual_merge and autodetect_manual_merge'), expect.stringContaining('No rule protects it')]);
+  await applyManualsRule(repository);
+  await gitea.owner.api('PATCH', path, { has_pull_requests: true, allow_manual_merge: true, autodetect_manual_merge: true });
+  expect(await doubts()).toEqual([]);
+  await playStory(forge, team, 'merged');
+
+  const links = async (Text: string) => {
+    const headers = { authorization: `token ${gitea.owner.token}`, 'content-type': 'application/json' };
+    const body = JSON.stringify({ Text, Mode: 'comment', Context: '/owner/followed' });
+    return (await (await fetch(`${gitea.url}/api/v1/markup`, { method: 'POST', headers, body })).text()).match(/<(a|img) /g);
+  };
+  expect(await links(HOSTILE)).not.toBeNull();
+  expect(await links(`${codeBlock(HOSTILE)}\n\nOn ${codeSpan(HOSTILE)} and ${codeSpan('@owner')}`)).toBeNull();
 });

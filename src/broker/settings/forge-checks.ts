@@ -1,10 +1,16 @@
 import { forgePlaceOf } from '../../protocol/forge-place.js';
 import { everyVariant } from '../../protocol/settings/branch-settings.js';
-import type { Business } from './business.js';
+import type { ProjectSettings } from '../../protocol/settings/project-settings.js';
+
+/** The part of a business that forges depend on. */
+interface Forges {
+  instances: Map<string, { name: string; person: boolean; settings: { accounts?: string[] } }>;
+  projects: Map<string, ProjectSettings>;
+}
 
 type Problem = [key: string, problem: string];
 
-function* problems({ instances, projects }: Business): Generator<Problem, undefined> {
+function* problems({ instances, projects }: Forges): Generator<Problem, undefined> {
   const holders = new Map<string, string>();
   for (const { name, person, settings } of instances.values()) {
     const key = `instances.${name}.accounts`;
@@ -29,6 +35,6 @@ function* problems({ instances, projects }: Business): Generator<Problem, undefi
 }
 
 /** The first fault in what the business file says of forges. */
-export function forgeProblem(business: Business): Problem | undefined {
+export function forgeProblem(business: Forges): Problem | undefined {
   return problems(business).next().value;
 }
