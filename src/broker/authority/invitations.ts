@@ -60,7 +60,7 @@ export function inviteAgain(broker: Broker, caller: Instance, input: Input<'crea
   return broker.atomically(() => invite(broker, caller.name, name, input));
 }
 
-/** The new token counts as made by its holder: the inviter never sees it. */
+/** The new token counts as made by the inviter: they had the link, and nothing shows who has used it. */
 export function acceptInvitation(broker: Broker, given: string | undefined, label?: string): Output<'create_token'> {
   return broker.atomically(() => {
     const person = authenticate(broker, given, 'accept_invitation');
@@ -74,7 +74,7 @@ export function acceptInvitation(broker: Broker, given: string | undefined, labe
       });
     }
     revokeToken(broker, person.name, id, 'It was accepted.');
-    const made = issueToken(broker, person.name, person, { label, expiresAt: accessUntil });
+    const made = issueToken(broker, person.name, person, { label, expiresAt: accessUntil, createdBy });
     advanceOpenTasks(broker);
     return made;
   });

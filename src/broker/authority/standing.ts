@@ -1,5 +1,4 @@
-import type { TokenId } from '../../protocol/ids.js';
-import type { Input } from '../../protocol/operations/operations.js';
+import type { Input, Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
 import { type Instance, instanceNamed } from '../settings/business.js';
 import type { WrittenBusiness } from '../settings/business-file.js';
@@ -8,9 +7,11 @@ import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 import { presentInstance } from './audience.js';
 import { editInstances, writtenAs } from './instances.js';
+import { keepsTokensOf } from './token-rights.js';
 import { liveTokensMadeBy, requireOtherAdministrator, revokeToken } from './tokens.js';
 
 type Change = Input<'set_instance'>;
+type Consequences = Pick<Output<'set_instance'>, 'tokens' | 'madeForOthers'>;
 
 function problemWith({ name, person, left }: Instance, change: Change): string | false {
   const { admin, projects, owner, accounts, back } = change;
@@ -36,8 +37,16 @@ function rewrite(written: WrittenBusiness['instances'][string], before: Instance
   else if (before.person && (admin === false || projects || !before.admin)) written.admin = false;
 }
 
-/** Returns the tokens that it ended: with those, a member could go on acting as an agent that is now another's. */
-export function setStanding(broker: Broker, caller: Instance, change: Change): TokenId[] {
+/** Others work with these, so they are listed and not ended. An unused invitation stops working by itself. */
+function tokensBeyondAMember(broker: Broker, person: Instance): Consequences['madeForOthers'] {
+  const member = { ...person, admin: false };
+  return liveTokensMadeBy(broker, person.name).filter(
+    ({ instance, invitation }) => !invitation && !keepsTokensOf(broker.business, member, instance),
+  );
+}
+
+/** It ends the tokens with which a member could go on acting as an agent that is now another's. */
+export function setStanding(broker: Broker, caller: Instance, change: Change): Consequences {
   const { instance: name, ...changed } = change;
   const { admin, projects, owner, back } = changed;
   const { business } = broker;
@@ -48,7 +57,8 @@ export function setStanding(broker: Broker, caller: Instance, change: Change): T
   if (owner && !presentInstance(business, owner).person)
     throw new Refusal('invalid-request', `${owner} is an agent, and an owner is a person.`);
   for (const project of projects ?? []) projectNamed(broker, project);
-  if (before.admin && (admin === false || projects)) requireOtherAdministrator(broker, name);
+  const demoted = before.admin && (admin === false || !!projects);
+  if (demoted) requireOtherAdministrator(broker, name);
 
   const former = owner !== undefined && before.owner?.name !== owner ? before.owner : undefined;
   const made = former && !former.admin ? liveTokensMadeBy(broker, former.name) : [];
@@ -58,7 +68,7 @@ export function setStanding(broker: Broker, caller: Instance, change: Change): T
     for (const id of ended) revokeToken(broker, caller.name, id, 'Its maker no longer owns the agent.');
     editInstances(broker, (instances) => rewrite(writtenAs(instances, name), before, change));
   });
-  return ended;
+  return { tokens: ended, madeForOthers: demoted ? tokensBeyondAMember(broker, before) : [] };
 }
 
 export function setGroup(broker: Broker, { group, members }: Input<'set_group'>): void {

@@ -27,7 +27,7 @@ export const BROWSER_ONLY = 'joined in a browser';
 type Holder = Pick<Instance, 'name' | 'person'>;
 
 /** With a `project` it is an attach key. That and an invitation are in their person's name, and never act as them. */
-type Terms = Partial<Pick<Token, 'label' | 'project' | 'invitation' | 'expiresAt' | 'accessUntil'>>;
+type Terms = Partial<Pick<Token, 'label' | 'project' | 'invitation' | 'expiresAt' | 'accessUntil' | 'createdBy'>>;
 
 /** A token is 256 random bits, so a fast hash is as safe as a slow one. */
 function hashOf(token: string): string {
@@ -55,7 +55,7 @@ export function issueToken(broker: Broker, actor: string, holder: Holder, terms:
       forPerson: holder.person,
       hash: hashOf(token),
       createdAt: now(),
-      createdBy: actor,
+      createdBy: terms.createdBy ?? actor,
       codersLeft: project && LIMITS.codersPerAttachKey,
     });
     const body = {

@@ -9,7 +9,7 @@ export function standingOf({
   projects,
   left,
   settings,
-}: Instance): Omit<Output<'set_instance'>, 'instance' | 'tokens'> {
+}: Instance): Omit<Output<'set_instance'>, 'instance' | 'tokens' | 'madeForOthers'> {
   return { admin, projects: projects ?? null, owner: settings.owner ?? null, accounts: settings.accounts ?? [], left };
 }
 

@@ -4,7 +4,7 @@ import { HUMAN } from '../../protocol/ids.js';
 import { command, decisionOption, repeated, type UsingDecision } from '../command.js';
 import { facts, type Lines, listing, note, show } from '../output.js';
 import { call, perform } from '../service.js';
-import { tokenLines } from '../views/tokens.js';
+import { madeForOthersLines, tokenLines } from '../views/tokens.js';
 
 function instanceLines({ instances, arbiters }: Output<'list_instances'>): Lines {
   const rows = instances.map(({ name, role, inUse, builtin, model, owner, admin, projects, left, accounts }) => [
@@ -49,6 +49,7 @@ function setInstance(instance: string, options: Standing): Promise<void> {
       sees: now.projects ? now.projects.join(', ') || 'no project' : 'every project',
       'tokens ended': now.tokens.join(', '),
     }),
+    madeForOthersLines(instance, now.madeForOthers),
     back && `Next: landgate person link ${instance}`,
   ]);
 }

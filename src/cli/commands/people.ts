@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Output } from '../../protocol/client.js';
 import { command, repeated } from '../command.js';
-import { facts, indent, type Lines, listing, note, show } from '../output.js';
+import { facts, type Lines, listing, note, show } from '../output.js';
 import { call, perform } from '../service.js';
-import { tokenLines } from '../views/tokens.js';
+import { madeForOthersLines } from '../views/tokens.js';
 
 interface Lifetimes {
   expires?: string;
@@ -40,10 +40,7 @@ function leavingLines(left: Output<'remove_person'>): Lines {
     objections.length > 0 &&
       `A request for changes still stands on ${objections.join(', ')}. To lift one: landgate review dismiss TASK REVIEWER --reason TEXT`,
     tasksLeft.map(({ task, message }) => `${task} was not handed on: ${message} Run this command again later.`),
-    madeForOthers.length > 0 && [
-      `${instance} made these tokens, which still work. Replace each, and then: landgate token revoke ID`,
-      indent(tokenLines({ tokens: madeForOthers })),
-    ],
+    madeForOthersLines(instance, madeForOthers),
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Output } from '../../protocol/client.js';
 import { tokenState } from '../../protocol/token-state.js';
-import { type Lines, listing } from '../output.js';
+import { indent, type Lines, listing } from '../output.js';
 import { ago, duration } from './time.js';
 
 export function tokenLines({ tokens }: Output<'list_tokens'>): Lines {
@@ -22,5 +22,14 @@ export function tokenLines({ tokens }: Output<'list_tokens'>): Lines {
     ['TOKEN', 'INSTANCE', 'STATE', 'MADE', 'BY', 'LAST USED', 'EXPIRES', 'LABEL'],
     rows,
     'There is no token.',
+  );
+}
+
+export function madeForOthersLines(maker: string, tokens: Output<'list_tokens'>['tokens']): Lines {
+  return (
+    tokens.length > 0 && [
+      `${maker} made these tokens, which still work. Replace each, and then: landgate token revoke ID`,
+      indent(tokenLines({ tokens })),
+    ]
   );
 }

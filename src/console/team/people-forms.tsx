@@ -47,6 +47,15 @@ export function inviteForm(): Form {
   };
 }
 
+function MadeForOthers({ instance, madeForOthers }: Pick<Output<'set_instance'>, 'instance' | 'madeForOthers'>): VNode {
+  return (
+    <>
+      <p>{instance} made these tokens, which still work. Replace each, and revoke it under Tokens.</p>
+      <TokenTable tokens={madeForOthers} />
+    </>
+  );
+}
+
 /** Only what was changed in the form is sent. So an instance that sees no project is not given all by an empty field. */
 export function changeForm({ name, role, admin, projects, owner, accounts }: Listed, all: Listed[]): Form {
   const listed = projects?.join(' ') ?? '';
@@ -82,14 +91,16 @@ export function changeForm({ name, role, admin, projects, owner, accounts }: Lis
         accounts: (values.accounts ?? '') === accounts.join(' ') ? undefined : wordsOf(values.accounts),
         projects: isSame || (isAdmin && !admin) ? undefined : (projectsOf(values.projects) ?? null),
       };
-      if (Object.values(change).some((value) => value !== undefined))
-        await call('set_instance', { instance: name, ...change });
+      if (Object.values(change).every((value) => value === undefined)) return;
+      const now = await call('set_instance', { instance: name, ...change });
+      if (now.madeForOthers.length > 0)
+        openForm({ title: `${name} is now a member`, fields: <MadeForOthers {...now} /> });
     },
   };
 }
 
 function leavingReport(left: Output<'remove_person'>): Form {
-  const { instance, to, madeForOthers } = left;
+  const { instance, to } = left;
   const lists: [string, string[]][] = [
     ['Tokens ended', left.tokens],
     ['Agents ended', left.agents],
@@ -106,12 +117,7 @@ function leavingReport(left: Output<'remove_person'>): Form {
     fields: (
       <>
         <Prose text={lines.join('\n')} />
-        {madeForOthers.length > 0 && (
-          <>
-            <p>{instance} made these tokens, which still work. Replace each, and revoke it under Tokens.</p>
-            <TokenTable tokens={madeForOthers} />
-          </>
-        )}
+        {left.madeForOthers.length > 0 && <MadeForOthers {...left} />}
       </>
     ),
   };

@@ -81,6 +81,9 @@ export const peopleOperations = {
       instance: z.string(),
       ...standing,
       tokens: z.array(tokenId).describe('Those that were ended, because a member made them who owns the agent no more'),
+      madeForOthers: z
+        .array(tokenView)
+        .describe('If an administrator became a member: live tokens that they made, and now could not'),
     }),
   },
   set_group: {

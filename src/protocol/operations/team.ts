@@ -18,7 +18,7 @@ export const tokenView = z.object({
   instance: z.string(),
   label: z.string().nullable(),
   createdAt: time,
-  createdBy: z.string().nullable(),
+  createdBy: z.string().nullable().describe('For a token that an invitation gave: who made the invitation'),
   expiresAt: time.nullable(),
   lastUsedAt: time.nullable().describe('To within ten minutes'),
   revokedAt: time.nullable(),

@@ -57,9 +57,9 @@ export const peopleHandlers: Handlers<keyof typeof peopleOperations> = {
   },
   set_instance: async ({ socket, broker, caller }, input) => {
     const administrator = caller();
-    const tokens = setStanding(broker, administrator, input);
+    const consequences = setStanding(broker, administrator, input);
     await socket.refresh(administrator.name);
-    return { instance: input.instance, ...standingOf(instanceNamed(broker.business, input.instance)), tokens };
+    return { instance: input.instance, ...standingOf(instanceNamed(broker.business, input.instance)), ...consequences };
   },
   set_group: async ({ socket, broker, caller }, input) => {
     const { name } = caller();

@@ -43,7 +43,7 @@ test('an invitation works once, is no token, and is neither stored nor spent by 
   const tries = await Promise.allSettled([accept(link), accept(link), accept(link)]);
   const [made, ...others] = tries.flatMap((tried) => (tried.status === 'fulfilled' ? tried.value : []));
   expect(others).toEqual([]);
-  expect(made).toMatchObject({ createdBy: 'guest', expiresAt: null, invitation: false });
+  expect(made).toMatchObject({ createdBy: 'human', expiresAt: null, invitation: false });
   const guest = connect({ url, token: made?.token ?? '' });
   expect(await guest('whoami', {})).toMatchObject({ instance: 'guest', admin: false, projects: ['app'] });
   await expect(accept(link)).rejects.toThrow('has been used or withdrawn');
