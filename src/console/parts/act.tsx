@@ -9,6 +9,10 @@ import { Problem } from './layout.js';
 const failure = new Store<Error | null>(null);
 addEventListener('hashchange', () => failure.set(null));
 
+export function showFailure(error: Error): void {
+  failure.set(error);
+}
+
 export function FailureNotice(): VNode | null {
   // What failed in an earlier session is no news in this one.
   useLayoutEffect(() => failure.set(null), []);
@@ -47,7 +51,7 @@ export function ActButton(props: ActButtonProps): VNode {
     failure.set(null);
     void props
       .act()
-      .catch((error) => failure.set(error))
+      .catch(showFailure)
       .finally(() => {
         setBusy(false);
         refresh();

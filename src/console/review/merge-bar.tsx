@@ -4,7 +4,7 @@ import { failedPart } from '../../protocol/failed-part.js';
 import { oneLine, printable } from '../../protocol/plain-text.js';
 import type { DecisionView, TaskView } from '../../protocol/views.js';
 import { shownDiff } from '../diff/diff-view.js';
-import { ActButton } from '../parts/act.js';
+import { ActButton, showFailure } from '../parts/act.js';
 import { Mark, type Tone } from '../parts/badge.js';
 import { type Form, FormButton, reasonForm } from '../parts/dialog.js';
 import { Commit } from '../parts/inline.js';
@@ -88,8 +88,10 @@ export function MergeBar(props: MergeBarProps): VNode {
     ...form,
     fields: [form.fields, unsent > 0 && <p>It is sent with your {count(unsent, 'comment')}.</p>],
     async send(values) {
-      await drafts.send();
+      const cause = await drafts.trySend();
       await form.send?.(values);
+      if (cause)
+        showFailure(new Error(`Your answer was given, but not all of your comments were sent: ${cause.message}`));
     },
   });
   const changesForm: Form = reasonForm(

@@ -24,8 +24,10 @@ function commentsOf(drafts: Draft[]): LineComment[] {
   return drafts.map(({ path, line, side, body }) => ({ path, line, side, body }));
 }
 
+class WriterGone extends Error {}
+
 /** One person's drafts, on every round of one task or on all tasks. */
-export class Drafts {
+class Drafts {
   readonly #store: SavedStore<Draft[]>;
 
   constructor(
@@ -75,6 +77,18 @@ export class Drafts {
     await this.#deliver(drafts, () => give(commentsOf(drafts)));
   }
 
+  /** Sends what it can before an answer that must not wait for them, and gives the cause if some were kept back. */
+  async trySend(): Promise<Error | undefined> {
+    try {
+      await this.send();
+      return undefined;
+    } catch (error) {
+      // The answer would then be given in someone else's name.
+      if (error instanceof WriterGone) throw error;
+      return error as Error;
+    }
+  }
+
   /** Each becomes a reply, or a thread on the round on which it was written unless that is `keptBack`. */
   async send(keptBack?: string): Promise<void> {
     for (const { thread } of this.written) if (thread) await this.answer(thread);
@@ -98,7 +112,7 @@ export class Drafts {
   async #deliver(drafts: Draft[], send: () => Promise<unknown>): Promise<void> {
     // Someone else can sign in between two calls, also in another tab.
     if (drafts.length > 0 && (await call('whoami', {})).instance !== this.writer)
-      throw new Error(`${this.writer} began this, and is no longer signed in. Their drafts are kept.`);
+      throw new WriterGone(`${this.writer} began this, and is no longer signed in. Their drafts are kept.`);
     await send();
     for (const draft of drafts) if (this.find(draft)?.body === draft.body) this.write(draft, null);
   }
