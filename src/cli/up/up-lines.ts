@@ -31,13 +31,17 @@ function planLines(project: string, { protect, gate, testPaths, mirror }: Plan):
   ];
 }
 
-function trialLines(project: string, run: GateRunView): Lines {
+function trialLines(run: GateRunView): Lines {
   if (run.state === 'green') return 'The gate passes on the tip.';
   if (!run.endedAt) return `The gate is still running. To watch it: landgate gate log ${run.run} --follow`;
-  return [
-    gateRunLines(run),
-    `Nothing lands until the gate passes. If the command is at fault: landgate project set ${project} --gate 'COMMAND'`,
-  ];
+  return gateRunLines(run);
+}
+
+/** `up` exits 0 whatever the trial gave, so a script learns of a failure only from what is printed. */
+export function trialWarnings(project: string, run: GateRunView | null): string[] {
+  if (!run?.endedAt || run.state === 'green') return [];
+  const mend = `If the command is at fault: landgate project set ${project} --gate 'COMMAND'`;
+  return [`The gate does not pass on the tip: ${run.run} is ${run.state}. Nothing lands until it passes. ${mend}`];
 }
 
 export function upLines(outcome: UpOutcome, plan: Plan | undefined, origin: string | undefined): Lines {
@@ -51,7 +55,7 @@ export function upLines(outcome: UpOutcome, plan: Plan | undefined, origin: stri
     `Landgate is ${started ? '' : 'already '}running at ${url}.`,
     started && facts({ home: outcome.home, log: outcome.log }),
     plan ? planLines(project, plan) : `This repository is the project ${project}.`,
-    gate && trialLines(project, gate),
+    gate && trialLines(gate),
     warnings.map((warning) => `Warning: ${oneLine(warning)}`),
     plan &&
       origin &&

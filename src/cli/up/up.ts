@@ -17,7 +17,7 @@ import { chooseHome } from './choose-home.js';
 import { type Guarded, guardRepository, projectOfRemote } from './guard-repository.js';
 import { type PlanFlags, planProject } from './plan-project.js';
 import { originUrl } from './source-repository.js';
-import { type UpOutcome, upLines } from './up-lines.js';
+import { trialWarnings, type UpOutcome, upLines } from './up-lines.js';
 import { readUpState } from './up-state.js';
 
 export interface UpFlags extends PlanFlags {
@@ -119,6 +119,7 @@ export async function up(flags: UpFlags): Promise<void> {
 
   const project = guarded?.project.name ?? (linked as string);
   const plan = guarded?.plan;
+  const gate = token && plan?.gate.steps.length ? await tryGate(connect({ url, token }), project) : null;
   const outcome: UpOutcome = {
     url,
     project,
@@ -126,8 +127,9 @@ export async function up(flags: UpFlags): Promise<void> {
     log: home.serviceLog,
     started,
     imported: plan !== undefined,
-    gate: token && plan?.gate.steps.length ? await tryGate(connect({ url, token }), project) : null,
+    gate,
     warnings: [
+      ...trialWarnings(project, gate),
       ...service.warnings,
       ...(guarded?.warnings ?? []),
       ...(plan ? [] : unusedSettings(flags, project)),
