@@ -56,7 +56,7 @@ async function trail(given: string | undefined, options: TrailOptions): Promise<
   let end = '';
   const showPage = (page: Page): void => {
     if (!end) print(heading);
-    if (!end && format && !follow && page.events.length === 0) note('No event matches.');
+    if (!end && !follow && page.events.length === 0) note('No event matches.');
     show(page, ({ events }) => events.map(line));
     end = page.last;
   };
