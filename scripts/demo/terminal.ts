@@ -9,7 +9,7 @@ export function styled(style: keyof typeof STYLES, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 
-export interface Expected {
+interface Expected {
   /** The command must exit with 1 and name this code. Without it, the command must succeed. */
   refusal?: string;
   prints?: string;

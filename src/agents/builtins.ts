@@ -17,7 +17,7 @@ import { Chore } from './chore.js';
 const MESSAGES_AT_ONCE = 500;
 
 /** Operations as one instance, through the same checks as any caller's. */
-export type CallAs = (instance: string) => Call;
+type CallAs = (instance: string) => Call;
 
 async function refusalOf(step: Promise<unknown>): Promise<Refusal | undefined> {
   try {

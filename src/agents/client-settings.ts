@@ -1,7 +1,7 @@
 import { stringify as stringifyToml } from 'smol-toml';
 import type { AgentJob } from './agent-job.js';
 
-export interface McpServer {
+interface McpServer {
   command: string;
   args: string[];
   env: Record<string, string>;

@@ -19,7 +19,7 @@ const PROXY_PORT = DEFAULT_PORT + 1;
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'];
 
 /** The world as a run's programs find it. */
-export interface Confinement {
+interface Confinement {
   kit: Kit;
   url: string;
   env: Record<string, string>;

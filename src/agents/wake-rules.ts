@@ -4,7 +4,7 @@ export const HOUR_MS = 3_600_000;
 /** A program that leaves a message waiting, or cannot start at all, must not use up its wakes at once. */
 export const PAUSE_MS = 60_000;
 
-export interface WakeFacts {
+interface WakeFacts {
   newestWaitingMessage: number;
   lastRun: Pick<AgentRun, 'state' | 'messageSeq' | 'endedAt'> | undefined;
   /** When the wakes of the past hour began, newest first. */

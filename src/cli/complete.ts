@@ -4,7 +4,7 @@ import { call } from './service.js';
 /** A Tab key must never hang on a service that is away. */
 const PATIENCE_MS = 1500;
 
-export interface Suggestion {
+interface Suggestion {
   word: string;
   about?: string;
 }

@@ -13,7 +13,7 @@ import { Refusal } from '../protocol/refusal.js';
 
 type Check = Output<'check_health'>['checks'][number];
 
-export interface Examination {
+interface Examination {
   checks: Check[];
   reachable: boolean;
 }

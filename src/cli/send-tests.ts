@@ -5,7 +5,7 @@ import { EXIT } from './failure.js';
 import { show } from './output.js';
 import { call } from './service.js';
 
-export interface SendOptions {
+interface SendOptions {
   step: string;
   commit: string;
   mask?: string[];

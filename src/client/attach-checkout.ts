@@ -15,7 +15,7 @@ import { removeUnrecordedServers } from './released-settings.js';
 import { readRecord } from './settings-record.js';
 import { WorkTree } from './work-tree.js';
 
-export interface AttachOptions {
+interface AttachOptions {
   /** Who runs the command. It refuses if nobody does, and is asked only where the attach key will not do. */
   caller: () => Connection;
   project?: string;

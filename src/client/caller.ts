@@ -12,7 +12,7 @@ export interface Caller extends Connection {
   source: 'environment' | 'checkout' | 'login';
 }
 
-export interface CallerOptions {
+interface CallerOptions {
   /** Default: the current folder. */
   folder?: string;
   /** Never act as a person, as `landgate mcp` must not. */

@@ -26,7 +26,7 @@ export interface Checkout {
 }
 
 /** `attach` names one worktree; a workspace's identity covers the worktrees that are added to it. */
-export type IdentityScope = 'worktree' | 'clone';
+type IdentityScope = 'worktree' | 'clone';
 
 const FILE = { worktree: 'landgate-worktree', clone: 'landgate-clone' } as const;
 

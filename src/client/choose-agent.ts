@@ -6,7 +6,7 @@ import { Refusal } from '../protocol/refusal.js';
 
 export const CODER = 'coder';
 
-export interface Wanted {
+interface Wanted {
   path: string;
   project: string;
   instance?: string;
@@ -15,7 +15,7 @@ export interface Wanted {
   owned: boolean;
 }
 
-export interface Agent {
+interface Agent {
   instance: string;
   role: string;
   token: string;

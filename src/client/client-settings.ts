@@ -11,7 +11,7 @@ import type { WorkTree } from './work-tree.js';
 
 export type AgentClient = 'claude' | 'codex';
 
-export interface SettingsPlan {
+interface SettingsPlan {
   files: Record<string, Edit>;
   warnings: string[];
 }

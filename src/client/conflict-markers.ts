@@ -10,7 +10,7 @@ interface Marker {
   line: string;
 }
 
-export interface MarkerCheck {
+interface MarkerCheck {
   /** The files that may have changed. */
   paths: string[];
   /** The commit to look in; default: the work tree. */

@@ -18,7 +18,7 @@ import { removeUnrecordedServers } from './released-settings.js';
 import { readRecord } from './settings-record.js';
 import { WorkTree } from './work-tree.js';
 
-export interface Detached {
+interface Detached {
   path: string;
   /** False if Landgate had left nothing there. */
   detached: boolean;

@@ -9,14 +9,14 @@ import { openWorkspace } from './open-workspace.js';
 import { ProjectRemote } from './project-remote.js';
 import { WorkTree } from './work-tree.js';
 
-export interface FetchReviewOptions {
+interface FetchReviewOptions {
   /** The one that `call` uses: git needs the token too. */
   connection: Connection;
   /** A candidate, or a task for its latest round. */
   candidate: string;
 }
 
-export interface FetchedReview {
+interface FetchedReview {
   path: string;
   project: string;
   task: TaskId;

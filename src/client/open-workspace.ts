@@ -19,7 +19,7 @@ import { pointAtLfsStore } from './lfs-store.js';
 import { findProject, type Project, ProjectRemote, remoteUrl } from './project-remote.js';
 import { NEVER_RECURSE, WorkTree } from './work-tree.js';
 
-export interface WorkspaceOptions {
+interface WorkspaceOptions {
   /** The one that `call` uses. Its token becomes the workspace's credential. */
   connection: Connection;
   project: string;
@@ -27,7 +27,7 @@ export interface WorkspaceOptions {
   workspaces?: string;
 }
 
-export interface Workspace {
+interface Workspace {
   path: string;
   project: string;
   instance: string;

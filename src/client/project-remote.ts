@@ -8,7 +8,7 @@ import type { WorkTree } from './work-tree.js';
 
 export type Project = Output<'list_projects'>['projects'][number];
 
-export interface NamedRemote {
+interface NamedRemote {
   name: string;
   url: string;
 }

@@ -95,7 +95,7 @@ export async function flatten(tree: WorkTree, instance: string, base: CommitId, 
   await tree.run('reset', (git) => git.reset(['--soft', flat]));
 }
 
-export interface Replay extends Pick<Purpose, 'by'> {
+interface Replay extends Pick<Purpose, 'by'> {
   /** Empty on a detached HEAD. */
   branch: string;
   base: CommitId;

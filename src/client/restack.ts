@@ -25,7 +25,7 @@ export interface RestackOptions {
   runHooks?: boolean;
 }
 
-export interface Restacked {
+interface Restacked {
   /** With `conflicts` a replay is left under way, and the next restack goes on with it. */
   state: 'up-to-date' | 'restacked' | 'conflicts';
   /** The new rounds, lowest first. */

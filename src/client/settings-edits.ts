@@ -4,7 +4,7 @@ import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 export type Table = Record<string, unknown>;
 
 /** How to add Landgate's settings to the text of a user's file, and take them out of it again. */
-export interface Format {
+interface Format {
   parse(text: string): Table;
   add(text: string, additions: Table): string;
   /** Takes out of `text` what `after` has and `before` lacks. */
@@ -14,7 +14,7 @@ export interface Format {
 /** An entry of this name is one thing: a user's own stays as it is, and so does one that they have edited. */
 const SERVER = 'landgate';
 
-export function isTable(value: unknown): value is Table {
+function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 

@@ -21,7 +21,7 @@ export interface Edit {
 }
 
 /** What `attach` wrote in one checkout, so that `detach` can take it out. Paths are from the checkout's root. */
-export interface SettingsRecord {
+interface SettingsRecord {
   files: Record<string, Edit>;
   /** The folders that it made, outermost first. */
   folders: string[];

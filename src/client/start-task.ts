@@ -30,7 +30,7 @@ export interface StartOptions {
   runHooks?: boolean;
 }
 
-export interface Started {
+interface Started {
   project: string;
   into: string;
   task: TaskId | null;

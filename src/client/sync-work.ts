@@ -28,7 +28,7 @@ export interface SyncOptions {
   hasShell?: boolean;
 }
 
-export interface Synced {
+interface Synced {
   project: string;
   into: string;
   tip: CommitId;

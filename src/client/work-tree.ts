@@ -19,7 +19,7 @@ const KEPT_GIT_VARIABLES =
   /^GIT_(AUTHOR_|COMMITTER_|SSL_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$|EXEC_PATH$|LFS_SKIP_SMUDGE$)/;
 const SHOWN_PATHS = 10;
 
-export interface ClientGitOptions {
+interface ClientGitOptions {
   config?: Record<string, string>;
   /** Settings that must not show in the list of processes. */
   secretConfig?: Record<string, string>;

@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { InboxItem } from '../protocol/operations/messages.js';
 
 /** The person who is signed in, and what waits on them. */
-export interface Viewer {
+interface Viewer {
   instance: string;
   /** A member is not shown what only administrators may do. */
   admin: boolean;

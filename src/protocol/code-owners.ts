@@ -1,7 +1,7 @@
 /** Where GitHub looks, in its order. The first file that is there is the only one that counts. */
 export const CODE_OWNERS_PLACES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'];
 
-export interface OwnersLine {
+interface OwnersLine {
   number: number;
   pattern: string;
   /** As written. None means that the matching files have no owner. */

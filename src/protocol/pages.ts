@@ -52,7 +52,7 @@ export class Cursors {
   }
 }
 
-export interface ListPage<Item> {
+interface ListPage<Item> {
   items: Item[];
   cursor: string | null;
 }

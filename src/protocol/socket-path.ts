@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 
 const LONGEST_SOCKET_PATH = 103;
 
-export interface SocketPath {
+interface SocketPath {
   path: string;
   close: () => void;
 }

@@ -2,7 +2,7 @@ const KEPT = 20;
 const NAMED = 3;
 
 /** The first few of what may be very many paths. */
-export interface SomePaths {
+interface SomePaths {
   paths: string[];
   count: number;
 }

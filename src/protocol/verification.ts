@@ -16,7 +16,7 @@ export function parseHead(text: string): TrailHead | undefined {
 }
 
 /** Which check of `verify` failed. */
-export type Check = 'trail' | 'record' | 'landing' | 'branch' | 'signature';
+type Check = 'trail' | 'record' | 'landing' | 'branch' | 'signature';
 
 export function unexplained(check: Check, message: string, fields: Record<string, unknown> = {}): never {
   throw new Refusal('verify-failed', message, { check, ...fields });

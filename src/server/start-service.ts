@@ -27,7 +27,7 @@ const PATROL_MS = 2000;
 /** How long a push, a clone or a wait for a lock may take to end once the service is told to stop. */
 const GRACE_MS = 3000;
 
-export interface ServiceOptions {
+interface ServiceOptions {
   home: string;
   port: number;
   host?: string;
@@ -37,7 +37,7 @@ export interface ServiceOptions {
   tls?: TlsFiles;
 }
 
-export interface Service {
+interface Service {
   url: string;
   socket: string;
   stop(): Promise<void>;

@@ -8,7 +8,7 @@ import { inboxOf } from '../views/inbox.js';
 import type { AgentRun } from './agent-runs.js';
 
 /** How often in a row an agent is reminded of the same work. Each reminder costs an agent run. */
-export const REMINDERS = 2;
+const REMINDERS = 2;
 const NAMED_ITEMS = 20;
 
 /** An agent that has said what stops it has acted, and the answer will wake it. */

@@ -25,7 +25,7 @@ export function recordedMoves(broker: Broker, project: string): RecordedMove[] {
   return broker.all(sql, project, project);
 }
 
-export interface BringingTask extends Pick<TaskSummary, 'task' | 'state'> {
+interface BringingTask extends Pick<TaskSummary, 'task' | 'state'> {
   /** Of its latest round. */
   base: CommitId;
   head: CommitId;

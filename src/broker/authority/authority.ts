@@ -15,7 +15,7 @@ export interface Use extends AimedAction {
   decision?: DecisionId;
 }
 
-export interface Authority {
+interface Authority {
   classification: Classification;
   /** The decision that allows it; none for an action within the role. */
   decision?: Decision;

@@ -5,7 +5,7 @@ import { seesAllOf } from './sight.js';
 
 export type Classification = 'within' | 'cross' | 'gated';
 
-export interface Standing {
+interface Standing {
   classification: Classification;
   rule: 'field-writer' | 'hard-wait' | 'within-role' | 'cross-role' | 'limits' | 'member' | 'not-granted';
   reason: string;

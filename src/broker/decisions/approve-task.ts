@@ -35,7 +35,7 @@ export function approveDecision(lock: Lock, person: Instance, input: Approval): 
   return waiveGate && !decision.waiveGate ? waiveGateFor(lock, person, decision, waiveGate) : decision;
 }
 
-export interface Approved {
+interface Approved {
   verdict: Verdict;
   decision: Decision | undefined;
   /** A built-in merge-gate has been asked to raise, and will do so at once. */

@@ -37,7 +37,7 @@ function refusalStands(no: Decision): Refusal {
   );
 }
 
-export interface Overriding {
+interface Overriding {
   candidate: CandidateId;
   /** The refusal that the approver has seen, and means to override. */
   override?: DecisionId;

@@ -45,14 +45,14 @@ export function requireWaiver(caller: Instance): void {
   requireAdministrator(caller, 'waiveGate');
 }
 
-export function alreadySettled({ id, state, reason }: Decision): Refusal {
+function alreadySettled({ id, state, reason }: Decision): Refusal {
   return new Refusal('decision-resolved', `${id} is already ${state}${reason ? `: ${reason}` : '.'}`, {
     next: `Read it: landgate decision show ${id}`,
     state,
   });
 }
 
-export interface Resolution {
+interface Resolution {
   decision: Decision;
   /** The refusals by others that it overrode. */
   overridden: Decision[];

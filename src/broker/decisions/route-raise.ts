@@ -39,7 +39,7 @@ export interface Raise extends AimedAction {
 }
 
 /** Under `messaging-lists` the raise is refused, and `to` is whom it could not reach. */
-export interface Route {
+interface Route {
   to: string;
   rule: RouteRule;
 }

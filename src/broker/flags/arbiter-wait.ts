@@ -8,7 +8,7 @@ import type { Task } from '../tasks/tasks.js';
 import { flagAnswers, flagsBindArbiter } from './flag-answers.js';
 
 /** What the flags of a round mean to a built-in arbiter that would otherwise approve it. */
-export type FlagOutcome = { is: 'clear' | 'pending' } | { is: 'stopped'; reason: string };
+type FlagOutcome = { is: 'clear' | 'pending' } | { is: 'stopped'; reason: string };
 
 export function flagOutcome(broker: Broker, task: Task, id: CandidateId): FlagOutcome {
   const project = projectFor(broker, task.project, task.into);

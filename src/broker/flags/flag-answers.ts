@@ -5,7 +5,7 @@ import type { Project } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 
 /** Each kind of flag is in one of these lists, unless its check has ended with the answer no. */
-export type FlagAnswers = Record<'raised' | 'pending' | 'unanswered', FlagKind[]>;
+type FlagAnswers = Record<'raised' | 'pending' | 'unanswered', FlagKind[]>;
 
 /** A no that was given under other `testPaths` does not count. */
 export function flagAnswers(broker: Broker, { testPaths }: Pick<Project, 'testPaths'>, id: CandidateId): FlagAnswers {

@@ -15,12 +15,12 @@ export type Answer =
   | { state: 'raised'; paths: string[]; message: string; evidence: string[]; run?: FlagView['run'] };
 
 /** What a check of the tests rests on. It is made again when either changes. */
-export interface Grounds {
+interface Grounds {
   testPaths: string[] | undefined;
   basis: string;
 }
 
-export interface FlagCheck {
+interface FlagCheck {
   kind: FlagKind;
   state: Answer['state'];
   testPaths: string | null;

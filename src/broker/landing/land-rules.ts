@@ -13,7 +13,7 @@ import type { Candidate } from '../tasks/candidates.js';
 import { type Task, taskClosed } from '../tasks/tasks.js';
 import { type Branch, notProtected } from './branches.js';
 
-export interface DecisionFacts {
+interface DecisionFacts {
   lander: string;
   task: Task;
   decision: Decision;

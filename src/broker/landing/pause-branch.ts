@@ -15,7 +15,7 @@ import type { Lock } from './lock.js';
 import { protectedBranches } from './protected-branches.js';
 
 /** A stop to landing on a branch, or on every branch that matches a pattern, those made later too. */
-export interface Pause {
+interface Pause {
   seq: number;
   project: string;
   pattern: string;

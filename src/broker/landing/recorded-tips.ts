@@ -3,7 +3,7 @@ import type { Broker } from '../store/broker.js';
 import { type Branch, branchEvent, saveBranch } from './branches.js';
 import type { Lock } from './lock.js';
 
-export type TipCause = 'adopted' | 'created' | 'landed' | 'accepted';
+type TipCause = 'adopted' | 'created' | 'landed' | 'accepted';
 
 /** Records where the branch now is. `seq` is the event that explains the move. */
 export function moveTip({ broker }: Lock, branch: Branch, tip: CommitId | null, cause: TipCause, seq: number): void {

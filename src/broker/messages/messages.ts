@@ -19,7 +19,7 @@ export interface Message extends Pick<MessageView, 'id' | 'class' | 'body' | 're
   about: About;
 }
 
-export type NewMessage = Pick<Message, 'sender' | 'recipient' | 'class' | 'body'> &
+type NewMessage = Pick<Message, 'sender' | 'recipient' | 'class' | 'body'> &
   Partial<Pick<Message, 'replyTo' | 'about'>>;
 
 export function messageView({ id, sender, recipient, class: kind, body, replyTo, about, at }: Message): MessageView {

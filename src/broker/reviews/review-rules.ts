@@ -9,7 +9,7 @@ export interface AppliedRule extends ReviewRule {
   source?: string;
 }
 
-export interface ReviewFacts {
+interface ReviewFacts {
   project: Pick<ProjectSettings, 'reviews' | 'twoPerson'>;
   paths: string[];
   ownerRules?: AppliedRule[];

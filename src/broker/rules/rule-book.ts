@@ -16,7 +16,7 @@ interface StoredRule extends Pick<RuleView, 'project' | 'state' | 'setBy' | 'set
 }
 
 /** The project's own rules, and then those of its branches. */
-export function rulesIn({ autoLand = [], branches = {} }: ProjectSettings): Pick<RuleView, 'branch' | 'rule'>[] {
+function rulesIn({ autoLand = [], branches = {} }: ProjectSettings): Pick<RuleView, 'branch' | 'rule'>[] {
   return [
     ...autoLand.map((rule) => ({ branch: null, rule })),
     ...Object.entries(branches).flatMap(([branch, own]) => (own.autoLand ?? []).map((rule) => ({ branch, rule }))),

@@ -4,7 +4,7 @@ import type { Broker } from '../store/broker.js';
 import { appendEvent } from '../store/trail.js';
 
 /** Why a project is out of service, and since when. */
-export interface Outage {
+interface Outage {
   message: string;
   since: string;
 }

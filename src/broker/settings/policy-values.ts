@@ -23,7 +23,7 @@ function shownOf(key: string, value: unknown): unknown {
 }
 
 /** One setting, by the key that the trail knows it under. */
-export interface Setting {
+interface Setting {
   key: string;
   value: unknown;
   /** What any reader of the trail may see of it; undefined if nothing. */

@@ -16,7 +16,7 @@ import { appendEvent } from '../store/trail.js';
 import { taskEvent, updateTask } from '../tasks/change-task.js';
 import { authorsOf, type Task, taskById } from '../tasks/tasks.js';
 
-export interface Removal {
+interface Removal {
   person: string;
   reason: string | undefined;
 }

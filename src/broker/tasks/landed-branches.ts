@@ -8,7 +8,7 @@ import { appendEvent } from '../store/trail.js';
 import { releaseBranches } from './working-branches.js';
 
 /** A working branch, and the commit of it that landed. */
-export interface LandedBranch {
+interface LandedBranch {
   branch: string;
   commit: CommitId;
 }

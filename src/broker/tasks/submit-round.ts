@@ -27,7 +27,7 @@ import { openWrittenTask } from './origins.js';
 import { authorsOf, type Task, taskById } from './tasks.js';
 
 /** Where a submission goes: the branch that it is aimed at, and its task unless it opens one. */
-export interface Destination extends ChosenTask {
+interface Destination extends ChosenTask {
   into: Branch;
 }
 

@@ -18,7 +18,7 @@ export const KNOWN_TESTS = `(SELECT id, project, job, step, name FROM tests
   UNION ALL SELECT NULL, project, job, step, test FROM quarantines AS held WHERE ${IN_FORCE} AND NOT EXISTS (
     SELECT 1 FROM tests WHERE (project, job, step, name) = (held.project, held.job, held.step, held.test)))`;
 
-export interface TestQuery {
+interface TestQuery {
   project: string;
   test: string;
   job?: string;

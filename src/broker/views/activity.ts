@@ -13,7 +13,7 @@ const PLOTTED_LANDINGS = 40;
 const PLOTTED_GATE_RUNS = 60;
 
 /** The moments on a landed task's way, in the order in which they happen. */
-export interface Milestones {
+interface Milestones {
   firstRoundAt: string;
   lastRoundAt: string;
   raisedAt: string;

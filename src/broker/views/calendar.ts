@@ -2,7 +2,7 @@ const DAY_MS = 86_400_000;
 /** In every time zone, each day starts at a multiple of this. */
 const QUARTER_HOUR_MS = 900_000;
 
-export interface Calendar {
+interface Calendar {
   /** Such as 2030-01-31. */
   dayOf(time: number): string;
   startOf(day: string): number;

@@ -17,7 +17,7 @@ import { type Task, taskById } from '../tasks/tasks.js';
 import { at, atAssignee, because, saying, type Stage } from './stage.js';
 
 /** Something wrong with a round that its author must mend. */
-export interface Fault {
+interface Fault {
   reason: string;
   step: string;
 }

@@ -20,7 +20,7 @@ import { barred, reviewStage } from './review-stage.js';
 import { at, atAssignee, because, saying, type Stage } from './stage.js';
 import { gateFailure, latestAct, obstacleOf } from './task-hindrances.js';
 
-export interface Progress extends Stage {
+interface Progress extends Stage {
   /** The open task that it is stacked on, if that is all that it waits for. */
   under?: TaskId;
 }

@@ -8,7 +8,7 @@ import { tokenState } from '../../protocol/token-state.js';
 import { shellWord } from '../output.js';
 import type { PublicKey } from './public-key.js';
 
-export interface AuthorizedKey {
+interface AuthorizedKey {
   instance: string;
   /** Revoking this token ends the key's access. */
   id: TokenId;

@@ -8,7 +8,7 @@ import { Refusal } from '../../protocol/refusal.js';
 import { isFreePort, isServed, startInBackground } from './background-service.js';
 import { alone, changeUpState, readUpState } from './up-state.js';
 
-export interface HomeBroughtUp {
+interface HomeBroughtUp {
   url: string;
   /** The first person's token, if the home was made just now. */
   token?: string;

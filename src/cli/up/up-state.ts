@@ -15,7 +15,7 @@ const upState = z.object({
   unfinished: z.boolean().optional(),
 });
 
-export type UpState = z.output<typeof upState>;
+type UpState = z.output<typeof upState>;
 
 export function readUpState({ upState: file }: Home): UpState {
   return parseInput(upState, existsSync(file) ? parseJsonObject(readFileSync(file), file) : {}, file);

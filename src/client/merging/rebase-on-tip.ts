@@ -31,7 +31,7 @@ async function landedBase(call: Call, { tree }: Desk, tip: CommitId, task: TaskV
   });
 }
 
-export interface Rebasing {
+interface Rebasing {
   branch: string | undefined;
   task: TaskView | undefined;
   /** Commits that have landed, as copies, from this branch. */

@@ -19,7 +19,7 @@ const INSIDE = { checkout: '/landgate/checkout', home: '/landgate/home', objects
 const SHOWN_OUTPUT = 1000;
 const IDENTITY = { 'user.name': 'Landgate', 'user.email': 'landgate@localhost' };
 
-export interface Commands {
+interface Commands {
   /** The merged tree, with the tip's version of the files that conflicted. */
   tree: TreeId;
   into: string;

@@ -13,7 +13,7 @@ import { formatManifest, MANIFEST_FILE } from './manifest.js';
 import { projectCheckout } from './project-checkout.js';
 import { BASE_FILE, PATCH_FILE } from './read-packet.js';
 
-export interface ExportOptions {
+interface ExportOptions {
   connection: Connection;
   /** A candidate, or a task for its latest round. */
   candidate: string;
@@ -21,7 +21,7 @@ export interface ExportOptions {
   packet: string;
 }
 
-export interface ExportedPacket {
+interface ExportedPacket {
   path: string;
   candidate: CandidateId;
   base: CommitId;

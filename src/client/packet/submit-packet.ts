@@ -14,7 +14,7 @@ import { applyPacket } from './apply-packet.js';
 import { projectCheckout } from './project-checkout.js';
 import { BASE_FILE, readPacket } from './read-packet.js';
 
-export interface PacketOptions extends SubmitOptions {
+interface PacketOptions extends SubmitOptions {
   /** The folder that holds the packet. */
   packet: string;
 }

@@ -74,7 +74,7 @@ const VERBS: Record<string, [string, Tone?]> = {
   'verdict.dismissed': ['dismissed a verdict on', 'warn'],
 };
 
-export interface Description {
+interface Description {
   tone: Tone;
   did: string;
   subject: string | null;

@@ -67,7 +67,7 @@ export function useQuery<Name extends OperationName>(
   ) as Query<Output<Name>>;
 }
 
-export interface Paged<Item> extends Query<Item[]> {
+interface Paged<Item> extends Query<Item[]> {
   /** Present while there are older items. */
   more?: () => void;
 }

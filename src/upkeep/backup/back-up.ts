@@ -10,7 +10,7 @@ import { copyHome } from './copy-home.js';
 import { entriesOf, fileRefusal, requireOutside } from './folders.js';
 import { writeManifest } from './manifest.js';
 
-export type Backup = { backup: string; takenAt: string } & (
+type Backup = { backup: string; takenAt: string } & (
   | { head: string }
   /** What the home had wrong with it. The copy has the same, and is kept. */
   | { problem: RefusalBody }

@@ -6,7 +6,7 @@ import { Refusal } from '../../protocol/refusal.js';
 
 const manifest = z.object({ version: z.literal(1), takenAt: z.iso.datetime() });
 
-export type Manifest = z.output<typeof manifest>;
+type Manifest = z.output<typeof manifest>;
 
 /** It is empty while the backup is being written, which already keeps a service from starting there. */
 export function writeManifest(backup: Home, takenAt?: string): void {

@@ -23,7 +23,7 @@ const STAGE = 'restoring';
 const ANOTHER_OR_FORCE = 'Choose another backup, or take this one as it is with --force.';
 const QUIET: Log = { info() {}, warn() {}, error() {} };
 
-export interface RestoreOptions {
+interface RestoreOptions {
   /** Set aside what the home holds. */
   replace?: boolean;
   /** Take a backup that fails `verify`. */
@@ -41,7 +41,7 @@ interface Changes {
   paused: { project: string; branch: string }[];
 }
 
-export interface Restored extends Changes {
+interface Restored extends Changes {
   home: string;
   takenAt: string;
   /** Where the home's earlier contents now lie. */

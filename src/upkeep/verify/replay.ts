@@ -52,7 +52,7 @@ export interface BranchHistory extends Place {
   exceptions: Exception[];
 }
 
-export interface TrailDecision {
+interface TrailDecision {
   action: string;
   candidate?: CandidateId;
   raisedBy: string;

@@ -17,7 +17,7 @@ import { checkTables } from './check-tables.js';
 import { PolicyReplay } from './policy-replay.js';
 import { type BranchHistory, type Exception, Replay } from './replay.js';
 
-export interface VerifiedBranch {
+interface VerifiedBranch {
   project: string;
   branch: string;
   tip: CommitId | null;
@@ -29,7 +29,7 @@ export interface VerifiedBranch {
   movingTo?: CommitId | null;
 }
 
-export interface Verification {
+interface Verification {
   ok: true;
   events: number;
   head: string;
