@@ -1,15 +1,7 @@
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Connection } from '../protocol/client.js';
+import { replaceFile } from './replace-file.js';
 
 /** The instance that a checkout acts as. */
 export interface CheckoutIdentity extends Connection {
@@ -83,9 +75,7 @@ export function writeCredential(file: string, identity: CheckoutIdentity): void 
     `username=${identity.instance}`,
     `password=${identity.token}`,
   ];
-  const draft = `${file}.${process.pid}`;
-  writeFileSync(draft, `${lines.join('\n')}\n`, { mode: 0o600 });
-  renameSync(draft, file);
+  replaceFile(file, `${lines.join('\n')}\n`, 0o600);
 }
 
 /** The identity that `attach` gave this very worktree. */

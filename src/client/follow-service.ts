@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { workspacesFolder } from '../protocol/home.js';
 import { type Checkout, checkoutAt, readIdentity } from './checkout-identity.js';
@@ -6,6 +6,7 @@ import { connectRemote, withSharedFiles } from './connect-checkout.js';
 import { readHomeLink, writeHomeLink } from './home-link.js';
 import { connectPerson } from './link-repository.js';
 import { projectUrl } from './project-remote.js';
+import { replaceFile } from './replace-file.js';
 import { WorkTree } from './work-tree.js';
 
 function entriesOf(folder: string): { name: string; path: string; isFolder: boolean }[] {
@@ -24,9 +25,7 @@ function rewriteCredentials({ commonDir }: Checkout, from: string, to: string): 
     const lines = readFileSync(path, 'utf8').split('\n');
     const at = lines.indexOf(`landgate-url=${from}`);
     if (at < 0) continue;
-    const draft = `${path}.${process.pid}`;
-    writeFileSync(draft, lines.with(at, `landgate-url=${to}`).join('\n'), { mode: 0o600 });
-    renameSync(draft, path);
+    replaceFile(path, lines.with(at, `landgate-url=${to}`).join('\n'), 0o600);
   }
 }
 

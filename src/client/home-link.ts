@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../protocol/refusal.js';
 import type { Checkout } from './checkout-identity.js';
+import { replaceFile } from './replace-file.js';
 
 /** What `landgate up` notes in a repository's git folder. It holds no secret. */
 export interface HomeLink {
@@ -30,9 +31,7 @@ export function readHomeLink(checkout: Checkout): HomeLink | undefined {
 }
 
 export function writeHomeLink(checkout: Checkout, link: HomeLink): void {
-  const draft = `${linkFile(checkout)}.${process.pid}`;
-  writeFileSync(draft, `${JSON.stringify({ version: 1, ...link }, null, 2)}\n`);
-  renameSync(draft, linkFile(checkout));
+  replaceFile(linkFile(checkout), `${JSON.stringify({ version: 1, ...link }, null, 2)}\n`);
 }
 
 export function removeHomeLink(checkout: Checkout): void {

@@ -1,9 +1,10 @@
-import type { Call, Connection } from '../protocol/client.js';
+import type { Call } from '../protocol/client.js';
 import { taskId } from '../protocol/fields.js';
 import { branchRef, type CandidateId, type CommitId, type TaskId, taskOf } from '../protocol/ids.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { CandidateView, TaskView } from '../protocol/views.js';
+import type { CheckoutOptions } from './checkout-options.js';
 import { commitEdits, refuseUnfinishedMerge } from './commit-work.js';
 import { fetchRound, fetchTip, prepareFiles } from './fetch-tip.js';
 import { Combiner } from './merging/combiner.js';
@@ -14,15 +15,9 @@ import { submitWork } from './submit-work.js';
 import { checkOut, type Desk, listOpenTasks, localBranchOf, taskOn, workOn } from './task-branches.js';
 import { WorkTree } from './work-tree.js';
 
-export interface RestackOptions {
-  /** The one that `call` uses: git needs the token too. */
-  connection: Connection;
+export interface RestackOptions extends CheckoutOptions {
   /** A task of the stack; default: the branch's, or else all of the caller's stacks. */
   task?: string;
-  /** Commit every change first, with this message. */
-  message?: string;
-  project?: string;
-  runHooks?: boolean;
 }
 
 interface Restacked {

@@ -1,10 +1,11 @@
-import type { Call, Connection } from '../protocol/client.js';
+import type { Call } from '../protocol/client.js';
 import { taskId } from '../protocol/fields.js';
 import type { CommitId, TaskId } from '../protocol/ids.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { TaskView } from '../protocol/views.js';
 import { applyOrigin } from './apply-origin.js';
+import type { CheckoutOptions } from './checkout-options.js';
 import { commitEdits, refuseUnfinishedMerge } from './commit-work.js';
 import { fetchTip } from './fetch-tip.js';
 import { refuseForeignCheckout } from './foreign-checkout.js';
@@ -17,17 +18,11 @@ import { checkOut, type Desk, listOpenTasks, localBranchOf, workOn } from './tas
 import { rememberAim } from './tracked-branch.js';
 import { WorkTree } from './work-tree.js';
 
-export interface StartOptions {
-  /** The one that `call` uses: git needs the token too. */
-  connection: Connection;
+export interface StartOptions extends CheckoutOptions {
   /** Default: the caller's next assigned task, or none. */
   task?: string;
-  /** Commit every change first, on the branch that is left, with this message. */
-  message?: string;
-  project?: string;
   /** The protected branch to start from, where there is no task to say. */
   into?: string;
-  runHooks?: boolean;
 }
 
 interface Started {

@@ -1,10 +1,11 @@
 import { GitFailure } from '../git/git-failure.js';
-import type { Call, Connection, Output } from '../protocol/client.js';
+import type { Call, Output } from '../protocol/client.js';
 import { branchRef, type CommitId } from '../protocol/ids.js';
 import { reviewOperations } from '../protocol/operations/reviews.js';
 import { parseInput } from '../protocol/parse-input.js';
 import { isProtected } from '../protocol/protected-branch.js';
 import { Refusal } from '../protocol/refusal.js';
+import type { CheckoutOptions } from './checkout-options.js';
 import { type Committed, commitWork, isMerging } from './commit-work.js';
 import { refuseConflictMarkers } from './conflict-markers.js';
 import { refuseForeignCheckout } from './foreign-checkout.js';
@@ -15,12 +16,7 @@ import { type Desk, listOpenTasks, pushedAs, taskOn } from './task-branches.js';
 import { type Aim, trackedBranch } from './tracked-branch.js';
 import { listPaths, WorkTree } from './work-tree.js';
 
-export interface SubmitOptions {
-  /** The one that `call` uses: git needs the token too. */
-  connection: Connection;
-  /** Commit every change first, with this message. */
-  message?: string;
-  project?: string;
+export interface SubmitOptions extends CheckoutOptions {
   /** The branch to push to; default: the checked-out one, or one of the caller's own. */
   branch?: string;
   task?: string;
@@ -37,8 +33,6 @@ export interface SubmitOptions {
   pushDecision?: string;
   /** Replace the branch even where that drops commits that this checkout never had. */
   force?: boolean;
-  /** Run the checkout's git hooks, as the caller's own `git commit` and `git push` would. */
-  runHooks?: boolean;
 }
 
 export interface Submitted extends Output<'request_review'>, Committed {

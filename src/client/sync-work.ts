@@ -1,9 +1,10 @@
-import type { Call, Connection } from '../protocol/client.js';
+import type { Call } from '../protocol/client.js';
 import type { CommitId } from '../protocol/ids.js';
 import type { CombinedFile } from '../protocol/merges.js';
 import { isProtected } from '../protocol/protected-branch.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { TaskView } from '../protocol/views.js';
+import type { CheckoutOptions } from './checkout-options.js';
 import { authorConfig, commitEdits, commitWork } from './commit-work.js';
 import { fetchTip, prepareFiles } from './fetch-tip.js';
 import { LandedBranches } from './landed-branches.js';
@@ -15,15 +16,9 @@ import { checkOut, listOpenTasks, taskOn } from './task-branches.js';
 import { trackedBranch } from './tracked-branch.js';
 import { WorkTree } from './work-tree.js';
 
-export interface SyncOptions {
-  /** The one that `call` uses: git needs the token too. */
-  connection: Connection;
-  /** Commit every change first, with this message. */
-  message?: string;
-  project?: string;
+export interface SyncOptions extends CheckoutOptions {
   /** The protected branch to merge; default: the one that the branch's open task is aimed at. */
   into?: string;
-  runHooks?: boolean;
   /** The caller could run any command here itself, so one that regenerates files needs neither a sandbox nor a review. */
   hasShell?: boolean;
 }

@@ -1,5 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { replaceFile } from '../../client/replace-file.js';
 import type { Call } from '../../protocol/client.js';
 import { configFolder, shipped } from '../../protocol/home.js';
 import type { TokenId } from '../../protocol/ids.js';
@@ -38,7 +39,6 @@ export async function authorizeKey(call: Call, url: string, instance: string, ke
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { id, token } = await call('create_token', { instance, label });
   const address = url.startsWith('unix:') ? `unix:${resolve(url.slice('unix:'.length))}` : url;
-  writeFileSync(`${keyFile}.new`, `${JSON.stringify({ version: 1, url: address, token }, null, 2)}\n`, { mode: 0o600 });
-  renameSync(`${keyFile}.new`, keyFile);
+  replaceFile(keyFile, `${JSON.stringify({ version: 1, url: address, token }, null, 2)}\n`, 0o600);
   return { instance, id, fingerprint: key.fingerprint, line: lineFor(key, keyFile) };
 }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
+import { replaceFile } from '../../client/replace-file.js';
 import type { Home } from '../../protocol/home.js';
 import { parseInput } from '../../protocol/parse-input.js';
 import { parseJsonObject } from '../json-input.js';
@@ -23,9 +24,7 @@ export function readUpState({ upState: file }: Home): UpState {
 
 /** Call it within `alone`. */
 export function changeUpState(home: Home, change: Partial<UpState>): void {
-  const draft = `${home.upState}.new`;
-  writeFileSync(draft, `${JSON.stringify({ version: 1, ...readUpState(home), ...change }, null, 2)}\n`);
-  renameSync(draft, home.upState);
+  replaceFile(home.upState, `${JSON.stringify({ version: 1, ...readUpState(home), ...change }, null, 2)}\n`);
 }
 
 /** Runs `work` while no other `up` makes, starts or notes anything in this home. */
