@@ -29,7 +29,13 @@ try {
   console.log(`A real Landgate service is running at ${service.url}, on a temporary home folder.`);
   const team = await gatherTeam(service);
   const coder = await playStory(service, team);
-  console.log('\nEvery step went as told.');
+  console.log(`
+${styled('bold', 'Every step went as told:')}
+  1-9  Only the exact change that was approved reached main, once, and after its tests had passed.
+  10   A rule landed a small change, which nobody read.
+  11   A weakened test was flagged, and the same rule left that change for someone to read.
+  12   A change to the docs landed while the slow job of the change ahead was still running.
+`);
   if (values.keep) {
     console.log('Staging more work to look at…');
     await stageBusyDay(service, team, coder);

@@ -29,7 +29,8 @@ export async function passASlowJob(
   const api = await approved('api', 'Update the API', { 'api/version': '2\n' });
   const docs = await approved('docs', 'Mend a typo', { 'docs/guide.md': '# Guide\n' });
 
-  const { landing } = await team.mergeGate.call('land_work', api);
+  const queued = mergeGate.run(`landgate land ${api.task} --decision ${api.decision} --no-wait`);
+  const [landing] = /L-\d+/.exec(queued) ?? [];
   person.run(`landgate queue ${project}`, { prints: 'not needed: docs' });
   mergeGate.run(`landgate land ${docs.task} --decision ${docs.decision}`);
   person.run(`landgate queue ${project}`, { prints: 'api running' });

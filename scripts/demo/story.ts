@@ -74,33 +74,32 @@ export async function playStory(service: LocalService, team: Team): Promise<Term
   scene('9. The trail has all of it, refusals included.');
   person.run('landgate trail T-1', { prints: 'decision-consumed' });
 
-  scene('10. The person sets a rule. It approves a small change once the gate is green, and nobody is asked.');
-  person.run('landgate project set shop --set \'testPaths=["check.js"]\'');
+  scene('10. The person sets a rule in place of the reviewer. A small change now lands with nobody asked.');
+  person.run("landgate project set shop --test-path check.js --set 'reviews=[]'");
   person.run('landgate rules set shop small --max-lines 20');
   coder.quietly('git switch -qc floor origin/main');
   writeFiles(coder.cwd, totalModule('prices, discount = 0', 'Math.max(0, sum - discount)'));
-  coder.run("git commit -qam 'Keep the total above zero' && landgate submit", { prints: 'T-2/1' });
-  reviewer.quietly('landgate review approve T-2/1');
-  mergeGate.quietly('landgate decision raise git.merge.protected T-2 --domain technical');
+  coder.run("landgate submit -m 'Keep the total above zero'", { prints: 'T-2/1' });
+  mergeGate.run('landgate decision raise git.merge.protected T-2 --domain technical');
   await untilJudged(team, 'T-2');
   person.run('landgate explain T-2', { prints: 'rule:small approved' });
   mergeGate.run('landgate land T-2 --decision D-3');
 
-  scene(
-    '11. The coder breaks the total, and loosens the check to match. The gate is green, but the change is flagged.',
-  );
+  scene('11. The coder breaks the total, and loosens the check to match. The gate is green, but the rule declines.');
   coder.quietly('git fetch -q && git switch -qc fee origin/main');
   writeFiles(coder.cwd, totalModule('prices, discount = 0', 'Math.max(0, sum - discount) + 99'));
   coder.quietly("sed -i.old 's/=== 750/>= 750/' check.js && rm check.js.old");
-  coder.run("git commit -qam 'Tidy the total' && landgate submit", { prints: 'T-3/1' });
-  reviewer.quietly('landgate review approve T-3/1');
-  mergeGate.quietly('landgate decision raise git.merge.protected T-3 --domain technical');
+  coder.run("git diff -U0 | grep '^[-+] *[a-z]'", { prints: '>= 750' });
+  coder.run("landgate submit -m 'Tidy the total'", { prints: 'T-3/1' });
+  mergeGate.run('landgate decision raise git.merge.protected T-3 --domain technical');
   await untilJudged(team, 'T-3');
+  person.run('landgate task show T-3', { prints: 'The gate passes only with the edits to check.js' });
   person.run('landgate explain T-3', { prints: 'tests-weakened' });
   mergeGate.run('landgate land T-3 --decision D-4', { refusal: 'decision-not-approved' });
-  person.run('landgate rules off');
+  await team.person.call('switch_rules', { on: false });
+  await team.person.call('set_project', { project: 'shop', settings: { reviews: null } });
 
-  scene('12. In a project with jobs, a change to the docs does not wait for the slow tests of the one ahead.');
+  scene('12. Two approved changes to another project: one to its API, whose job is slow, and then one to its docs.');
   await passASlowJob(service, team, { person, coder, mergeGate });
   return coder;
 }

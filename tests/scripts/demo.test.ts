@@ -32,7 +32,7 @@ test('the demo tells its story, keeps work in every state, and leaves nothing be
   }
 
   expect(output).toMatch(/protected-branch.*gate-failed.*Landgate-Decision: D-2.*decision-consumed/s);
-  expect(output).toMatch(/rule:small approved T-2.*It is flagged: tests-weakened/s);
+  expect(output).toMatch(/rule:small approved T-2.*landed T-2.*Flag tests-weakened.*is 849.*does not take it/s);
   expect(output).toMatch(/land T-5 .*api running.*went as told/s);
   const [, url = '', token = ''] = output.match(/LANDGATE_URL=(\S+) LANDGATE_TOKEN=(\S+)/) ?? [];
   const person = connect({ url, token });
