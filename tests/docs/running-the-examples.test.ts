@@ -12,9 +12,6 @@ import { Reader } from './reader.js';
 /** The README is followed in tests/stories/quick-start.test.ts. The examples for a forge need one, and are only parsed. */
 const TESTED_ELSEWHERE = /^README|forge/;
 
-/** These take as long as all the other tests of the manual together. Their lines are still parsed in every run. */
-const slowTest = test.runIf(process.env.WHOLE_MANUAL);
-
 const LOGIN = 'src/login.ts';
 const login = (last: string) => ({ [LOGIN]: `${'line\n'.repeat(50)}${last}\n` });
 
@@ -40,7 +37,7 @@ test('no page with examples is left out', () => {
   expect(left.filter((page) => !TESTED_ELSEWHERE.test(page))).toEqual([]);
 });
 
-slowTest('one command, connecting an agent, and the business file', async () => {
+test('one command, connecting an agent, and the business file', async () => {
   const user = newcomer();
   user.repository('src/app', { Makefile: 'check:\n\ttrue\n' });
   const reader = new Reader(user.root);
@@ -61,7 +58,7 @@ slowTest('one command, connecting an agent, and the business file', async () => 
   await reader.readsOn();
 });
 
-slowTest('landing, and looking at what has landed', async () => {
+test('landing, and looking at what has landed', async () => {
   const { team, reader, as } = await sitDown({ gate: 'echo No timeout', files: login('first') });
   const clone = await team.clone();
   await clone.git('switch', '-c', 'fix');
@@ -139,7 +136,7 @@ test('roles and decisions', async () => {
   await reader.readsOn();
 });
 
-slowTest('workspaces', async () => {
+test('workspaces', async () => {
   const { team, reader, as } = await sitDown({ files: login('first') });
   await as('coder');
 
@@ -163,7 +160,7 @@ slowTest('workspaces', async () => {
   await reader.readsOn();
 });
 
-slowTest('reverts and branches', async () => {
+test('reverts and branches', async () => {
   const { team, reader, as } = await sitDown({ files: login('first'), project: { protect: ['main', 'release/*'] } });
   await team.human.create_branch({ project: 'app', branch: 'release/1', commit: await team.tip() });
   await team.land(await team.approved(login('second')));
@@ -270,13 +267,14 @@ test('jobs, tests, and an outside CI', async () => {
   await as('human');
   await reader.readsOn();
 
+  await reader.readsAll('webhooks.md', { RECEIVER_URL: `'${(await startReceiver()).gate().runner.url}'` });
   await reader.readsOnly('runners.md', 'landgate token create', {});
   await reader.readsOnly('runners.md', 'landgate worker list', {});
   await as('runner', team.source.folder);
   await reader.readsOnly('runners.md', 'curl', { 'G-12': run });
 });
 
-slowTest('recovery', async () => {
+test('recovery', async () => {
   const { team, home, reader, as } = await sitDown();
   const clone = await team.clone();
   const start = await team.tip();

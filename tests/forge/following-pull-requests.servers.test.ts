@@ -59,17 +59,26 @@ test('a draft waits, a closed pull request closes its task, and another base mak
   expect(await task('T-2')).toMatchObject({ into: 'next', verdicts: [], title: 'Another title' });
 
   github.edit(1, { state: 'closed' });
-  expect(await task('T-2')).toMatchObject({ state: 'closed', closeReason: 'The pull request was closed at the forge.' });
+  expect(await task('T-2')).toMatchObject({
+    state: 'closed',
+    closeReason: 'The pull request was closed at the forge.',
+  });
   github.edit(1, { state: 'open' });
   expect(await task('T-3')).toMatchObject({ state: 'open', pullRequest: { number: 1 } });
 });
 
 test('code runs before a review only if everyone who brought it is known, and a rule must name them', async () => {
   const autoLand = [{ name: 'anything' }];
-  const { github, team, task, sync } = await startScene({ gate: { steps: [{ name: 'test', run: 'true' }], early: true }, project: { autoLand, reviews: [] } });
+  const { github, team, task, sync } = await startScene({
+    gate: { steps: [{ name: 'test', run: 'true' }], early: true },
+    project: { autoLand, reviews: [] },
+  });
   const isOutside = async (id: string) => {
     await sync();
-    return team.coder.try_gate({ task: id }).then(() => false, ({ code }) => code === 'review-missing');
+    return team.human.try_gate({ candidate: id }).then(
+      () => false,
+      ({ message }) => /code from the forge/.test(message) || message,
+    );
   };
   await github.open('lead', 'By a person', { 'a.txt': 'a' });
   await github.open('renovate', 'By a bot', { 'b.txt': 'b' });
@@ -117,7 +126,8 @@ test('under twoPerson nobody approves a pull request that they opened or pushed 
 
 test('a review at the forge is a verdict for its own commit, while its giver has access', async () => {
   const { github, team, task, lead } = await startScene();
-  const verdicts = async () => (await task()).verdicts.map(({ instance, verdict, candidate }) => `${instance} ${verdict} ${candidate}`);
+  const verdicts = async () =>
+    (await task()).verdicts.map(({ instance, verdict, candidate }) => `${instance} ${verdict} ${candidate}`);
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await github.review('lead', 1, 'approve');
   await github.push('guest', 1, { 'a.txt': 'b' });
@@ -160,7 +170,11 @@ test('the author hears of a refusal and a conflict, and a push after the landing
   await github.open('guest', 'Clashes', { 'README.md': 'theirs\n' });
   await github.open('guest', 'Goes on', { 'a.txt': 'a' });
   await landFiles(team, { 'README.md': 'ours\n' });
-  expect((await sync()).forge?.pullRequests).toMatchObject([{ task: null, refusal: expect.stringContaining('@owner.bin') }, { task: 'T-2' }, { task: 'T-3' }]);
+  expect((await sync()).forge?.pullRequests).toMatchObject([
+    { task: null, refusal: expect.stringContaining('@owner.bin') },
+    { task: 'T-2' },
+    { task: 'T-3' },
+  ]);
 
   const work = await team.approve({ task: 'T-3', candidate: 'T-3/1' } as never);
   await github.push('guest', 3, { 'b.txt': 'b' });

@@ -11,7 +11,9 @@ type Repository = Awaited<ReturnType<ReturnType<typeof useGitea>>>;
 export async function asForge({ gitea, checkout, url, path, tip }: Repository, users: Record<string, GiteaUser>) {
   const name = path.split('/').at(-1);
   for (const login of Object.keys(users))
-    await gitea.owner.api('PUT', `${path}/collaborators/${login}`, { permission: login === 'guest' ? 'read' : 'write' });
+    await gitea.owner.api('PUT', `${path}/collaborators/${login}`, {
+      permission: login === 'guest' ? 'read' : 'write',
+    });
   await users.guest?.api('POST', `${path}/forks`, {});
   const pullOf = (number: number) => gitea.owner.api<any>('GET', `${path}/pulls/${number}`);
   let branches = 0;
@@ -32,8 +34,12 @@ export async function asForge({ gitea, checkout, url, path, tip }: Repository, u
       const [owner, branch] = [login === 'guest' ? login : 'owner', `topic-${++branches}`];
       await pushOn('main', login, `${owner}/${name}`, branch, files);
       // Gitea learns of a pushed branch through a queue.
-      await expect.poll(() => users[login]!.api('GET', `/repos/${owner}/${name}/branches/${branch}`), PATIENCE).toBeTruthy();
-      return (await users[login]!.api<any>('POST', `${path}/pulls`, { head: `${owner}:${branch}`, base: 'main', title })).number;
+      await expect
+        .poll(() => users[login]!.api('GET', `/repos/${owner}/${name}/branches/${branch}`), PATIENCE)
+        .toBeTruthy();
+      return (
+        await users[login]!.api<any>('POST', `${path}/pulls`, { head: `${owner}:${branch}`, base: 'main', title })
+      ).number;
     },
     async push(login, number, files, title) {
       if (title) await users[login]!.api('PATCH', `${path}/issues/${number}`, { title });
@@ -48,7 +54,11 @@ export async function asForge({ gitea, checkout, url, path, tip }: Repository, u
       const { state, merged, head } = await pullOf(number);
       const comments = await gitea.owner.api<any[]>('GET', `${path}/issues/${number}/comments`);
       const { statuses } = await gitea.owner.api<any>('GET', `${path}/commits/${head.sha}/status`);
-      return { state: merged ? 'merged' : state, comments: comments.map(({ body }) => body), status: statuses?.[0]?.status };
+      return {
+        state: merged ? 'merged' : state,
+        comments: comments.map(({ body }) => body),
+        status: statuses?.[0]?.status,
+      };
     },
   } satisfies TestForge;
 }

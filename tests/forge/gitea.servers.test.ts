@@ -131,7 +131,9 @@ test("the manual's branch rule leaves Landgate the only writer, and a pull reque
   await expect.poll(repository.tip, PATIENCE).toBe(later);
 });
 
-test('a pull request is sent back, mended and shown as merged, and a bot’s lands by a rule', { timeout: 300_000 }, async () => {
+test('a pull request is sent back, mended and shown as merged, and a bot’s lands by a rule', {
+  timeout: 300_000,
+}, async () => {
   const repository = await newRepository('followed');
   const { gitea, path } = repository;
   const users: Record<string, GiteaUser> = { landgate: await landgateAt(gitea) };
@@ -139,18 +141,29 @@ test('a pull request is sent back, mended and shown as merged, and a bot’s lan
   const forge = await asForge(repository, users);
   const team = await startStory(forge);
   const doubts = async () =>
-    (await team.human.check_health()).checks.flatMap(({ name, state, detail }) => (name.includes('forge') && state !== 'ok' ? detail : []));
+    (await team.human.check_health()).checks.flatMap(({ name, state, detail }) =>
+      name.includes('forge') && state !== 'ok' ? detail : [],
+    );
 
-  expect(await doubts()).toEqual([expect.stringContaining('allow_manual_merge and autodetect_manual_merge'), expect.stringContaining('No rule protects it')]);
+  expect(await doubts()).toEqual([
+    expect.stringContaining('allow_manual_merge and autodetect_manual_merge'),
+    expect.stringContaining('No rule protects it'),
+  ]);
   await applyManualsRule(repository);
-  await gitea.owner.api('PATCH', path, { has_pull_requests: true, allow_manual_merge: true, autodetect_manual_merge: true });
+  await gitea.owner.api('PATCH', path, {
+    has_pull_requests: true,
+    allow_manual_merge: true,
+    autodetect_manual_merge: true,
+  });
   expect(await doubts()).toEqual([]);
   await playStory(forge, team, 'merged');
 
   const links = async (Text: string) => {
     const headers = { authorization: `token ${gitea.owner.token}`, 'content-type': 'application/json' };
     const body = JSON.stringify({ Text, Mode: 'comment', Context: '/owner/followed' });
-    return (await (await fetch(`${gitea.url}/api/v1/markup`, { method: 'POST', headers, body })).text()).match(/<(a|img) /g);
+    return (await (await fetch(`${gitea.url}/api/v1/markup`, { method: 'POST', headers, body })).text()).match(
+      /<(a|img) /g,
+    );
   };
   expect(await links(HOSTILE)).not.toBeNull();
   expect(await links(`${codeBlock(HOSTILE)}\n\nOn ${codeSpan(HOSTILE)} and ${codeSpan('@owner')}`)).toBeNull();

@@ -24,7 +24,8 @@ export const timeNow = (later = 0) => new Date(Date.now() + later).toISOString()
 
 export function isAppsToken({ app }: GitHubState, jwt: string) {
   const [header, claims = '', signature = ''] = jwt.split('.');
-  if (!app || !createVerify('RSA-SHA256').update(`${header}.${claims}`).verify(app.key, signature, 'base64url')) return false;
+  if (!app || !createVerify('RSA-SHA256').update(`${header}.${claims}`).verify(app.key, signature, 'base64url'))
+    return false;
   const { iss, iat, exp } = JSON.parse(Buffer.from(claims, 'base64url').toString());
   return iss === app.id && iat * 1000 <= Date.now() && Date.now() < exp * 1000 && exp - iat <= 600;
 }
@@ -42,7 +43,8 @@ const REPO = '/repos/{owner}/{repo}';
 
 /** By the routes of GitHub's description. */
 export function githubRoutes(state: GitHubState): Record<string, (asked: Asked) => Answer> {
-  const pullAt = ({ at }: Asked) => state.pulls.find(({ number }) => number === Number(at.pull_number ?? at.issue_number));
+  const pullAt = ({ at }: Asked) =>
+    state.pulls.find(({ number }) => number === Number(at.pull_number ?? at.issue_number));
   const shown = ({ reviews: _reviews, events: _events, ...pull }: any) => pull;
   const comment = ({ id, body, user }: GitHubState['comments'][number]) => ({ id, body, user });
   const status = ({ sha: _sha, ...rest }: any) => rest;
@@ -55,7 +57,10 @@ export function githubRoutes(state: GitHubState): Record<string, (asked: Asked) 
       return { status: 201, data: { token, expires_at: timeNow(tokenMs), permissions } };
     },
     [`GET ${REPO}/pulls`]: ({ query }) => ({
-      list: state.pulls.filter((pull) => pull.state === query.get('state')).toReversed().map(shown),
+      list: state.pulls
+        .filter((pull) => pull.state === query.get('state'))
+        .toReversed()
+        .map(shown),
     }),
     [`GET ${REPO}/pulls/{pull_number}`]: (asked) => pullAt(asked) && { data: shown(pullAt(asked)) },
     [`PATCH ${REPO}/pulls/{pull_number}`]: (asked) => ({
@@ -83,7 +88,9 @@ export function githubRoutes(state: GitHubState): Record<string, (asked: Asked) 
       return { status: 201, data: body };
     },
     [`GET ${REPO}/commits/{ref}/status`]: ({ at }) => {
-      const latest = new Map(state.statuses.filter(({ sha }) => sha === at.ref).map((one) => [one.context, status(one)]));
+      const latest = new Map(
+        state.statuses.filter(({ sha }) => sha === at.ref).map((one) => [one.context, status(one)]),
+      );
       return { list: [...latest.values()], wrap: (statuses) => ({ statuses }) };
     },
     [`GET ${REPO}/commits/{ref}/check-runs`]: ({ at }) => ({
@@ -91,8 +98,12 @@ export function githubRoutes(state: GitHubState): Record<string, (asked: Asked) 
       wrap: (check_runs) => ({ check_runs }),
     }),
     [`GET ${REPO}/activity`]: ({ at, query }) =>
-      at.owner === 'acme' ? { list: state.activity.filter(({ ref }) => ref === query.get('ref')).toReversed() } : undefined,
+      at.owner === 'acme'
+        ? { list: state.activity.filter(({ ref }) => ref === query.get('ref')).toReversed() }
+        : undefined,
     [`GET ${REPO}/rules/branches/{branch}`]: () => ({ list: state.rules }),
-    [`GET ${REPO}/rulesets/{ruleset_id}`]: () => ({ data: { name: 'only-landgate', current_user_can_bypass: state.bypass } }),
+    [`GET ${REPO}/rulesets/{ruleset_id}`]: () => ({
+      data: { name: 'only-landgate', current_user_can_bypass: state.bypass },
+    }),
   };
 }

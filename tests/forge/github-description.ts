@@ -9,7 +9,13 @@ function inline(description: any, node: any): any {
   if (Array.isArray(node)) return node.map((item) => inline(description, item));
   if (!node || typeof node !== 'object') return node;
   if (node.$ref)
-    return inline(description, node.$ref.split('/').slice(1).reduce((at: any, key: string) => at[key], description));
+    return inline(
+      description,
+      node.$ref
+        .split('/')
+        .slice(1)
+        .reduce((at: any, key: string) => at[key], description),
+    );
   const { nullable, example: _example, examples: _examples, ...rest } = node;
   const whole = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, inline(description, value)]));
   return nullable === true ? { anyOf: [whole, { type: 'null' }] } : whole;
@@ -18,7 +24,17 @@ function inline(description: any, node: any): any {
 /** What is given, with a plain value for each further field that the schema requires. */
 function filled(schema: any, given: any): any {
   const choices = schema.anyOf ?? schema.oneOf;
-  if (choices) return given === null ? null : filled(choices.find((one: any) => one.properties?.type?.enum?.includes(given?.type) || one.allOf?.[0].properties?.type?.enum?.includes(given?.type)) ?? choices[0], given);
+  if (choices)
+    return given === null
+      ? null
+      : filled(
+          choices.find(
+            (one: any) =>
+              one.properties?.type?.enum?.includes(given?.type) ||
+              one.allOf?.[0].properties?.type?.enum?.includes(given?.type),
+          ) ?? choices[0],
+          given,
+        );
   if (schema.allOf) return Object.assign({}, ...schema.allOf.map((part: any) => filled(part, given)));
   if (schema.type === 'array') return (given ?? []).map((item: unknown) => filled(schema.items, item));
   if (schema.properties) {
@@ -26,7 +42,12 @@ function filled(schema: any, given: any): any {
     const keys = [...new Set([...(schema.required ?? []), ...Object.keys(fields)])];
     return Object.fromEntries(keys.map((key) => [key, filled(schema.properties[key] ?? {}, fields[key])]));
   }
-  const plain: Record<string, unknown> = { string: TEXTS[schema.format] ?? 'text', integer: 1, number: 1, boolean: false };
+  const plain: Record<string, unknown> = {
+    string: TEXTS[schema.format] ?? 'text',
+    integer: 1,
+    number: 1,
+    boolean: false,
+  };
   return given !== undefined ? given : (schema.enum?.[0] ?? plain[schema.type] ?? {});
 }
 
@@ -49,7 +70,10 @@ export function describeRoutes(routes: string[]) {
       route,
       match: (line: string) => pattern.exec(line)?.groups,
       checkRequest(inPath: Record<string, string>, query: URLSearchParams, body: Record<string, unknown> | undefined) {
-        for (const [place, values] of [['path', Object.entries(inPath)], ['query', [...query]]] as const) {
+        for (const [place, values] of [
+          ['path', Object.entries(inPath)],
+          ['query', [...query]],
+        ] as const) {
           for (const [name, text] of values) {
             const { schema } = parameters.find((one) => one.in === place && one.name === name) ?? {};
             if (!schema) throw new Error(`${route} has no parameter ${name}`);

@@ -11,7 +11,9 @@ import { eventsOf, landFiles, mirrorBecomes, PATIENCE } from './upstream.js';
 
 const sync = (team: Team) => team.human.sync_mirror({ project: 'app' });
 const forgeChecks = async (team: Team) =>
-  (await team.human.check_health()).checks.filter(({ name }) => name.includes('forge')).map(({ state, detail }) => `${state}: ${detail}`);
+  (await team.human.check_health()).checks
+    .filter(({ name }) => name.includes('forge'))
+    .map(({ state, detail }) => `${state}: ${detail}`);
 
 test('a pull request is sent back, mended and landed, and a bot’s lands by a rule', async () => {
   const github = await startGitHub();
@@ -32,7 +34,8 @@ test('a restart after any write, whether or not the forge made it, posts nothing
     restarted = restarted.then(() => team.restart());
     return true;
   };
-  github.hooks.trouble = (request) => (/^(POST|PATCH) \/repos/.test(request) && cut.length % 2 === 0 && cutOff(request) ? 'hang' : undefined);
+  github.hooks.trouble = (request) =>
+    /^(POST|PATCH) \/repos/.test(request) && cut.length % 2 === 0 && cutOff(request) ? 'hang' : undefined;
   github.hooks.losesAnswer = cutOff;
   const idle = async () => {
     for (let last; last !== restarted; ) await (last = restarted);
@@ -78,15 +81,20 @@ test('an outage and a rate limit delay no landing, and the forge is brought up t
   await stalled;
   await eventAbout(team, 'app', 'forge.failed');
   await mirrorBecomes(team, { state: 'current' });
-  expect((await team.human.inbox()).items).toContainEqual(
-    expect.objectContaining({ kind: 'mirror', summary: expect.stringMatching(/^Following the pull requests fails: .* 503/) }),
+  expect((await team.human.show_inbox()).items).toContainEqual(
+    expect.objectContaining({
+      kind: 'mirror',
+      summary: expect.stringMatching(/^Following the pull requests fails: .* 503/),
+    }),
   );
 
   const asked: number[] = [];
   const reset = Math.ceil(Date.now() / 1000) + 3;
   const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(reset) };
   github.hooks.trouble = (request) =>
-    !request.includes('.git/') && asked.push(Date.now()) && Date.now() < reset * 1000 ? { status: 403, headers } : undefined;
+    !request.includes('.git/') && asked.push(Date.now()) && Date.now() < reset * 1000
+      ? { status: 403, headers }
+      : undefined;
   expect((await sync(team)).forge?.failure).toContain('asks for a rest until');
   await sync(team);
   expect(await landing('T-2')).toMatchObject({ state: 'landed' });
@@ -118,7 +126,9 @@ test('a signed webhook makes the service look now, and no other does', async () 
   expect((await team.human.list_tasks()).tasks).toEqual([]);
   expect(await post(webhookUrl!, webhookSecret)).toEqual([204, '']);
   await authorSees(github, 1, 'pending', /waits for a review/);
-  expect(readFileSync(team.home.business, 'utf8') + JSON.stringify(await team.human.read_trail())).not.toContain(webhookSecret);
+  expect(readFileSync(team.home.business, 'utf8') + JSON.stringify(await team.human.read_trail())).not.toContain(
+    webhookSecret,
+  );
 });
 
 test('an App’s token serves git and the API, and is renewed before it expires', async () => {
@@ -160,13 +170,22 @@ test('doctor checks the token’s scopes and the branch rule', async () => {
   const github = await startGitHub();
   const team = await startFollowing(github);
   github.state.scopes = 'repo';
-  expect(await forgeChecks(team)).toEqual([expect.stringMatching(/^failed: .*scope workflow/), expect.stringMatching(/^warning: No ruleset/)]);
+  expect(await forgeChecks(team)).toEqual([
+    expect.stringMatching(/^failed: .*scope workflow/),
+    expect.stringMatching(/^warning: No ruleset/),
+  ]);
 
   Object.assign(github.state, { scopes: 'repo, workflow', bypass: 'never' });
   github.state.rules = ['deletion', 'non_fast_forward', 'update'].map((type) => ({ type, ruleset_id: 5 }));
-  expect(await forgeChecks(team)).toEqual([expect.stringMatching(/^ok/), expect.stringMatching(/^failed: .*bypass list/)]);
+  expect(await forgeChecks(team)).toEqual([
+    expect.stringMatching(/^ok/),
+    expect.stringMatching(/^failed: .*bypass list/),
+  ]);
   github.state.bypass = 'always';
-  expect(await forgeChecks(team)).toEqual([expect.stringMatching(/^ok/), expect.stringMatching(/^ok: A ruleset restricts/)]);
+  expect(await forgeChecks(team)).toEqual([
+    expect.stringMatching(/^ok/),
+    expect.stringMatching(/^ok: A ruleset restricts/),
+  ]);
 
   await team.human.set_forge({ project: 'app', credential: null });
   expect(await forgeChecks(team)).toEqual([expect.stringMatching(/^failed: No token is kept/)]);

@@ -43,15 +43,28 @@ export async function startGitHub() {
   async function serveGit(request: IncomingMessage, response: ServerResponse, { pathname, search }: URL) {
     const [, token] = atob(request.headers.authorization?.slice('Basic '.length) ?? '').split(':');
     if (!isGood(token)) return void response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
-    const { 'content-type': CONTENT_TYPE, 'content-encoding': HTTP_CONTENT_ENCODING, 'git-protocol': protocol } = request.headers;
-    const cgi = { REQUEST_METHOD: request.method, PATH_INFO: pathname, QUERY_STRING: search.slice(1), REMOTE_USER: 'user' };
+    const {
+      'content-type': CONTENT_TYPE,
+      'content-encoding': HTTP_CONTENT_ENCODING,
+      'git-protocol': protocol,
+    } = request.headers;
+    const cgi = {
+      REQUEST_METHOD: request.method,
+      PATH_INFO: pathname,
+      QUERY_STRING: search.slice(1),
+      REMOTE_USER: 'user',
+    };
     const git = { GIT_PROJECT_ROOT: root, GIT_HTTP_EXPORT_ALL: '1', GIT_PROTOCOL: String(protocol ?? '') };
-    const backend = spawn('git', ['http-backend'], { env: { PATH: process.env.PATH, CONTENT_TYPE, HTTP_CONTENT_ENCODING, ...cgi, ...git } });
+    const backend = spawn('git', ['http-backend'], {
+      env: { PATH: process.env.PATH, CONTENT_TYPE, HTTP_CONTENT_ENCODING, ...cgi, ...git },
+    });
     request.pipe(backend.stdin.on('error', () => {}));
     const output = await buffer(backend.stdout);
     if (pathname.endsWith('receive-pack')) void noticeMerges().catch(() => {});
     const end = output.indexOf('\r\n\r\n');
-    response.writeHead(200, { 'content-type': /Content-Type: (.*)/.exec(output.toString('latin1', 0, end))?.[1] ?? '' });
+    response.writeHead(200, {
+      'content-type': /Content-Type: (.*)/.exec(output.toString('latin1', 0, end))?.[1] ?? '',
+    });
     response.end(output.subarray(end + 4));
   }
 
@@ -60,7 +73,8 @@ export async function startGitHub() {
     await new Promise((resolve) => setTimeout(resolve, 1500));
     for (const pull of state.pulls.filter((one) => one.state === 'open')) {
       const { ok } = await bare.attempt('merge-base', '--is-ancestor', pull.head.sha, pull.base.ref);
-      if (ok && pull.state === 'open') Object.assign(pull, { state: 'closed', merged_at: timeNow(), updated_at: timeNow() });
+      if (ok && pull.state === 'open')
+        Object.assign(pull, { state: 'closed', merged_at: timeNow(), updated_at: timeNow() });
     }
   }
 
@@ -78,7 +92,9 @@ export async function startGitHub() {
 
     const route = routes.find(({ match }) => match(line));
     if (!route) throw new Error(`There is no route for ${line}`);
-    const at = Object.fromEntries(Object.entries(route.match(line)!).map(([key, value]) => [key, decodeURIComponent(value)]));
+    const at = Object.fromEntries(
+      Object.entries(route.match(line)!).map(([key, value]) => [key, decodeURIComponent(value)]),
+    );
     const body = JSON.parse((await text(request)) || 'null') ?? undefined;
     route.checkRequest(at, url.searchParams, body);
     expect(request.headers).toMatchObject({ 'x-github-api-version': '2022-11-28', 'user-agent': 'landgate' });
@@ -117,7 +133,8 @@ export async function startGitHub() {
     return { login, id: holders.get(login) };
   }
   const pullOf = (number: number) => state.pulls[number - 1];
-  const edit = (number: number, fields: object) => void Object.assign(pullOf(number), fields, { updated_at: timeNow() });
+  const edit = (number: number, fields: object) =>
+    void Object.assign(pullOf(number), fields, { updated_at: timeNow() });
 
   /** Commits on top of `from`, and pushes that as the branch and as the pull request's ref. */
   async function pushFrom(from: string, login: string, number: number, files: Files) {
@@ -125,7 +142,8 @@ export async function startGitHub() {
     const after = await checkout.commit(files);
     const ref = `refs/heads/topic-${number}`;
     await checkout.git('push', '--quiet', bare.folder, `+HEAD:${ref}`, `+HEAD:refs/pull/${number}/head`);
-    state.activity.push({ ref, after, timestamp: timeNow(), actor: userOf(login) });
+    const activity_type = from === `topic-${number}` ? 'push' : 'branch_creation';
+    state.activity.push({ activity_type, ref, after, timestamp: timeNow(), actor: userOf(login) });
     return after;
   }
 
@@ -136,10 +154,25 @@ export async function startGitHub() {
     token: 'personal-token',
     async open(login, title, files, { draft = false, base = 'main', from = base, fork = 'acme' }: any = {}) {
       const number = state.pulls.length + 1;
-      const head = { ref: `topic-${number}`, sha: await pushFrom(from, login, number, files), repo: { full_name: `${fork}/app` } };
+      const head = {
+        ref: `topic-${number}`,
+        sha: await pushFrom(from, login, number, files),
+        repo: { full_name: `${fork}/app` },
+      };
       const times = { created_at: timeNow(), updated_at: timeNow(), merged_at: null };
       const texts = { title, body: 'Why it is needed.' };
-      state.pulls.push({ number, state: 'open', draft, user: userOf(login), base: { ref: base }, head, ...texts, ...times, reviews: [], events: [] });
+      state.pulls.push({
+        number,
+        state: 'open',
+        draft,
+        user: userOf(login),
+        base: { ref: base },
+        head,
+        ...texts,
+        ...times,
+        reviews: [],
+        events: [],
+      });
       return number;
     },
     async push(login, number, files, title = pullOf(number).title) {
@@ -162,7 +195,7 @@ export async function startGitHub() {
     },
     tip: () => bare.git('rev-parse', 'main'),
   } satisfies TestForge;
-  return { ...forge, state, hooks, requests, holders, bare, pullOf, edit, source: checkout.folder };
+  return { ...forge, state, hooks, requests, holders, bare, pullOf, edit };
 }
 
 export type MockGitHub = Awaited<ReturnType<typeof startGitHub>>;

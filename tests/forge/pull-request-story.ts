@@ -17,17 +17,31 @@ export interface TestForge {
 }
 
 /** A team that follows the forge. `lead` is a person there and here, and `renovate` is a named bot. */
-export async function startFollowing(forge: TestForge, { pollSeconds = 3600, ...options }: TeamOptions & { pollSeconds?: number } = {}) {
+export async function startFollowing(
+  forge: TestForge,
+  { pollSeconds = 3600, ...options }: TeamOptions & { pollSeconds?: number } = {},
+) {
   const { url, kind, token, host } = forge;
-  const project = { from: url, mirror: { url, pollSeconds }, forge: { kind, bots: ['renovate'] }, credential: { token } };
-  const team = await startTeam({ ...options, instances: { lead: 'human' }, project: { ...project, ...options.project } });
+  const project = {
+    from: url,
+    mirror: { url, pollSeconds },
+    forge: { kind, bots: ['renovate'] },
+    credential: { token },
+  };
+  const team = await startTeam({
+    ...options,
+    instances: { lead: 'human' },
+    project: { ...project, ...options.project },
+  });
   await team.human.set_instance({ instance: 'lead', accounts: [`Lead@${host}`] });
   return team;
 }
 
 /** Waits until the pull request's author sees this, in Landgate's one comment. */
 export function authorSees(forge: TestForge, number: number, status: string, words: RegExp, state = 'open') {
-  return expect.poll(() => forge.seen(number), { ...PATIENCE, interval: 200 }).toEqual({ state, status, comments: [expect.stringMatching(words)] });
+  return expect
+    .poll(() => forge.seen(number), { ...PATIENCE, interval: 200 })
+    .toEqual({ state, status, comments: [expect.stringMatching(words)] });
 }
 
 export const HOSTILE = 'Ask @owner about #1 ```\n@owner <img src=x> [a](https://example.com)';
@@ -37,7 +51,12 @@ const GATE = 'if test -e broken; then echo "FAIL tests/login.test.js > signs in"
 export function startStory(forge: TestForge): Promise<Team> {
   const autoLand = [{ name: 'updates', paths: ['deps.txt'], authors: [`renovate@${forge.host}`] }];
   const reviews = [{ from: ['reviewer'], paths: ['login.js'] }];
-  return startFollowing(forge, { solo: true, pollSeconds: 1, gate: GATE, project: { strategy: 'squash', autoLand, reviews } });
+  return startFollowing(forge, {
+    solo: true,
+    pollSeconds: 1,
+    gate: GATE,
+    project: { strategy: 'squash', autoLand, reviews },
+  });
 }
 
 /** Nobody calls a sync, and the author never leaves the forge. `ending` is how the forge shows a squash. */
@@ -45,14 +64,25 @@ export async function playStory(forge: TestForge, team: Team, ending: string) {
   await team.tokenOf('reviewer');
   const number = await forge.open('guest', 'Add a login', { 'login.js': 'one\n', broken: '' });
   await authorSees(forge, number, 'pending', /waits for a review/);
-  expect((await team.reviewer.inbox()).items).toMatchObject([{ kind: 'review', subject: 'T-1/1', summary: 'Add a login' }]);
+  expect((await team.reviewer.show_inbox()).items).toMatchObject([
+    { kind: 'review', subject: 'T-1/1', summary: 'Add a login' },
+  ]);
   const pullRequest = { number, author: `guest@${forge.host}` };
-  expect(await team.coder.show_task({ task: 'T-1' })).toMatchObject({ pullRequest, authors: [pullRequest.author], gate: null });
+  expect(await team.coder.show_task({ task: 'T-1' })).toMatchObject({
+    pullRequest,
+    authors: [pullRequest.author],
+    gate: null,
+  });
 
   const comments = [{ path: 'login.js', line: 1, body: 'Name it two.' }];
   await team.reviewer.give_verdict({ candidate: 'T-1/1', verdict: 'changes', reason: HOSTILE, comments });
-  await authorSees(forge, number, 'failure', /asks for changes:\n\n````text\nAsk @owner.*On `login.js:1`.*Name it two/s);
-  expect((await team.human.inbox()).items).toEqual([]);
+  await authorSees(
+    forge,
+    number,
+    'failure',
+    /asks for changes:\n\n````text\nAsk @owner.*On `login.js:1`.*Name it two/s,
+  );
+  expect((await team.human.show_inbox()).items).toEqual([]);
 
   await forge.push('guest', number, { 'login.js': 'two\n' }, 'Add a better login');
   await authorSees(forge, number, 'pending', /waits for a review.*T-1\/2/s);

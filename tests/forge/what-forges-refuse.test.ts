@@ -19,7 +19,9 @@ test('a file that the mirror would never take is refused at submit, also if a la
     const commit = await checkout.commit({ 'data/big one.bin': Buffer.alloc(bytes) });
     await checkout.commit({ 'data/big one.bin': null, [branch]: branch });
     await checkout.git('push', '--quiet', 'origin', branch);
-    return team.coder.request_review({ project: 'app', branch }).catch((error) => ({ ...error.toJSON(), added: commit }));
+    return team.coder
+      .request_review({ project: 'app', branch })
+      .catch((error) => ({ ...error.toJSON(), added: commit }));
   };
 
   const refusal = await submit('huge', 101 * 2 ** 20);
@@ -43,7 +45,9 @@ test('each new tag goes up in a push of its own', async () => {
   const log = join(team.root, 'pushes');
   writeFileSync(join(upstream.folder, 'hooks', 'post-receive'), `#!/bin/sh\nwc -l >>'${log}'\n`, { mode: 0o755 });
   await team.bare.script('for n in 1 2 3 4 5; do git -c core.hooksPath=/dev/null tag imported-$n main; done');
-  await (await team.clone('human')).script('for n in 1 2 3 4; do git tag v$n origin/main; done; git push --quiet origin v1 v2 v3 v4');
+  await (await team.clone('human')).script(
+    'for n in 1 2 3 4; do git tag v$n origin/main; done; git push --quiet origin v1 v2 v3 v4',
+  );
   await sync();
   expect(readFileSync(log, 'utf8').split(/\s+/).filter(Boolean)).toEqual(['5', '1', '1', '1', '1']);
 });
@@ -54,19 +58,29 @@ test.each(['squash', 'merge'])('under %s, no commit that is staged tells the CI 
   const checkout = await team.clone();
   await checkout.commit({ 'a.txt': 'a' }, 'Save my work [Skip CI]');
   await checkout.git('push', '--quiet', 'origin', 'HEAD:refs/heads/work');
-  const landing = team.land(await team.approve((await team.coder.request_review({ project: 'app', branch: 'work', title: 'Add a' })) as never));
+  const landing = team.land(
+    await team.approve((await team.coder.request_review({ project: 'app', branch: 'work', title: 'Add a' })) as never),
+  );
 
   const commit = await stagedCommit('G-1');
   expect(await upstream.git('log', '--format=%B', `main..${commit}`)).toBe('Gate run G-1');
   await team.as('runner').report_gate({ run: 'G-1', commit, state: 'green' });
   const landed = await landing;
-  expect(await team.bare.git('rev-parse', `${landed.commit}^{tree}`)).toBe(await upstream.git('rev-parse', `${commit}^{tree}`));
+  expect(await team.bare.git('rev-parse', `${landed.commit}^{tree}`)).toBe(
+    await upstream.git('rev-parse', `${commit}^{tree}`),
+  );
 });
 
 test.each([
   ['github', 'https://github.com/acme/app.git', 'https://api.github.com', 'github.com', 100],
   ['github', 'https://acme.ghe.com/acme/app/', 'https://api.acme.ghe.com', 'acme.ghe.com', 100],
-  ['github', 'https://Git.example.com:8443/acme/app', 'https://Git.example.com:8443/api/v3', 'git.example.com:8443', 100],
+  [
+    'github',
+    'https://Git.example.com:8443/acme/app',
+    'https://Git.example.com:8443/api/v3',
+    'git.example.com:8443',
+    100,
+  ],
   ['forgejo', 'https://example.com/code/acme/app.git', 'https://example.com/code/api/v1', 'example.com', undefined],
 ] as const)('the API of %s at %s is %s', (kind, url, api, host, limit) => {
   const settings = { mirror: { url }, forge: { kind } };
@@ -80,7 +94,9 @@ test('settings that name no repository, or one account twice, are refused with t
   await expect(setForge({ bots: ['renovate'] })).rejects.toThrow('no forge yet');
   await expect(setForge({ kind: 'gitea' })).rejects.toThrow("forge.url: expected the repository's web address");
   const gate = { steps: [{ name: 'ci', run: 'true' }], runner: { kind: 'staging', checks: ['test'] } };
-  await expect(team.human.set_project({ project: 'app', settings: { gate } })).rejects.toThrow('need the setting forge');
+  await expect(team.human.set_project({ project: 'app', settings: { gate } })).rejects.toThrow(
+    'need the setting forge',
+  );
 
   const setAccount = (instance: string, account: string) => team.human.set_instance({ instance, accounts: [account] });
   await expect(setAccount('lead', 'lead')).rejects.toThrow('expected LOGIN@HOST');

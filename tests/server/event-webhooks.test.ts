@@ -22,8 +22,12 @@ test('a webhook gets every event in order and signed, across a failure and a res
   status = 500;
   await team.land(await team.approved({ 'a.txt': 'a' }));
   await eventAbout(team, 'landgate', 'webhook.failed');
-  expect((await team.human.list_webhooks()).webhooks).toMatchObject([{ failure: 'The webhook answered with status 500.' }]);
-  expect((await team.human.check_health()).checks).toContainEqual(expect.objectContaining({ name: 'webhook all', state: 'failed' }));
+  expect((await team.human.list_webhooks()).webhooks).toMatchObject([
+    { failure: 'The webhook answered with status 500.' },
+  ]);
+  expect((await team.human.check_health()).checks).toContainEqual(
+    expect.objectContaining({ name: 'webhook all', state: 'failed' }),
+  );
   await team.stop();
   status = 204;
   await team.restart();
@@ -33,17 +37,22 @@ test('a webhook gets every event in order and signed, across a failure and a res
   expect(events().filter((event, index, all) => event.seq !== all[index - 1]?.seq)).toEqual(trail);
   expect(events().length).toBeGreaterThan(trail.length);
   for (const { headers, body } of deliveries) {
-    const signature = createHmac('sha256', SECRET).update(`${String(headers['landgate-timestamp'])}.${body}`).digest('hex');
+    const signature = createHmac('sha256', SECRET)
+      .update(`${String(headers['landgate-timestamp'])}.${body}`)
+      .digest('hex');
     expect(headers['landgate-signature']).toBe(`sha256=${signature}`);
   }
-  expect(JSON.stringify([await team.human.read_trail(), await team.human.list_webhooks()])).not.toMatch(/private-part|sixteen/);
+  expect(JSON.stringify([await team.human.read_trail(), await team.human.list_webhooks()])).not.toMatch(
+    /private-part|sixteen/,
+  );
 });
 
 test('a webhook gets only its kinds and its project, and a dead one holds up no other', async () => {
   const team = await startTeam();
   await team.human.add_project({ name: 'other', gate: { steps: [], sandbox: 'none' } });
   const [dead, some] = [await startHook(() => new Promise(() => {})), await startHook()];
-  const set = (name: string, webhook: object) => team.human.set_webhook({ name, webhook: { url: some.url, secret: SECRET, ...webhook } });
+  const set = (name: string, webhook: object) =>
+    team.human.set_webhook({ name, webhook: { url: some.url, secret: SECRET, ...webhook } });
   await expect(set('some', { kinds: ['landed'] })).rejects.toThrow('expected a kind of event');
   await expect(set('some', { project: 'none' })).rejects.toMatchObject({ code: 'not-found' });
   await team.human.task_create({ project: 'app', title: 'Before it' });

@@ -105,7 +105,7 @@ export abstract class ForgeApi {
     this.place = connection.place;
   }
 
-  /** Newest first. It may stop short of the oldest, and the newest may take a few seconds to show. */
+  /** Newest first, back to the making of the branch, or to `TooManyPages`. The newest may take a few seconds to show. */
   abstract pushesTo(source: NonNullable<Pull['source']>): AsyncIterable<Push>;
   /** When it was last aimed at another branch, or 0. */
   abstract retargetedAt(number: number): Promise<number>;

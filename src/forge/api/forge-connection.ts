@@ -9,6 +9,8 @@ import { type Answered, askForge, ForgeRefusal, type Question } from './ask-forg
 const WRITE_GAP_MS = 1000;
 const MOST_PAGES = 200;
 
+export class TooManyPages extends ForgeRefusal {}
+
 /** What all of a project's requests share. */
 interface Pace {
   nextWriteAt: number;
@@ -72,8 +74,7 @@ export class ForgeConnection {
       if (linked) query = link === undefined ? undefined : Object.fromEntries(new URLSearchParams(link));
       else query = data.length > 0 ? { ...query, page: page + 1 } : undefined;
     }
-    if (query && mostPages === MOST_PAGES)
-      throw new ForgeRefusal(`${question.route} has over ${MOST_PAGES} pages.`, 200);
+    if (query) throw new TooManyPages(`${question.route} has over ${mostPages} pages.`, 200);
   }
 
   async all<Item>(question: Question<Item[]>): Promise<Item[]> {

@@ -15,6 +15,7 @@ import {
 } from './forge-api.js';
 
 const PAGES_OF_ACTIVITY = 10;
+const ONE_PUSH_MS = 10_000;
 
 /** Past its last page, Gitea answers some lists with null. */
 const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
@@ -39,13 +40,15 @@ export class Gitea extends ForgeApi {
   /** A pull request's own timeline will not do: it can credit a push to the wrong account, and a forced one erases it. */
   async *pushesTo({ owner, repo, branch }: NonNullable<Pull['source']>): AsyncGenerator<Push> {
     const question = { route: `GET ${REPO}/activities/feeds`, fields: { owner, repo }, answer: activities };
-    for await (const { op_type, ref_name, content, act_user, created } of this.connection.each(
-      question,
-      PAGES_OF_ACTIVITY,
-    )) {
+    let madeAt = 0;
+    for await (const activity of this.connection.each(question, PAGES_OF_ACTIVITY)) {
+      const { op_type, ref_name, content, act_user, created } = activity;
+      if (created < madeAt - ONE_PUSH_MS) return;
+      if (op_type !== 'commit_repo' || ref_name !== `refs/heads/${branch}`) continue;
+      // The push that makes a branch has a second entry, with no content.
+      if (!content) madeAt = created;
       const commit = /"HeadCommit":\{"Sha1":"(\w+)"/.exec(content)?.[1];
-      if (op_type === 'commit_repo' && ref_name === `refs/heads/${branch}` && commit)
-        yield { by: this.visitorOf(act_user), commit, at: created };
+      if (commit) yield { by: this.visitorOf(act_user), commit, at: created };
     }
   }
 

@@ -16,7 +16,7 @@ import {
 
 const PAGES_OF_PUSHES = 3;
 
-const activities = z.array(z.object({ after: z.string(), timestamp: moment, actor: user }));
+const activities = z.array(z.object({ activity_type: z.string(), after: z.string(), timestamp: moment, actor: user }));
 const events = z.array(z.object({ event: words, created_at: moment }));
 const checkRuns = z
   .object({ check_runs: z.array(z.object({ name: z.string(), conclusion: words, html_url: words })) })
@@ -42,8 +42,10 @@ export class GitHub extends ForgeApi {
       fields: { owner, repo, ref: `refs/heads/${branch}` },
       answer: activities,
     };
-    for await (const { actor, after, timestamp } of this.connection.each(question, PAGES_OF_PUSHES))
+    for await (const { activity_type, actor, after, timestamp } of this.connection.each(question, PAGES_OF_PUSHES)) {
       yield { by: this.visitorOf(actor), commit: after, at: timestamp };
+      if (activity_type === 'branch_creation') return;
+    }
   }
 
   async retargetedAt(number: number): Promise<number> {

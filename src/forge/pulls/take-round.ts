@@ -17,6 +17,7 @@ import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import { keepRefusal, type Refusal } from '../../protocol/refusal.js';
 import { ForgeRefusal } from '../api/ask-forge.js';
 import type { Pull } from '../api/forge-api.js';
+import { TooManyPages } from '../api/forge-connection.js';
 import { fetchRef, proposedCommits, submittedAs } from '../submit-upstream.js';
 import type { Pass } from './pass.js';
 
@@ -51,14 +52,15 @@ async function pushersOf({ forge }: Pass, { source, head, openedAt }: Pull, befo
       if (visitors.length === 0 && commit !== head) continue;
       if (visitors.length > 0 && commit === before) return { visitors, extent: 'all' };
       visitors.push(by);
-      if (at <= openedAt) return { visitors, extent: 'all' };
+      if (at < openedAt) return { visitors, extent: 'all' };
     }
   } catch (error) {
+    if (error instanceof TooManyPages) return { visitors, extent: visitors.length > 0 ? 'some' : 'unlisted' };
     // A fork may be closed to Landgate's account.
     if (error instanceof ForgeRefusal && !error.isOutage) return { visitors, extent: 'some' };
     throw error;
   }
-  return { visitors, extent: visitors.length > 0 ? 'some' : 'unlisted' };
+  return { visitors, extent: visitors.length > 0 ? 'all' : 'unlisted' };
 }
 
 function bringersOf(
