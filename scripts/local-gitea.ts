@@ -22,7 +22,8 @@ export interface LocalGitea {
   url: string;
   /** The administrator, named `owner`. */
   owner: GiteaUser;
-  addUser(name: string): Promise<GiteaUser>;
+  /** The flags are those of `gitea admin user create`. */
+  addUser(name: string, ...flags: string[]): Promise<GiteaUser>;
   /** Starts it again after `stop`, with the same data and port. */
   start(): Promise<void>;
   stop(): Promise<void>;

@@ -25,7 +25,9 @@ async function openPullRequest({ gitea, checkout, path }: Repository, head: stri
 }
 
 let landgate: Promise<GiteaUser> | undefined;
-const landgateAt = (gitea: LocalGitea) => (landgate ??= gitea.addUser('landgate'));
+/** Its token has only the rights that the manual asks for. */
+const landgateAt = (gitea: LocalGitea) =>
+  (landgate ??= gitea.addUser('landgate', '--access-token-scopes', 'write:repository,write:issue'));
 
 async function applyManualsRule({ gitea, path }: Repository) {
   const manual = readFileSync(new URL('../../docs/forge.md', import.meta.url), 'utf8');
@@ -99,6 +101,14 @@ test('import from Gitea, land, outlast an outage, and bring in what was merged t
   await expect.poll(repository.tip, PATIENCE).toBe(commit);
   workspace.git('fetch');
   expect(workspace.git('log', '-1', '--format=%P', 'origin/main')).toBe(`${third} ${theirs}`);
+
+  const followed = await openPullRequest(repository, 'followed', { 'more.txt': 'x' });
+  await human.landgate('instance', 'set', 'human', '--account', `owner@${new URL(url).host}`);
+  expect(await human.landgate('project', 'forge', 'app', '--forge', 'gitea', '--bot', 'Renovate')).toMatch(/bots:? +renovate/);
+  const listed = new RegExp(`1 open pull request: #${followed} is (T-\\d+)`);
+  await expect.poll(() => human.landgate('mirror', 'sync', 'app'), PATIENCE).toMatch(listed);
+  const [, task = ''] = listed.exec(await human.landgate('status')) ?? [];
+  expect(await human.landgate('task', 'show', task)).toMatch(new RegExp(`/pulls/${followed}\\n.*authors:? +human`, 's'));
 
   const shown = [outage, divergence, await human.landgate('project', 'forge', 'app', '--json')];
   cli.service.child.kill();

@@ -14,6 +14,7 @@ export interface ProjectGauges {
   drifted: number;
   red: number;
   mirrorFailing: number;
+  forgeFailing: number;
   mirrorDiverged: number;
   mirrorLag: number;
 }
@@ -49,6 +50,7 @@ export function gaugesOf(broker: Broker, name: string): ProjectGauges {
     drifted: branches.filter(({ drifted }) => drifted).length,
     red: branches.filter(({ redTip }) => redTip).length,
     mirrorFailing: Number(mirror?.state === 'failing'),
+    forgeFailing: Number(!!mirror?.forge?.failure),
     mirrorDiverged: mirrored.filter(({ state }) => state === 'diverged').length,
     mirrorLag: Math.max(0, ...mirrored.map(({ behindSince }) => ageOf(behindSince))),
   };

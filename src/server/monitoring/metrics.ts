@@ -28,6 +28,7 @@ const GAUGES: Record<keyof ProjectGauges, [name: string, help: string]> = {
   drifted: ['branches_drifted', 'Protected branches that were moved outside Landgate'],
   red: ['branches_red', 'Protected branches whose tip fails the gate'],
   mirrorFailing: ['mirrors_failing', 'Mirrors whose last attempt failed'],
+  forgeFailing: ['forges_failing', 'Forges whose pull requests cannot be followed'],
   mirrorDiverged: ['mirror_branches_diverged', 'Protected branches that upstream has moved on its own'],
   mirrorLag: ['mirror_lag_seconds', 'How long the oldest landing that upstream lacks has waited'],
 };
