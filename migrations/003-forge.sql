@@ -3,7 +3,7 @@ CREATE TABLE pull_requests (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL GENERATED ALWAYS AS ('P-' || seq) STORED UNIQUE,
   project TEXT NOT NULL,
-  repository TEXT NOT NULL,
+  repository TEXT NOT NULL COLLATE NOCASE,
   number INTEGER NOT NULL,
   url TEXT NOT NULL,
   account TEXT NOT NULL,
@@ -13,6 +13,8 @@ CREATE TABLE pull_requests (
   task TEXT REFERENCES tasks (id),
   head TEXT,
   refusal TEXT,
+  -- When the forge says that the head was pushed, in milliseconds; 0 if it does not say.
+  pushedAt INTEGER NOT NULL DEFAULT 0,
   -- Why reviews at the forge do not count, one on each line.
   uncounted TEXT NOT NULL DEFAULT '',
   -- It has been seen closed since its task landed, so it is not closed again.
@@ -32,10 +34,10 @@ CREATE INDEX followed_pull_requests ON pull_requests (project, repository) WHERE
 -- The pull request that a task came from. `author` is a person, or else an account.
 CREATE TABLE pull_tasks (
   task TEXT PRIMARY KEY REFERENCES tasks (id),
-  number INTEGER NOT NULL,
-  url TEXT NOT NULL,
+  pull TEXT NOT NULL REFERENCES pull_requests (id),
   author TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX tasks_by_pull_request ON pull_tasks (pull);
 
 -- Who brought each commit that first came in a pull request.
 CREATE TABLE pull_commits (
@@ -50,13 +52,11 @@ CREATE VIEW pull_authors AS SELECT task, author FROM pull_tasks
   UNION ALL SELECT task, author FROM task_commits CROSS JOIN tasks ON tasks.id = task
     CROSS JOIN pull_commits ON pull_commits.project = tasks.project AND pull_commits."commit" = task_commits."commit";
 
--- The reviews at the forge that have become verdicts.
+-- The verdicts that were given at the forge, with its id of each review.
 CREATE TABLE pull_reviews (
-  task TEXT NOT NULL REFERENCES tasks (id),
-  review INTEGER NOT NULL,
-  verdict INTEGER NOT NULL REFERENCES verdicts (seq),
-  PRIMARY KEY (task, review)
-) STRICT, WITHOUT ROWID;
+  verdict INTEGER PRIMARY KEY REFERENCES verdicts (seq),
+  review INTEGER NOT NULL
+) STRICT;
 
 -- A login can be given up, and taken by a stranger. This is the forge's number for whoever had it when it was first seen.
 CREATE TABLE forge_accounts (

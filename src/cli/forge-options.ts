@@ -16,7 +16,7 @@ export interface ForgeFlags {
   forgeTokenFile?: string | false;
   forgeUser?: string;
   forge?: ForgeChange['kind'] | false;
-  forgeUrl?: string;
+  forgeUrl?: string | false;
   pullRequests?: ForgeChange['pullRequests'];
   bot?: string[] | false;
 }
@@ -51,6 +51,7 @@ export function withUndoingOptions(command: Command): Command {
     .option('--no-lfs-url', 'forget the Git LFS store')
     .option('--no-forge-token-file', 'forget the token')
     .option('--no-forge', 'stop following pull requests and checks')
+    .option('--no-forge-url', "use the mirror's address")
     .option('--no-bot', 'trust no bot');
 }
 
@@ -73,9 +74,9 @@ export function mirrorFrom({ mirror, poll }: ForgeFlags): Change['mirror'] {
   return mirror === false ? null : undefined;
 }
 
-export function forgeFrom({ forge: kind, forgeUrl: url, pullRequests, bot, mirror }: ForgeFlags): Change['forge'] {
+export function forgeFrom({ forge: kind, forgeUrl, pullRequests, bot, mirror }: ForgeFlags): Change['forge'] {
   if (kind === false || mirror === false) return null;
-  const given = { kind, url, pullRequests, bots: bot === false ? [] : bot };
+  const given = { kind, url: forgeUrl === false ? null : forgeUrl, pullRequests, bots: bot === false ? [] : bot };
   return Object.values(given).some((value) => value !== undefined) ? given : undefined;
 }
 

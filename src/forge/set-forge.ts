@@ -31,6 +31,7 @@ function changed(before: Settings, { mirror, lfsUrl, forge }: Change): Settings 
   const named = forge && {
     ...before.forge,
     ...forge,
+    url: forge.url === null ? undefined : (forge.url ?? before.forge?.url),
     kind: kind ?? refuse('The project has no forge yet.', 'Name its kind too, with --forge.'),
   };
   return {

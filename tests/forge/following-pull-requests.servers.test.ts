@@ -4,13 +4,13 @@ import type { TeamOptions } from '../support/team.js';
 import { timeNow } from './github-api.js';
 import { startGitHub } from './github.js';
 import { authorSees, startFollowing } from './pull-request-story.js';
-import { eventsOf, landFiles, mirrorBecomes } from './upstream.js';
+import { eventsOf, landFiles, mirrorBecomes, PATIENCE } from './upstream.js';
 
 /** Reports are held up until `report`, since each write to GitHub takes a second. */
 async function startScene(options?: TeamOptions) {
   const github = await startGitHub();
   const team = await startFollowing(github, options);
-  github.hooks.trouble = (request) => (request.endsWith('/status') ? { status: 422 } : undefined);
+  github.hooks.trouble = (request) => (/\/(status|comments)$/.test(request) ? { status: 422 } : undefined);
   const sync = () => team.human.sync_mirror({ project: 'app' });
   return {
     github,
@@ -64,7 +64,89 @@ test('a draft waits, a closed pull request closes its task, and another base mak
     closeReason: 'The pull request was closed at the forge.',
   });
   github.edit(1, { state: 'open' });
-  expect(await task('T-3')).toMatchObject({ state: 'open', pullRequest: { number: 1 } });
+  expect(await task('T-3')).toMatchObject({ state: 'open', pullRequest: { number: 1 }, held: true });
+});
+
+test('reopening gets rid of no objection, and brings back no approval', async () => {
+  const { github, task, lead } = await startScene();
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await github.review('lead', 1, 'approve');
+  await task();
+  await lead.give_verdict({ candidate: 'T-1/1', verdict: 'changes', reason: 'On second thoughts' });
+  github.edit(1, { state: 'closed' });
+  await task();
+  github.edit(1, { state: 'open' });
+  expect(await task('T-2')).toMatchObject({
+    stage: 'changes',
+    verdicts: [{ instance: 'lead', reason: 'On second thoughts' }],
+  });
+});
+
+test('a request for changes counts whatever is pushed after it, and an approval never moves to a later commit', async () => {
+  const { github, team, task } = await startScene();
+  await github.open('renovate', 'One', { 'a.txt': 'a' });
+  await github.review('lead', 1, 'changes', 'That package is compromised.');
+  await github.push('renovate', 1, { 'a.txt': 'b' });
+  expect((await task()).verdicts).toMatchObject([{ instance: 'lead', verdict: 'changes' }]);
+  const kinds = (await team.human.read_trail({ subject: 'T-1', kind: 'verdict,review' })).events.map(
+    ({ kind }) => kind,
+  );
+  expect(kinds[0]).toBe('verdict.given');
+
+  await github.open('guest', 'Two', { 'b.txt': 'a' });
+  await github.review('lead', 2, 'approve');
+  await team.reviewer.give_verdict({ candidate: (await task('T-2')).candidate!, verdict: 'approve' });
+  const approvers = async () => (await task('T-2')).verdicts.map(({ instance }) => instance);
+  await github.push('guest', 2, {});
+  expect(await approvers()).toEqual(['reviewer']);
+  await github.push('guest', 2, {}, 'Fixes #1');
+  expect(await approvers()).toEqual([]);
+
+  // As GitHub does, the approval is moved to the head.
+  const movedApproval = async (at: number) => {
+    await github.review('lead', 2, 'approve');
+    github.pullOf(2).reviews.at(-1).submitted_at = timeNow(at);
+    return approvers();
+  };
+  expect(await movedApproval(-60_000)).toEqual([]);
+  github.pullOf(2).events.push({ event: 'head_ref_force_pushed', created_at: timeNow(60_000) });
+  expect(await movedApproval(0)).toEqual([]);
+});
+
+test('a refused push holds the round that it replaced, and a commit that a stranger took first is taken later', async () => {
+  const { github, team, task, sync } = await startScene();
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await task();
+  const work = await team.approve({ task: 'T-1', candidate: 'T-1/1' } as never);
+  const { head } = github.pullOf(1);
+  const moveHead = async (number: number, sha: string) => {
+    await github.bare.git('update-ref', `refs/pull/${number}/head`, sha);
+    github.edit(number, { head: { ...head, sha, repo: { full_name: 'closed/app' } } });
+  };
+  await moveHead(1, await github.tip());
+  await task();
+  await expect(team.land(work)).rejects.toMatchObject({ code: 'task-held' });
+  await moveHead(1, head.sha);
+  expect(await task()).toMatchObject({ held: false, candidate: 'T-1/1' });
+
+  await github.open('lead', 'Mine', { 'b.txt': 'b' });
+  await moveHead(2, head.sha);
+  expect((await sync()).forge?.pullRequests[1]).toMatchObject({ refusal: expect.stringContaining('already T-1/1') });
+  github.edit(1, { state: 'closed' });
+  await team.restart();
+  await expect.poll(async () => (await team.human.list_tasks()).tasks, PATIENCE).toMatchObject([{ title: 'Mine' }]);
+});
+
+test('a pull request that the forge fails on, or a status that it refuses, holds up nothing else', async () => {
+  const { github, sync } = await startScene();
+  for (const name of ['a', 'b']) await github.open('guest', name, { [name]: name });
+  github.hooks.trouble = (request) =>
+    request.endsWith('/pulls/1/reviews') ? { status: 502 } : request.endsWith('/status') ? { status: 403 } : undefined;
+  expect((await sync()).forge).toMatchObject({
+    failure: expect.stringMatching(/^Pull request 1: .* 502/),
+    pullRequests: [{ task: null }, { task: 'T-1' }],
+  });
+  expect((await github.seen(2)).comments).toHaveLength(1);
 });
 
 test('code runs before a review only if everyone who brought it is known, and a rule must name them', async () => {
@@ -110,8 +192,9 @@ test('code runs before a review only if everyone who brought it is known, and a 
 test('under twoPerson nobody approves a pull request that they opened or pushed to', async () => {
   const { github, team, task, lead, report } = await startScene({ project: { twoPerson: true } });
   const approve = (who: typeof lead, candidate: string) => who.give_verdict({ candidate, verdict: 'approve' });
-  await github.open('guest', 'Pushed to by a person', { 'a.txt': 'a' });
-  await github.push('lead', 1, { 'a.txt': 'b' });
+  await github.open('lead', 'Begun by a person', { 'a.txt': 'a' });
+  await github.push('guest', 1, { 'a.txt': 'b' });
+  github.edit(1, { user: { login: 'guest', id: github.holders.get('guest') }, created_at: timeNow(60_000) });
   await github.review('lead', 1, 'approve');
   expect(await task()).toMatchObject({ verdicts: [], stage: 'review' });
   await expect(approve(lead, 'T-1/1')).rejects.toMatchObject({ code: 'self-review' });
@@ -149,8 +232,9 @@ test('a review at the forge is a verdict for its own commit, while its giver has
   expect(await verdicts()).toEqual([]);
 
   await lead.give_verdict({ candidate: 'T-1/2', verdict: 'changes', reason: 'On second thoughts' });
-  await github.review('lead', 1, 'approve');
+  await github.review('lead', 1, 'changes', 'From before that');
   github.pullOf(1).reviews.at(-1).submitted_at = timeNow(-60_000);
+  expect((await task()).verdicts).toMatchObject([{ reason: 'On second thoughts' }]);
   expect(await verdicts()).toEqual(['lead changes T-1/2']);
 
   await team.human.set_instance({ instance: 'lead', projects: [] });

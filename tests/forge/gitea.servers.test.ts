@@ -104,11 +104,15 @@ test('import from Gitea, land, outlast an outage, and bring in what was merged t
 
   const followed = await openPullRequest(repository, 'followed', { 'more.txt': 'x' });
   await human.landgate('instance', 'set', 'human', '--account', `owner@${new URL(url).host}`);
-  expect(await human.landgate('project', 'forge', 'app', '--forge', 'gitea', '--bot', 'Renovate')).toMatch(/bots:? +renovate/);
+  expect(await human.landgate('project', 'forge', 'app', '--forge', 'gitea', '--bot', 'Renovate')).toMatch(
+    /bots:? +renovate/,
+  );
   const listed = new RegExp(`1 open pull request: #${followed} is (T-\\d+)`);
   await expect.poll(() => human.landgate('mirror', 'sync', 'app'), PATIENCE).toMatch(listed);
   const [, task = ''] = listed.exec(await human.landgate('status')) ?? [];
-  expect(await human.landgate('task', 'show', task)).toMatch(new RegExp(`/pulls/${followed}\\n.*authors:? +human`, 's'));
+  expect(await human.landgate('task', 'show', task)).toMatch(
+    new RegExp(`/pulls/${followed}\\n.*authors:? +human`, 's'),
+  );
 
   const shown = [outage, divergence, await human.landgate('project', 'forge', 'app', '--json')];
   cli.service.child.kill();

@@ -17,6 +17,7 @@ export interface PullRecord {
   task: TaskId | null;
   head: CommitId | null;
   refusal: RefusalBody | null;
+  pushedAt: number;
   uncounted: string;
   finished: Flag;
   due: Flag;
@@ -49,13 +50,26 @@ export function updatePull(broker: Broker, { id }: Pick<PullRecord, 'id'>, field
 }
 
 export function pullLinkOf(broker: Broker, task: TaskId): PullLink | undefined {
-  return broker.one('SELECT number, url, author FROM pull_tasks WHERE task = ?', task);
+  return broker.one(
+    'SELECT number, url, author FROM pull_tasks JOIN pull_requests ON id = pull WHERE pull_tasks.task = ?',
+    task,
+  );
 }
 
-/** Call it in the transaction that makes the round, so that no rule sees the task without its pull request. */
+/** A verdict that was given at the forge is for one commit, and is carried to no other. */
+export function isFromForge(broker: Broker, verdict: { seq: number }): boolean {
+  return !!broker.one('SELECT 1 FROM pull_reviews WHERE verdict = ?', verdict.seq);
+}
+
+export function isLandedRound(broker: Broker, project: string, commit: string): boolean {
+  const sql = `SELECT 1 FROM candidates CROSS JOIN tasks ON tasks.id = task
+    WHERE candidates."commit" = ? AND candidate = candidates.id AND state = 'landed' AND project = ?`;
+  return !!broker.one(sql, commit, project);
+}
+
 export function linkPull(broker: Broker, pull: PullRecord, author: string, task: TaskId, head: CommitId): PullRecord {
   return broker.atomically(() => {
-    broker.run('INSERT OR IGNORE INTO pull_tasks VALUES (?, ?, ?, ?)', task, pull.number, pull.url, author);
+    broker.run('INSERT OR IGNORE INTO pull_tasks VALUES (?, ?, ?)', task, pull.id, author);
     return updatePull(broker, pull, { task, head, refusal: null, finished: 0 });
   });
 }

@@ -1,7 +1,7 @@
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { taskNamedBy } from '../../protocol/task-branch.js';
-import type { PullRecord } from '../forge/pull-requests.js';
+import type { Lock } from '../landing/lock.js';
 import { projectNamed } from '../settings/projects.js';
 import type { Broker } from '../store/broker.js';
 import { type Candidate, latestRound } from './candidates.js';
@@ -15,8 +15,11 @@ export interface Submission extends Input<'request_review'> {
   fetched?: boolean;
   /** The service wrote it, for the caller. */
   origin?: Origin;
-  /** The service took it from this pull request, whose author is the caller. */
-  pull?: { record: PullRecord; description: string | null };
+  /**
+   * Set if the service took it from a pull request, whose author is the caller. It is called in the transaction that
+   * makes the round, so that no rule sees the round without what the forge says of it.
+   */
+  fromPull?(lock: Lock, round: Candidate): void;
 }
 
 export interface ChosenTask {

@@ -6,7 +6,7 @@ import { instanceIn } from '../authority/audience.js';
 import { checkAuthority, exercise, type Use } from '../authority/authority.js';
 import { decisionsOn, isLive } from '../decisions/live-decisions.js';
 import { voidDecision } from '../decisions/void-decision.js';
-import { linkPull } from '../forge/pull-requests.js';
+import { isFromForge } from '../forge/pull-requests.js';
 import type { Branch } from '../landing/branches.js';
 import type { Lock } from '../landing/lock.js';
 import { protectedBranch } from '../landing/protected-branches.js';
@@ -76,14 +76,14 @@ export function checkSubmission(broker: Broker, caller: Instance, input: Submiss
   }
   const chosen = chooseTask(broker, caller.name, input);
   const { task, below } = chosen;
-  const mayOpenTask = input.pull || (input.origin && caller.withinRole.includes('task.create'));
+  const mayOpenTask = input.fromPull || (input.origin && caller.withinRole.includes('task.create'));
   if (!task && project.requireTask && !mayOpenTask) {
     const assigned = unstartedTasks(broker, project.name, caller.name).map(({ id }) => id);
     const yours = assigned.length > 0 ? ` Assigned to you: ${assigned.join(', ')}.` : '';
     throw new Refusal('task-required', `${project.name} sets requireTask.${yours}`);
   }
   for (const changed of [task, below]) {
-    if (!changed || input.pull || mayAddRound(broker, caller, changed)) continue;
+    if (!changed || input.fromPull || mayAddRound(broker, caller, changed)) continue;
     throw new Refusal('not-owner', `${changed.id} is assigned to ${changed.assignee}.`, {
       next: `Submit a branch of your own, or ask a pm for: landgate task reassign ${changed.id} ${caller.name}`,
     });
@@ -105,7 +105,7 @@ function supersede(broker: Broker, task: Task, round: Candidate, sameAs: Candida
     voidDecision(broker, decision, 'candidate-changed', `${task.id} is now at ${round.id}.`);
   }
   for (const given of latestVerdicts(broker, task.id)) {
-    if (given.verdict !== 'approve' || given.candidate !== sameAs) continue;
+    if (given.verdict !== 'approve' || given.candidate !== sameAs || isFromForge(broker, given)) continue;
     const carriedFrom = given.carriedFrom ?? given.candidate;
     insertVerdict(broker, task, { ...given, candidate: round.id, comments: [], carriedFrom });
   }
@@ -167,10 +167,11 @@ export function submitRound(
     const written = input.origin && openWrittenTask(broker, caller.name, project, input.origin);
     const before = written ?? to.task ?? insertTask(broker, caller.name, fresh);
     exercise(broker, caller, useOf(input), { project, task: before.id });
-    if (input.pull) {
-      if (before.title !== title) taskEvent(broker, 'task.rescoped', caller.name, before, { title });
-      updateTask(broker, before, { title, note: input.pull.description });
-      linkPull(broker, input.pull.record, caller.name, before.id, facts.commit);
+    // What was approved under one title is not approved under another, which would go into the landed commit.
+    const isRetitled = !!input.fromPull && before.title !== title;
+    if (isRetitled) {
+      taskEvent(broker, 'task.rescoped', caller.name, before, { title });
+      updateTask(broker, before, { title });
     }
 
     const again = leaveBelow(lock, caller, input, to);
@@ -180,8 +181,9 @@ export function submitRound(
       stackedOn: again && facts.stackedOn === to.restored?.id ? again.id : facts.stackedOn,
       epoch: to.into.epoch,
       branch: input.branch,
-      sameAs: facts.sameChange ? before.candidate : null,
+      sameAs: facts.sameChange && !isRetitled ? before.candidate : null,
     });
+    input.fromPull?.(lock, candidate);
     askNamedReviewers(broker, taskById(broker, before.id), candidate, input.reviewers);
     advanceTask(broker, before.id);
     return candidate;

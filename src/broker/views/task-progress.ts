@@ -121,7 +121,7 @@ export function progressOf(broker: Broker, task: Task): Progress {
   if (task.held) {
     const { actor, reason } = latestAct(broker, 'task.held', id);
     if (actor === SERVICE)
-      return because(reason ?? undefined, at('held', [task.assignee ?? HUMAN], 'Mark it as ready.'));
+      return because(reason ?? undefined, at('held', [task.assignee ?? HUMAN], 'Go on at the forge.'));
     const held = at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
     return because(`${actor} put ${id} on hold${saying(reason)}`, { ...held, byRole: true });
   }

@@ -70,7 +70,7 @@ const VERBS: Record<string, [string, Tone?]> = {
   'test.excused': ['passed over failed tests in quarantine in', 'warn'],
   'token.created': ['made the token'],
   'token.revoked': ['revoked the token', 'warn'],
-  'verdict.carried': ['had an approval carried to', 'good'],
+  'verdict.carried': ['had a verdict carried to'],
   'verdict.dismissed': ['dismissed a verdict on', 'warn'],
 };
 

@@ -34,7 +34,7 @@ async function appFrom(values: Values): Promise<Change['app']> {
 function forgeFrom({ kind, forgeUrl, pullRequests, bots }: Values): Change['forge'] {
   return kind === 'none'
     ? null
-    : ({ kind, url: given(forgeUrl), pullRequests, bots: wordsOf(bots) } as Change['forge']);
+    : ({ kind, url: given(forgeUrl) ?? null, pullRequests, bots: wordsOf(bots) } as Change['forge']);
 }
 
 function forgeForm({ project, mirror, forge, credentialFor, appId, webhookUrl }: Output<'set_forge'>): Form {

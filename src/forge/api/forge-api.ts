@@ -19,7 +19,6 @@ export interface Pull {
   head: CommitId | null;
   /** Where the head is pushed. Null if that repository is gone. */
   source: { owner: string; repo: string; branch: string } | null;
-  openedAt: number;
   updatedAt: number;
 }
 
@@ -65,7 +64,6 @@ const pull = z.object({
   user,
   base: z.object({ ref: z.string() }),
   head: z.object({ ref: z.string(), sha: someCommit, repo: z.object({ full_name: z.string() }).nullish() }),
-  created_at: moment,
   updated_at: moment,
 });
 
@@ -107,8 +105,8 @@ export abstract class ForgeApi {
 
   /** Newest first, back to the making of the branch, or to `TooManyPages`. The newest may take a few seconds to show. */
   abstract pushesTo(source: NonNullable<Pull['source']>): AsyncIterable<Push>;
-  /** When it was last aimed at another branch, or 0. */
-  abstract retargetedAt(number: number): Promise<number>;
+  /** When it last changed in a way that the commit of a review does not show, as by another base; or 0. */
+  abstract lastRecast(number: number): Promise<number>;
   /** Oldest first. */
   abstract commentsOn(number: number): Promise<z.output<typeof comments>>;
   /** `later`: it is not merged yet, and may be soon. `inHistory` is whether the base branch holds its head. */
@@ -207,7 +205,6 @@ export abstract class ForgeApi {
       base: found.base.ref,
       head: head.sha,
       source: owner && repo ? { owner, repo, branch: head.ref } : null,
-      openedAt: found.created_at,
       updatedAt: found.updated_at,
     };
   }

@@ -52,7 +52,7 @@ export class Gitea extends ForgeApi {
     }
   }
 
-  async retargetedAt(number: number): Promise<number> {
+  async lastRecast(number: number): Promise<number> {
     const all = await this.connection.all({
       route: `GET ${REPO}/issues/{number}/timeline`,
       fields: { number },

@@ -32,6 +32,8 @@ const CONCLUSIONS: Record<string, Check['state']> = {
   failure: 'red',
   timed_out: 'red',
 };
+/** After a forced push, GitHub may say that an earlier approval is of the new head. */
+const RECASTS = ['base_ref_changed', 'automatic_base_change_succeeded', 'head_ref_force_pushed'];
 const APP_NEEDS = { contents: 'write', pull_requests: 'write', statuses: 'write', workflows: 'write', checks: 'read' };
 const WORKFLOWS = 'GitHub refuses every push once a change to .github/workflows has landed';
 
@@ -48,13 +50,13 @@ export class GitHub extends ForgeApi {
     }
   }
 
-  async retargetedAt(number: number): Promise<number> {
+  async lastRecast(number: number): Promise<number> {
     const all = await this.connection.all({
       route: `GET ${REPO}/issues/{number}/events`,
       fields: { number },
       answer: events,
     });
-    const changes = all.filter(({ event }) => ['base_ref_changed', 'automatic_base_change_succeeded'].includes(event));
+    const changes = all.filter(({ event }) => RECASTS.includes(event));
     return Math.max(0, ...changes.map(({ created_at }) => created_at));
   }
 

@@ -1,17 +1,17 @@
 import { identify } from '../../broker/forge/accounts.js';
 import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { keepHold } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
-import { endTask, liftHold, putOnHold } from '../../broker/tasks/task-verbs.js';
+import { endTask } from '../../broker/tasks/task-verbs.js';
 import { type Task, taskById } from '../../broker/tasks/tasks.js';
-import { latestAct } from '../../broker/views/task-hindrances.js';
 import { pullRequestUrl } from '../../protocol/forge-place.js';
-import { SERVICE } from '../../protocol/ids.js';
+import { type CandidateId, SERVICE, taskOf } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import type { Pull } from '../api/forge-api.js';
 import type { Pass } from './pass.js';
-import { takeReviews } from './take-reviews.js';
+import { lastReviewsOf, takeReviews } from './take-reviews.js';
 import { takeRound } from './take-round.js';
 
 function taskOfPull(broker: Broker, { task }: PullRecord): Task | undefined {
@@ -40,14 +40,9 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord 
   return broker.atomically(() => {
     const ending = task?.state === 'open' && whyItEnds(pull, task);
     if (ending) endTask(lock, SERVICE, task.id, ending);
-    else if (task?.state === 'open') {
-      if (pull.draft && !task.held) putOnHold(lock, SERVICE, task, 'The pull request is a draft.');
-      if (!pull.draft && task.held && latestAct(broker, 'task.held', task.id).actor === SERVICE)
-        liftHold(lock, SERVICE, task);
-    }
     const hasEnded = pull.state !== 'open';
     const hasLanded = task?.state === 'landed' && !record.refusal;
-    return updatePull(broker, record, {
+    const kept = updatePull(broker, record, {
       state: pull.state,
       draft: pull.draft ? 1 : 0,
       due: 1,
@@ -55,7 +50,15 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord 
       // The same commit is then taken again, as a new task.
       ...((ending || hasEnded) && !hasLanded && { head: null, refusal: null, uncounted: '' }),
     });
+    keepHold(lock, kept);
+    return kept;
   });
+}
+
+/** Whether it was refused only because another task had its commit, and that task has since been closed. */
+export function isFreed(broker: Broker, record: PullRecord | undefined): boolean {
+  const other = record?.refusal?.code === 'already-submitted' && (record.refusal.candidate as CandidateId);
+  return !!other && taskById(broker, taskOf(other)).state === 'closed';
 }
 
 /** For a pull request that the forge no longer has, and on which nothing can be reported. */
@@ -81,12 +84,15 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   const openTask = (): Task['id'] | undefined =>
     [taskOfPull(broker, record)].find((task) => task?.state === 'open')?.id;
 
+  const isDue = head !== record.head || (pass.insists && record.refusal) || isFreed(broker, record);
+  const takes = head && isDue && !pull.draft && (openTask() || isWanted(pass, pull));
+  const reviews = takes || openTask() ? await lastReviewsOf(pass, number) : [];
+
   // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
   const task = openTask();
-  if (task) record = await takeReviews(pass, record, task);
-  const isDue = head !== record.head || (pass.insists && record.refusal);
-  if (!head || !isDue || pull.draft || !(openTask() || isWanted(pass, pull))) return;
-  record = await takeRound(pass, record, { ...pull, head }, openTask());
+  if (task) record = await takeReviews(pass, record, task, reviews);
+  if (!takes) return;
+  record = await takeRound(pass, record, { ...pull, head, reviews }, openTask());
   const next = record.head === head && openTask();
-  if (next) await takeReviews(pass, record, next);
+  if (next) await takeReviews(pass, record, next, reviews);
 }

@@ -50,12 +50,12 @@ async function postComment(
   updatePull(broker, record, { comment, shownComment });
 }
 
-/** Brings the status and the comment up to date. It sends nothing if they are. */
-export async function postReport(pass: Pass, record: PullRecord): Promise<void> {
+/** The steps that bring the status and the comment up to date. They send nothing if they are. */
+export function reportSteps(pass: Pass, record: PullRecord): (() => Promise<void>)[] {
   const { broker } = pass.repository;
   const report = reportOn(broker, record, pass.consoleUrl);
   const commit = record.head ?? (record.task && latestRound(broker, taskById(broker, record.task)).commit);
-  if (!report || !commit) return;
-  await postStatus(pass, record, commit, report);
-  await postComment(pass, record, report);
+  return report && commit
+    ? [() => postStatus(pass, record, commit, report), () => postComment(pass, record, report)]
+    : [];
 }

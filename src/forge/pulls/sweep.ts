@@ -1,14 +1,16 @@
 import { forgetUnnamedAccounts } from '../../broker/forge/accounts.js';
-import { followedPulls, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { findPull, followedPulls, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
 import { ForgeRefusal } from '../api/ask-forge.js';
 import type { Pull } from '../api/forge-api.js';
 import { finishPull } from './finish-pull.js';
-import { followPull, forgetPull } from './follow-pull.js';
+import { followPull, forgetPull, isFreed } from './follow-pull.js';
 import type { Pass } from './pass.js';
-import { postReport } from './post-report.js';
+import { reportSteps } from './post-report.js';
 
 /** A forge gives times in seconds, so a pull request can change twice under one time. */
 const SAME_TIME_MS = 2000;
+/** When so many pull requests get no answer, the rest are not tried. */
+const OUTAGE_AT = 5;
 
 interface Look {
   /** The pull request, as JSON. */
@@ -52,12 +54,17 @@ export class Sweep {
     for (const record of followedIn(pass).filter(({ number }) => !this.failures.has(number))) {
       await this.#forOne(pass, record.number, async () => {
         const hasEnded = record.state !== 'open';
-        await postReport(pass, record).catch((error: unknown) => {
-          // One that has ended may have been locked, and nobody is waiting on it.
-          if (!hasEnded || !(error instanceof ForgeRefusal) || error.isOutage) throw error;
-        });
+        const refused: unknown[] = [];
+        // A credential may have the right to one step and not to another.
+        for (const step of [...reportSteps(pass, record), () => finishPull(pass, record)]) {
+          await step().catch((error: unknown) => {
+            if (!(error instanceof ForgeRefusal) || error.isOutage) throw error;
+            refused.push(error);
+          });
+        }
+        // One that has ended may have been locked, and nobody is waiting on it.
         if (hasEnded) updatePull(pass.repository.broker, record, { due: 0 });
-        else await finishPull(pass, record);
+        else if (refused.length > 0) throw refused[0];
       });
     }
   }
@@ -66,7 +73,9 @@ export class Sweep {
     const text = JSON.stringify(pull);
     const before = this.#looks.get(pull.number);
     const look = before?.text === text ? before : { text, since: performance.now(), settled: false };
-    if (look.settled && !pass.insists) return;
+    const { broker, project } = pass.repository;
+    const record = findPull(broker, { project, repository: pass.forge.place.url }, pull.number);
+    if (look.settled && !pass.insists && !isFreed(broker, record)) return;
     let settled = performance.now() - look.since >= SAME_TIME_MS;
     const mayWaitFor: Pass['mayWaitFor'] = (...wait) => {
       settled = false;
@@ -76,14 +85,17 @@ export class Sweep {
     this.#looks.set(pull.number, { ...look, settled });
   }
 
-  /** A fault in one pull request holds up no other. A forge may answer 500 for one alone. */
+  /** A fault in one pull request holds up no other, unless it is plainly the whole forge's. */
   async #forOne({ signal }: Pass, number: number, work: () => Promise<void>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      if (signal.aborted || (error instanceof ForgeRefusal && error.isOutage && error.forgeStatus !== 500)) throw error;
       this.failures.set(number, error);
       this.#looks.delete(number);
+      const outages = [...this.failures.values()].filter((one) => one instanceof ForgeRefusal && one.isOutage);
+      const stopsAll =
+        error instanceof ForgeRefusal && (error.retryAt || error.forgeStatus === 401 || outages.length >= OUTAGE_AT);
+      if (signal.aborted || stopsAll) throw error;
     }
   }
 }

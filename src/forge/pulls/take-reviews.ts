@@ -3,60 +3,69 @@ import { type PullRecord, updatePull } from '../../broker/forge/pull-requests.js
 import {
   approvesAtForge,
   type ForgeReview,
-  isTaken,
+  isUntaken,
   takeReview,
   withdrawApproval,
 } from '../../broker/forge/pull-reviews.js';
+import type { Lock } from '../../broker/landing/lock.js';
 import { recordRefusal } from '../../broker/store/refusal-record.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
-import { SERVICE, type TaskId } from '../../protocol/ids.js';
+import type { TaskId } from '../../protocol/ids.js';
 import { oneLine } from '../../protocol/plain-text.js';
 import { orRefusal, Refusal } from '../../protocol/refusal.js';
 import type { Pass } from './pass.js';
 
 const MOST_NOTES = 10;
 
-/** Returns why the review does not count, if it is of the latest round and does not. */
-async function takeOne(
-  { repository, forge }: Pass,
-  record: PullRecord,
-  task: TaskId,
-  review: ForgeReview,
-): Promise<string | undefined> {
+/** Each account's last word. */
+export async function lastReviewsOf({ forge }: Pass, number: number): Promise<ForgeReview[]> {
+  return [...new Map((await forge.reviewsOf(number)).map((review) => [review.by.account, review])).values()];
+}
+
+/** Returns why the review does not count, if its giver is the cause. */
+export function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string | undefined {
+  const { broker, project } = lock;
+  const { name, person } = identify(broker, project, review.by);
+  if (typeof person === 'string') return person;
+  const refusal = orRefusal(() => takeReview(lock, person, record, review));
+  if (!(refusal instanceof Refusal)) return undefined;
+  const why = oneLine(`${refusal.code}: ${refusal.message}`);
+  if (!record.uncounted.includes(why)) recordRefusal(broker, name, record.task, refusal, { operation: 'give_verdict' });
+  return why;
+}
+
+/** Returns why the review does not count, if it does not. */
+async function takeOne(pass: Pass, record: PullRecord, task: TaskId, review: ForgeReview): Promise<string | undefined> {
+  const { repository, forge } = pass;
   const { broker, project } = repository;
   const { name, person } = identify(broker, project, review.by);
   if (review.says === 'dismissed') {
-    if (approvesAtForge(broker, task, name))
-      await repository.withLock((lock) => withdrawApproval(lock, SERVICE, task, name));
+    if (approvesAtForge(broker, task, name)) await repository.withLock((lock) => withdrawApproval(lock, task, name));
     return undefined;
   }
   const round = latestRound(broker, taskById(broker, task));
-  if (isTaken(broker, task, review) || review.commit !== round.commit) return undefined;
+  if (!isUntaken(broker, record, round, review)) return undefined;
   if (typeof person === 'string') return person;
-  // The same commit is another change against another branch.
-  if (review.says === 'approve' && review.at <= (await forge.retargetedAt(record.number)))
-    return 'it was given before the base branch was changed';
-
-  return repository.withLock((lock) => {
-    const { person: current } = identify(broker, project, review.by);
-    if (typeof current === 'string') return current;
-    const refusal = orRefusal(() => takeReview(lock, current, task, review));
-    if (!(refusal instanceof Refusal)) return undefined;
-    const why = oneLine(`${refusal.code}: ${refusal.message}`);
-    if (!record.uncounted.includes(why))
-      recordRefusal(broker, name, round.id, refusal, { operation: 'give_verdict', candidate: round.id });
-    return why;
-  });
+  if (review.says === 'approve') {
+    // GitHub may move an approval to a later head, so its time must agree too.
+    if (review.commit !== round.commit || review.at < record.pushedAt) return 'it is of another commit';
+    if (review.at <= (await forge.lastRecast(record.number))) return 'its base or its history has been replaced since';
+  }
+  return repository.withLock((lock) => tryToTake(lock, record, review));
 }
 
-/** Takes each account's last word at the forge as a verdict on the task. */
-export async function takeReviews(pass: Pass, record: PullRecord, task: TaskId): Promise<PullRecord> {
-  const latest = new Map((await pass.forge.reviewsOf(record.number)).map((review) => [review.by.account, review]));
+/** Takes the reviews as verdicts on the task. */
+export async function takeReviews(
+  pass: Pass,
+  record: PullRecord,
+  task: TaskId,
+  reviews: ForgeReview[],
+): Promise<PullRecord> {
   const notes: string[] = [];
-  for (const [account, review] of latest) {
+  for (const review of reviews) {
     const why = await takeOne(pass, record, task, review);
-    if (why) notes.push(`${account}: ${why}`);
+    if (why) notes.push(`${review.by.account}: ${why}`);
   }
   const uncounted = notes.slice(0, MOST_NOTES).join('\n');
   return uncounted === record.uncounted ? record : updatePull(pass.repository.broker, record, { uncounted });

@@ -117,7 +117,9 @@ function trySubmit(
       written: !!input.origin,
     };
     const base = repeated ? { ...repeated, commits: [] as CommitId[] } : await findBase(repository, submitted);
-    if (!repeated) await requireMirrorable(repository, { base: base.base, commit });
+    // What upstream has taken by itself cannot be too large for it.
+    if (!repeated && !holdsDivergence(broker, to.into, [commit]))
+      await requireMirrorable(repository, { base: base.base, commit });
     const brought = await findJoins(repository, submitted, base.base);
     // What a merge brings and discards is a part of the change, though no diff shows it.
     const compared = !repeated && previous && isDeepStrictEqual(previous.joins, brought.joins) ? previous : undefined;

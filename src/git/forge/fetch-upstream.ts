@@ -27,28 +27,30 @@ export async function fetchUpstream(
   const quarantine = mkdtempSync(join(objects, 'tmp_objdir-fetch-'));
   const packs = join(quarantine, 'pack');
   mkdirSync(packs);
-  const tooLarge = new AbortController();
+  const stop = new AbortController();
+  let isTooLarge = false;
   const look = (): void => {
-    if (bytesIn(packs) > LIMITS.pushBytes) tooLarge.abort();
+    isTooLarge ||= bytesIn(packs) > LIMITS.pushBytes;
+    if (isTooLarge || signal.aborted) stop.abort();
   };
   const watch = setInterval(look, LOOK_MS);
   try {
     const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--', forge.url, commit];
     const { ok, said } = await reachForge(gitDir, forge, args, {
-      signal: AbortSignal.any([signal, tooLarge.signal]),
+      signal: stop.signal,
       config: { ...config, 'fetch.unpackLimit': '1' },
       env: { GIT_OBJECT_DIRECTORY: quarantine, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) },
     });
     if (!ok) throw forgeFailed(forge, said);
     look();
-    tooLarge.signal.throwIfAborted();
+    stop.signal.throwIfAborted();
     mkdirSync(join(objects, 'pack'), { recursive: true });
     // Git takes a pack for whole once its index is there.
     const arrived = readdirSync(packs).filter((name) => /^pack-\w+\.(pack|rev|idx)$/.test(name));
     for (const name of arrived.toSorted((one, other) => Number(one.endsWith('.idx')) - Number(other.endsWith('.idx'))))
       renameSync(join(packs, name), join(objects, 'pack', name));
   } catch (error) {
-    if (!tooLarge.signal.aborted) throw error;
+    if (!isTooLarge) throw error;
     throw new Refusal('limit-exceeded', `It brings more than the ${LIMITS.pushBytes / 2 ** 20} MiB that a push may.`, {
       next: 'Take the large files out of its history, or keep them in Git LFS.',
     });

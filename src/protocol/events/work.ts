@@ -76,10 +76,14 @@ export const workEvents = {
   'thread.resolved': kind('The actor resolved a thread.', 'CANDIDATE', inThread),
   'thread.reopened': kind('The actor opened a resolved thread again.', 'CANDIDATE', inThread),
   'verdict.given': kind('The actor approved a round, or asked for changes.', 'CANDIDATE', verdict),
-  'verdict.carried': kind("The actor's approval was carried to a new round with the same change.", 'CANDIDATE', {
-    ...verdict,
-    carriedFrom: candidateId,
-  }),
+  'verdict.carried': kind(
+    "The actor's approval was carried to a new round with the same change, or their request for changes to a pull request's next task.",
+    'CANDIDATE',
+    {
+      ...verdict,
+      carriedFrom: candidateId,
+    },
+  ),
   'verdict.dismissed': kind('A person set a request for changes aside.', 'TASK', {
     project,
     candidate: candidateId,

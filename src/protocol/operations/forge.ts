@@ -62,7 +62,7 @@ export const forgeOperations = {
       project: name,
       mirror: mirrorSettings.extend({ pollSeconds: mirrorSettings.shape.pollSeconds.unwrap().optional() }).nullish(),
       lfsUrl: lfsUrl.nullish(),
-      forge: forgeApiSettings.partial().nullish(),
+      forge: forgeApiSettings.partial().extend({ url: forgeApiSettings.shape.url.nullable() }).nullish(),
       credential: forgeCredential.nullish(),
       app: forgeApp.nullish().describe('A GitHub App, in the place of a credential'),
       webhookSecret: z.string().min(16).max(1000).nullish().describe('With which the forge signs its webhooks'),
