@@ -4,7 +4,7 @@ import { shipped } from '../src/protocol/home.js';
 import { bundleCommandLine } from './bundling/command-line.js';
 import { bundleConsole } from './bundling/console.js';
 
-/** Fills dist/ as `npm run build` does, without checking types or writing declarations. */
+/** Fills dist/ with all that runs. `npm run build` adds the client's declarations. */
 export async function buildQuickly(): Promise<void> {
   const entryPoints = readdirSync(shipped('src'), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts') && !file.startsWith('console/'))

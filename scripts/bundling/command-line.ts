@@ -33,7 +33,8 @@ function isLight({ inputs }: Metafile, file: string): boolean {
 async function commandsOf(files: string[]): Promise<string[]> {
   const program = new Command();
   for (const file of files) {
-    const group: Awaited<ReturnType<CommandGroup['load']>> = await import(pathToFileURL(shipped(file)).href);
+    const built = shipped(file.replace(/^src(.*)\.ts$/, 'dist$1.js'));
+    const group: Awaited<ReturnType<CommandGroup['load']>> = await import(pathToFileURL(built).href);
     group.register(program);
   }
   return program.commands.map((command) => command.name());
@@ -41,7 +42,8 @@ async function commandsOf(files: string[]): Promise<string[]> {
 
 /**
  * Writes the two bundles that bin/landgate.js starts: whole.cjs has every command and loads packages as it needs them,
- * and quick.cjs has the commands that only call the service, which quick-commands.json lists.
+ * and quick.cjs has the commands that only call the service, which quick-commands.json lists. The modules must be in
+ * dist/ already.
  */
 export async function bundleCommandLine(): Promise<void> {
   const { metafile: whole } = await build({
