@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { builtSource } from './tests/support/built-source.js';
 import { LongFirst } from './tests/support/long-first.js';
 import { mocksModules, testFiles } from './tests/support/test-files.js';
 
@@ -8,7 +9,12 @@ function project(name: string, include: string[], isolate: boolean): TestProject
   // Each git that a worker starts is a fork, which costs by the worker's memory. The optimising compiler and the
   // collector's threads add more to that than they save.
   const execArgv = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--no-opt', '--single-threaded-gc'];
-  return { test: { name, include, isolate, setupFiles, execArgv, testTimeout: 120_000, hookTimeout: 120_000 } };
+  // A fork copies one entry for each page of malloc's heap, and huge pages are few.
+  const env = { GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1' };
+  const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+  // A file is isolated because it mocks a module, and only what vitest loads from src/ can be mocked.
+  const plugins = isolate ? [] : [builtSource];
+  return { plugins, test: { name, include, isolate, setupFiles, execArgv, env, ...limits } };
 }
 
 // These need outside servers, which .ci/run installs before it sets the variable.

@@ -13,13 +13,15 @@ function setEnv(env: NodeJS.ProcessEnv) {
 
 const inherited = { ...process.env };
 const file = expect.getState().testPath ?? '';
-const needsServers = file.endsWith('.servers.test.ts');
 // A sandbox has a /dev of its own, which covers the memory folder.
-const TMPDIR = (!needsServers && !file.endsWith('.sandbox.test.ts') && memoryFolder()) || tmpdir();
+const mayUseSandbox = /\.(sandbox|servers)\.test\.ts$/.test(file) && !/\/(console\/|installing\.)[^/]+$/.test(file);
+const TMPDIR = (!mayUseSandbox && memoryFolder()) || tmpdir();
 const home = mkdtempSync(join(TMPDIR, 'landgate-user-'));
 setEnv({ ...isolatedEnv(home), TMPDIR });
-// Reading these triples the start of each Node process, and only tests with outside servers go beyond loopback.
-if (!needsServers) delete process.env.NODE_EXTRA_CA_CERTS;
+// Reading these triples the start of each Node process, and only the tests that install Landgate go beyond loopback.
+if (!file.endsWith('/installing.servers.test.ts')) delete process.env.NODE_EXTRA_CA_CERTS;
+// The worker's huge pages would only slow a process that is small and short-lived.
+delete process.env.GLIBC_TUNABLES;
 
 afterAll(() => {
   vi.useRealTimers().unstubAllEnvs().unstubAllGlobals();
