@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type Call, connect } from '../../src/protocol/client.js';
 import type { OperationName, Output, Request } from '../../src/protocol/operations/operations.js';
-import { initHome } from '../../src/server/init-home.js';
 import { startService } from '../../src/server/start-service.js';
+import { newHome } from './new-home.js';
 
 /** File contents by path; null deletes the file. */
 export type Files = Record<string, string | Buffer | null>;
@@ -35,6 +35,7 @@ function run(cwd: string, program: string, args: string[]): Promise<{ ok: boolea
 const COMMIT_ALL = 'git add --all && git commit --quiet --allow-empty -m "$1"';
 const CLONE = 'git clone --quiet "$1" "$2"';
 const CLONE_BY_PATH = 'git clone --quiet --no-local "$3" "$2" && git -C "$2" remote set-url origin "$1"';
+const FETCH_BY_PATH = 'git fetch --quiet "$1" "+refs/heads/*:refs/remotes/origin/*"';
 
 /** The real git client, in one folder. It is asynchronous because the service runs in the same process. */
 export class Checkout {
@@ -129,7 +130,7 @@ export type Member = { [Name in OperationName]: (input?: Request<Name>) => Promi
 /** A real service on loopback, in this process, with the project `app`. It stops when the test ends. */
 export async function startTeam(options: TeamOptions = {}) {
   const root = scratchFolder();
-  const { token, home } = await initHome(join(root, 'home'), { solo: options.solo });
+  const { token, home } = await newHome(join(root, 'home'), options.solo);
   const serve = (port: number) =>
     startService({ home: home.root, port, publicUrl: options.publicUrl, log: !!process.env.LANDGATE_TEST_LOG });
   let service = await serve(0);
@@ -176,11 +177,12 @@ export async function startTeam(options: TeamOptions = {}) {
 
   /** Commits the files, pushes them to a new branch (or by force to `branch`) and requests a review. */
   async function submit(files: Files, { by = 'coder', from, ...request }: SubmitOptions = {}): Promise<Work> {
+    const catchUp = clones.has(by) ? FETCH_BY_PATH : ':';
     const checkout = await cloneOnce(by, CLONE_BY_PATH);
     const branch = request.branch ?? `work-${++branches}`;
     // Cloning and catching up are set-up, and through the service each would cost as much as the push.
     await checkout.script(
-      'git fetch --quiet "$1" "+refs/heads/*:refs/remotes/origin/*" && git checkout --quiet -B "$2" "$3"',
+      `${catchUp} && git checkout --quiet -B "$2" "$3"`,
       bare.folder,
       branch,
       from ?? `origin/${request.into ?? 'main'}`,
