@@ -40,7 +40,7 @@ export function startCheckedTeam({ gate, project, files, ...options }: TeamOptio
 export async function checked(team: Team, { task }: { task: string }) {
   const pending = async () =>
     (await team.human.show_task({ task })).openChecks.filter(({ state }) => state === 'pending');
-  await expect.poll(pending, { timeout: 60_000, interval: 20 }).toEqual([]);
+  await expect.poll(pending, { timeout: 60_000, interval: 100 }).toEqual([]);
   return team.human.show_task({ task });
 }
 

@@ -17,7 +17,7 @@ async function arbitrated(team: Team, files: Files, reviewer = 'reviewer') {
   await team.as(reviewer).give_verdict({ candidate: work.candidate, verdict: 'approve' });
   const { id } = await team.raise(work);
   const shown = () => team.human.show_decision({ decision: id });
-  await expect.poll(async () => (await shown()).reason, { timeout: 60_000, interval: 20 }).not.toBeNull();
+  await expect.poll(async () => (await shown()).reason, { timeout: 60_000, interval: 100 }).not.toBeNull();
   return { ...(await shown()), task: work.task, decision: id };
 }
 

@@ -4,7 +4,7 @@ import { expect, vi } from 'vitest';
 import { type ApprovedWork, scratchFolder, startTeam, type Team, type TeamOptions } from '../../support/team.js';
 
 export function until<Value>(check: () => Value | Promise<Value>) {
-  return vi.waitFor(check, { timeout: 60_000, interval: 40 });
+  return vi.waitFor(check, { timeout: 60_000, interval: 120 });
 }
 
 /** Every gate run so far, oldest first. */
