@@ -5,9 +5,15 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import type { OperationName } from '../../src/protocol/operations/operations.js';
 import type { Team } from '../support/team.js';
 
-const pathOf = (program: string) => execSync(`command -v ${program}`, { encoding: 'utf8' }).trim();
+/** The first of these programs that is installed. */
+const pathOf = (...programs: string[]) =>
+  execSync(programs.map((program) => `command -v ${program}`).join(' || '), { encoding: 'utf8' }).trim();
 
-export const useChromium = () => useBrowser(() => chromium.launch({ executablePath: pathOf('chromium') }));
+/** The headless shell is Chromium without its own toolbars and tabs, which cost more to draw than the console does. */
+export const useChromium = () =>
+  useBrowser(() => chromium.launch({ executablePath: pathOf('chromium-headless-shell', 'chromium') }));
+
+export const useWholeChromium = () => useBrowser(() => chromium.launch({ executablePath: pathOf('chromium') }));
 
 /** The channel drives a stock Firefox, over WebDriver BiDi. With no names to look up, it cannot call its makers. */
 export const useFirefox = () =>

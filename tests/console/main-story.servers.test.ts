@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { startTeam, type Team } from '../support/team.js';
-import { button, sees, useChromium, useFirefox } from './browser.js';
+import { button, sees, useFirefox, useWholeChromium } from './browser.js';
 import { startTeamBehindProxy } from './tls-proxy.js';
 
 const SETTINGS = { gate: 'true', project: { peoplePaths: ['**'] }, files: { 'limit.js': 'const limit = 10;\n' } };
@@ -46,7 +46,7 @@ async function approveAndSeeItLand(team: Team, page: Page) {
 }
 
 describe('a person signs in, reads a diff, approves by keyboard, and sees it land without a reload', () => {
-  const inChromium = useChromium();
+  const inChromium = useWholeChromium();
   const inFirefox = useFirefox();
 
   test('in Chromium', async () => {
