@@ -9,8 +9,9 @@ function project(name: string, include: string[], isolate: boolean): TestProject
   // Each git that a worker starts is a fork, which costs by the worker's memory. The optimising compiler and the
   // collector's threads add more to that than they save.
   const execArgv = ['--max-semi-space-size=4', '--heap-growing-percent=30', '--no-opt', '--single-threaded-gc'];
-  // A fork copies one entry for each page of malloc's heap, and huge pages are few.
-  const env = { GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1' };
+  // A fork copies one entry for each page that malloc holds. So it gets one heap of huge pages, and gives large blocks back.
+  const malloc = ['hugetlb=1', 'arena_max=1', `mmap_threshold=${2 ** 20}`, `trim_threshold=${2 ** 24}`];
+  const env = { GLIBC_TUNABLES: malloc.map((setting) => `glibc.malloc.${setting}`).join(':') };
   const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
   // A file is isolated because it mocks a module, and only what vitest loads from src/ can be mocked.
   const plugins = isolate ? [] : [builtSource];
