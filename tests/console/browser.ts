@@ -1,7 +1,9 @@
 import { execSync } from 'node:child_process';
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import type axe from 'axe-core';
 import { type Browser, chromium, firefox, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { shipped } from '../../src/protocol/home.js';
 import type { OperationName } from '../../src/protocol/operations/operations.js';
 import type { Team } from '../support/team.js';
 
@@ -100,7 +102,8 @@ export async function watchCalls(page: Page, ...operations: OperationName[]) {
 }
 
 export async function seriousViolations(page: Page): Promise<string[]> {
-  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in window')))
+    await page.evaluate(readFileSync(shipped('node_modules/axe-core/axe.min.js'), 'utf8'));
   const found: axe.Result[] = await page.evaluate(
     'axe.run({ preload: false, resultTypes: ["violations"] }).then((results) => results.violations)',
   );
