@@ -151,6 +151,8 @@ async function rulesOn(team: Awaited<ReturnType<typeof startLaunchingTeam>>): Pr
     confirm_spec: granted('human', { project, spec_commit }),
     check_health: people(),
     set_forge: people({ project, mirror: null }),
+    set_webhook: people({ name: 'deploy', webhook: null }, 'not-found'),
+    list_webhooks: people({}),
     show_mirror: anyone(),
     sync_mirror: people({ project }, 'not-found'),
     submit_upstream: granted(submitters, { project, ref: 'refs/pull/1/head' }, 'not-found'),

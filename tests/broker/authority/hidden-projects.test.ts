@@ -87,7 +87,7 @@ test('no operation, transfer or metric tells an outsider anything of a hidden pr
       await connect({ url: team.url, token })(name, input).catch((error) => ({ ...error, message: error.message })),
     );
   const sampled = DECLARED.map(([name, operation]) => {
-    const inputs = sampleInputs(operation, { ...known, ...YES_OR_NO, limit: 200 }, ids);
+    const inputs = sampleInputs(operation, { ...known, ...YES_OR_NO, limit: 200, webhook: null }, ids);
     expect.soft(inputs.length, `${name} has a sample input`).toBeGreaterThan(0);
     return { name, operation, inputs };
   });

@@ -53,6 +53,7 @@ test('a member gains no authority by any operation, nor through an agent', async
         branch: 'main',
         choice: 'yes',
         on: false,
+        webhook: null,
         role: 'maintainer',
         instance,
       };
