@@ -58,7 +58,7 @@ export async function planTestCheck(
   if (tree !== merged) {
     const message = `Test ${round.candidate.id} with the trusted tests\n`;
     const commit = await writeCommit(gitDir, { tree, parents: [tip], message });
-    await pins.add(commit, tip, round.candidate);
+    await pins.add(commit, tip);
     for (const run of own) {
       const again = await moved(run, commit, tree);
       if (again.tree !== run.tree) trusted.push(again);

@@ -18,7 +18,7 @@ export async function buildPinned(
       const built = await buildLandingCommit(gitDir, work, parent);
       if (built instanceof Refusal) return built;
       for (const [index, commit] of [...built.earlier, built.commit].entries())
-        await pins.add(commit, built.earlier[index - 1] ?? parent, work.candidate);
+        await pins.add(commit, built.earlier[index - 1] ?? parent);
       return built;
     } catch (error) {
       if (!(error instanceof GitFailure) || error.timedOut || tries === TRIES) throw error;

@@ -3,7 +3,6 @@ import { recordedTips } from '../../broker/landing/recorded-tips.js';
 import { GitFailure } from '../../git/git-failure.js';
 import { keepGit } from '../../git/kept-git.js';
 import type { KeptProcess } from '../../git/kept-process.js';
-import type { Change } from '../../git/merge.js';
 import { listRefs } from '../../git/refs.js';
 import { secureCommits } from '../../git/secure-commits.js';
 import type { CommitId } from '../../protocol/ids.js';
@@ -34,13 +33,10 @@ export class Pins {
     [this.#updates, this.#deletions] = [keep(UNSYNCED), keep(UNHURRIED)];
   }
 
-  /**
-   * Pins a commit that was just written on `parent`. It fails if a prune has taken a part of the commit first. The
-   * `candidate` that it brings has long had a ref.
-   */
-  async add(commit: CommitId, parent: CommitId, candidate?: Change): Promise<void> {
+  /** Pins a commit that was just written on `parent`. It fails if a prune has taken a part of the commit first. */
+  async add(commit: CommitId, parent: CommitId): Promise<void> {
     await this.#pin(commit);
-    await secureCommits(this.#repository.gitDir, parent, [commit], candidate).catch(async (error: unknown) => {
+    await secureCommits(this.#repository.gitDir, parent, [commit]).catch(async (error: unknown) => {
       // A ref to a commit with a hole would fail every gc.
       await this.#unpin([commit]);
       throw error;
