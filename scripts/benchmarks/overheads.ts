@@ -14,7 +14,7 @@ export function gate(): Promise<Figure[]> {
       if (state !== 'green') throw new Error(`The gate is ${state}.`);
     };
     const { landgate, checkout } = await interleave(20, {
-      landgate: () => ({ work: tryGate, settleMs: 200 }),
+      landgate: () => ({ work: tryGate, settleMs: 300 }),
       checkout: () => {
         const folder = mkdtempSync(join(service.folder, 'checkout-'));
         const env = { GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${folder}.index` };

@@ -1,11 +1,14 @@
 import { constants, existsSync } from 'node:fs';
 import { chmod, copyFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { objectBytes, readObject } from '../git/content/small-objects.js';
+import { findInTree } from '../git/find-in-tree.js';
 import { credentialFileOf } from '../git/forge/credential-file.js';
 import { fetchLfs, lfsObjectIn } from '../git/forge/fetch-lfs.js';
 import { findPointers, inCheckout, type LfsPointer } from '../git/forge/lfs-pointers.js';
 import { runGit } from '../git/start-git.js';
 import type { Home } from '../protocol/home.js';
+import type { CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
 import type { GateJob } from './gate-job.js';
 import type { LogWriter } from './log-writer.js';
@@ -14,6 +17,15 @@ import type { Scratch } from './scratch.js';
 const NUL = Buffer.from([0]);
 /** How git-lfs reports the store's answer about one object, as against a store that does not answer. */
 const OBJECT_MISSING = /\[[0-9a-f]{64}\][^[]*\[(404|410)\]/;
+const SEARCHED_BYTES = 2 ** 20;
+
+/** No file can be given to Git LFS unless an attributes file names it. Most commits have none, which spares a process. */
+async function mayUseLfs(gitDir: string, commit: CommitId): Promise<boolean> {
+  const files = await findInTree(gitDir, commit, (kind, name) => kind === 'file' && /^\.gitattributes$/i.test(name));
+  for (const { id } of files)
+    if ((await objectBytes(gitDir, id)) > SEARCHED_BYTES || (await readObject(gitDir, id)).includes('lfs')) return true;
+  return false;
+}
 
 /**
  * Puts the content of Git LFS files in the place of their pointers. The download happens outside the sandbox, so no step
@@ -27,7 +39,7 @@ export async function placeLfsFiles(
   signal: AbortSignal,
 ): Promise<void> {
   const { project, gitDir, commit, lfsUrl } = job;
-  if (job.gate.lfs === 'pointers') return;
+  if (job.gate.lfs === 'pointers' || !(await mayUseLfs(gitDir, commit))) return;
   const pointers = await findPointers(gitDir, scratch.checkout);
   const [first] = pointers;
   if (!first) return;

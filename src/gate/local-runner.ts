@@ -11,7 +11,7 @@ import { oweTeardown } from './leftovers.js';
 import { LogWriter } from './log-writer.js';
 import { gatherInputs, type GateInputs } from './run-inputs.js';
 import { runSteps, tearDown } from './run-steps.js';
-import { makeScratch, placeInRun, ranOutOfSpace, removeFolder, type Scratch } from './scratch.js';
+import { discardScratch, makeScratch, placeInRun, ranOutOfSpace, type Scratch } from './scratch.js';
 
 /** Reads what the steps of a green run have left in the checkout. */
 type Collect = (checkout: string) => Promise<void>;
@@ -80,8 +80,7 @@ async function runInScratch(
       await caches.keepUnless(faultOf(outcome, tornDown, log));
     }
   } finally {
-    // A large checkout takes seconds to remove, so no landing waits for it. The next start clears what this misses.
-    setImmediate(() => void removeFolder(scratch.root).catch(() => {}));
+    discardScratch(scratch);
   }
 }
 

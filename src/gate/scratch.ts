@@ -7,6 +7,7 @@ import type { Home } from '../protocol/home.js';
 import type { GateRunId } from '../protocol/ids.js';
 
 const MIB = 1024 * 1024;
+const DISCARD_MS = 100;
 
 /** The folders of one run, on the host. */
 export interface Scratch {
@@ -28,9 +29,21 @@ export function makeScratch(home: Home, run: GateRunId): Scratch {
 }
 
 /** Also removes folders that a step made read-only, as Go does with its modules. */
-export async function removeFolder(folder: string): Promise<void> {
-  const script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwx "$1"; rm -rf -- "$1"; }';
-  await promisify(execFile)('/bin/sh', ['-c', script, 'landgate', folder]);
+async function removeFolders(folders: string[]): Promise<void> {
+  const script = 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwx "$@"; rm -rf -- "$@"; }';
+  await promisify(execFile)('/bin/sh', ['-c', script, 'landgate', ...folders]);
+}
+
+export const removeFolder = (folder: string): Promise<void> => removeFolders([folder]);
+
+const discarded: string[] = [];
+
+/**
+ * A large checkout takes seconds to remove, so no landing waits for it. Runs that end together share one process. The next
+ * start clears what this misses.
+ */
+export function discardScratch({ root }: Scratch): void {
+  if (discarded.push(root) === 1) setTimeout(() => void removeFolders(discarded.splice(0)).catch(() => {}), DISCARD_MS);
 }
 
 /** As `placeIn`, for a path of the gate's settings: under the run's home with `~/`, and otherwise in the checkout. */

@@ -1,5 +1,6 @@
 import type { CommitId } from '../protocol/ids.js';
 import { Refusal } from '../protocol/refusal.js';
+import { findInTree } from './find-in-tree.js';
 import { type GitOptions, gitFields } from './start-git.js';
 
 export const GITLINK_MODE = '160000';
@@ -15,10 +16,8 @@ export function submoduleRefusal({ commit, path }: Gitlink, next?: string): Refu
 
 /** The first gitlink in a commit's tree. */
 export async function gitlinkInTree(gitDir: string, commit: CommitId): Promise<Gitlink | undefined> {
-  // With -d, ls-tree lists folders and gitlinks but no files.
-  const entries = await gitFields(gitDir, ['ls-tree', '-r', '-d', '-z', '--full-tree', commit]);
-  const entry = entries.find((line) => line.startsWith(GITLINK_MODE));
-  return entry === undefined ? undefined : { commit, path: entry.slice(entry.indexOf('\t') + 1) };
+  const [entry] = await findInTree(gitDir, commit, (kind) => kind === 'gitlink');
+  return entry && { commit, path: entry.path };
 }
 
 export interface Walked {
