@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-// Node starts one CommonJS file in half the time of a graph of ES modules. Commands that only call the service have a small one.
-const isQuick = require('../dist/cli/quick-commands.json').includes(process.argv[2]);
-require(isQuick ? '../dist/cli/quick.cjs' : '../dist/cli/whole.cjs');
+// Node starts one CommonJS file in half the time of a graph of ES modules. Commands that only call the service have small ones.
+const quick = new Map(require('../dist/cli/quick-commands.json'));
+require(`../dist/cli/${quick.get(process.argv[2]) ?? 'whole.cjs'}`);

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
@@ -30,20 +31,18 @@ function isLight({ inputs }: Metafile, file: string): boolean {
   return file in inputs;
 }
 
-async function commandsOf(files: string[]): Promise<string[]> {
+async function commandsOf(file: string): Promise<string[]> {
   const program = new Command();
-  for (const file of files) {
-    const built = shipped(file.replace(/^src(.*)\.ts$/, 'dist$1.js'));
-    const group: Awaited<ReturnType<CommandGroup['load']>> = await import(pathToFileURL(built).href);
-    group.register(program);
-  }
+  const built = shipped(file.replace(/^src(.*)\.ts$/, 'dist$1.js'));
+  const group: Awaited<ReturnType<CommandGroup['load']>> = await import(pathToFileURL(built).href);
+  group.register(program);
   return program.commands.map((command) => command.name());
 }
 
 /**
- * Writes the two bundles that bin/landgate.js starts: whole.cjs has every command and loads packages as it needs them,
- * and quick.cjs has the commands that only call the service, which quick-commands.json lists. The modules must be in
- * dist/ already.
+ * Writes the bundles that bin/landgate.js starts: whole.cjs has every command and loads packages as it needs them, and
+ * each group of commands that only call the service has a small one, which quick-commands.json names for each command.
+ * The modules must be in dist/ already.
  */
 export async function bundleCommandLine(): Promise<void> {
   const { metafile: whole } = await build({
@@ -54,15 +53,20 @@ export async function bundleCommandLine(): Promise<void> {
     supported: {},
   });
   const groups = whole.inputs['src/cli/command-groups.ts']?.imports ?? [];
-  const light = groups.filter(({ path }) => isLight(whole, path));
-  const { metafile: quick } = await build({
-    ...OPTIONS,
-    outfile: 'dist/cli/quick.cjs',
-    external: groups.filter((group) => !light.includes(group)).flatMap(({ original }) => original ?? []),
-    minifyWhitespace: true,
-    lineLimit: 200,
-  });
-  const commands = await commandsOf(light.map(({ path }) => path));
-  writeFileSync(shipped('dist', 'cli', 'quick-commands.json'), JSON.stringify(commands));
-  writeFileSync(shipped('dist', 'cli', 'quick-licences.txt'), licences(Object.keys(quick.inputs)));
+  const bundles: Record<string, string> = {};
+  const bundleAlone = async (group: (typeof groups)[number]): Promise<string[]> => {
+    const bundle = `quick-${basename(group.path, '.ts')}.cjs`;
+    const { metafile } = await build({
+      ...OPTIONS,
+      outfile: `dist/cli/${bundle}`,
+      external: groups.filter((other) => other !== group).flatMap(({ original }) => original ?? []),
+      minifyWhitespace: true,
+      lineLimit: 200,
+    });
+    for (const command of await commandsOf(group.path)) bundles[command] = bundle;
+    return Object.keys(metafile.inputs);
+  };
+  const inputs = await Promise.all(groups.filter(({ path }) => isLight(whole, path)).map(bundleAlone));
+  writeFileSync(shipped('dist', 'cli', 'quick-commands.json'), JSON.stringify(Object.entries(bundles)));
+  writeFileSync(shipped('dist', 'cli', 'quick-licences.txt'), licences([...new Set(inputs.flat())]));
 }

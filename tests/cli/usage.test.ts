@@ -96,5 +96,5 @@ test('a command that only calls the service loads one bundle', async () => {
     (file) => JSON.parse(readFileSync(join(coverage, file), 'utf8')).result,
   );
   const files = scripts.flatMap(({ url }) => (url.startsWith('file:') ? url.split('/').at(-1) : []));
-  expect(files).toEqual(['landgate.js', 'quick.cjs']);
+  expect(files).toEqual(['landgate.js', 'quick-login.cjs']);
 });
