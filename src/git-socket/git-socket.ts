@@ -12,6 +12,7 @@ import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
 import { DEADLINES } from '../protocol/limits.js';
 import { endsWithin } from './projects/patience.js';
+import { PatrolTurns } from './projects/patrol-turns.js';
 import { Reloader } from './projects/reload.js';
 import { Watch } from './projects/watch.js';
 import { Queue } from './queue/queue.js';
@@ -43,6 +44,7 @@ export class GitSocket {
   readonly #repositories = new Map<string, Repository>();
   readonly #watches = new Map<string, Watch>();
   readonly #queues = new Map<string, Queue>();
+  readonly #turns = new PatrolTurns();
   readonly #stopListening: () => void;
   #runners: GateRunners | undefined;
 
@@ -130,11 +132,14 @@ export class GitSocket {
     return this.broker.business.projects.has(project) ? diagnose(this.repositoryOf(project), error) : error;
   }
 
-  /** Looks for what happened behind the service's back, in all projects at once. */
-  async patrol(): Promise<void> {
+  /** Looks for what happened behind the service's back: in all projects at once, or where it is due. */
+  async patrol(where: 'everywhere' | 'where due' = 'everywhere'): Promise<void> {
     await this.refresh();
     retireExpiredTokens(this.broker);
-    await Promise.all(this.#listedWatches().map((watch) => watch.glance(PATIENCE_MS.patrol)));
+    const all = this.#listedWatches();
+    const inTurn = where === 'everywhere' ? new Set(all) : this.#turns.take(all);
+    const due = all.filter((watch) => inTurn.has(watch) || !watch.seemsQuiet);
+    await Promise.all(due.map((watch) => watch.glance(PATIENCE_MS.patrol)));
   }
 
   /** Ends all work on a project that has left the business file, does `last`, and forgets the project. */

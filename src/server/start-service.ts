@@ -64,7 +64,7 @@ function startPatrol(socket: GitSocket): () => Promise<void> {
   let round: Promise<void> | undefined;
   const timer = setInterval(() => {
     round ??= socket
-      .patrol()
+      .patrol('where due')
       .catch((error: unknown) => socket.log.error({ err: error }, 'the patrol failed'))
       .finally(() => {
         round = undefined;

@@ -80,3 +80,8 @@ export function readTrail(
   const events = rows.map((event) => ({ ...event, body: JSON.parse(event.body) }));
   return { events, cursor, last: newestFirst || cursor === null ? String(head) : cursor };
 }
+
+/** The place in the trail of the latest event that is found under the subject, or 0. */
+export function latestEventAbout(broker: Broker, subject: string): number {
+  return broker.column<number | null>('SELECT max(seq) FROM event_subjects WHERE subject = ?', subject)[0] ?? 0;
+}

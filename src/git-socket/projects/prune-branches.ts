@@ -24,21 +24,22 @@ export class Pruner {
     this.#doneUpTo = pruningStart(repository.broker, repository.project);
   }
 
-  /** One turn of the lock and one git command serve all that has landed since the last time. */
-  async prune(): Promise<void> {
+  /** One turn of the lock and one git command serve all that has landed since the last time. Returns whether it is done. */
+  async prune(): Promise<boolean> {
     const { broker, project, log } = this.#repository;
     const head = trailHead(broker).seq;
     try {
       const isDue = landedBranches(broker, project, this.#doneUpTo).length > 0;
-      if (isDue && !(await this.#deleteUnmoved())) return;
+      if (isDue && !(await this.#deleteUnmoved())) return false;
     } catch (error) {
       if (!(error instanceof GitFailure) || error.timedOut) throw error;
       // A push to one of the branches, or the packing of refs, came between.
-      if (++this.#failures < TRIES) return;
+      if (++this.#failures < TRIES) return false;
       log.warn({ err: error, project }, 'landed branches could not be deleted, and stay');
     }
     this.#doneUpTo = head;
     this.#failures = 0;
+    return true;
   }
 
   /** Returns whether it is done: a branch whose owner is pushing waits for a later round. */

@@ -2,7 +2,7 @@ import { isOutage, projectBusy } from '../../broker/settings/outages.js';
 import { DEADLINES } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { voidLapsed } from '../landing/void-lapsed.js';
-import { diagnose, fingerprintOf, requireSound, stallOf } from '../repository/damage.js';
+import { diagnose, fingerprintOf, requireSound, stallOf, stirOf } from '../repository/damage.js';
 import { diskFull } from '../repository/disk-full.js';
 import { recordDirectPushes, restoreHooks } from '../repository/hooks.js';
 import { recover } from '../repository/recovery.js';
@@ -36,6 +36,8 @@ export class Watch {
   /** Once the project has been served, a lock file or a gate's ref may belong to something that is alive. */
   #wasServed = false;
   #soundAs: string | undefined;
+  /** How the repository was when the last round that left nothing undone began. */
+  #quietAs: string | undefined;
   #last: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
   #begunAt: number | undefined;
@@ -45,6 +47,12 @@ export class Watch {
     this.#repository = repository;
     this.#serving = serving;
     this.#pruner = new Pruner(repository);
+  }
+
+  /** Whether there is no sign that a round would find anything. It can miss a change, so each project also has its turn. */
+  get seemsQuiet(): boolean {
+    const repository = this.#repository;
+    return !repository.obstacle && !stallOf(repository) && stirOf(repository) === this.#quietAs;
   }
 
   /** Resolves when a round that began after this call has ended. It never rejects. */
@@ -88,7 +96,8 @@ export class Watch {
 
   async #look(): Promise<void> {
     const repository = this.#repository;
-    const fingerprint = fingerprintOf(repository);
+    const [fingerprint, stir] = [fingerprintOf(repository), stirOf(repository)];
+    this.#quietAs = undefined;
     if (repository.obstacle) await this.#recover();
     else if (repository.stall || fingerprint !== this.#soundAs) {
       await requireSound(repository);
@@ -102,7 +111,7 @@ export class Watch {
     await pinLeftovers(repository);
     await voidLapsed(repository);
     await lookForDrift(repository);
-    await this.#pruner.prune();
+    if (await this.#pruner.prune()) this.#quietAs = stir;
   }
 
   async #recover(): Promise<void> {

@@ -120,6 +120,11 @@ export function fingerprintOf({ gitDir }: ServedRepository): string {
   ].join();
 }
 
+/** Changes when git writes a branch whose name has no slash, packs refs, or is refused by a hook. It costs two looks. */
+export function stirOf({ gitDir }: ServedRepository): string {
+  return `${signOf(gitDir, true)},${signOf(`${gitDir}/refs/heads`, true)}`;
+}
+
 /** Why the project is stuck, if its lock or git has missed a deadline and not answered since. */
 export function stallOf({ lockLine, stall }: ServedRepository): Refusal | undefined {
   return lockLine.stall ?? stall;

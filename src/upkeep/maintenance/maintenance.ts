@@ -1,3 +1,4 @@
+import { latestEventAbout } from '../../broker/store/read-trail.js';
 import { recordRefusalCounts } from '../../broker/store/refusal-record.js';
 import { expireIdleReports } from '../../broker/tests/expire-reports.js';
 import type { GitSocket } from '../../git-socket/git-socket.js';
@@ -33,6 +34,16 @@ export function startMaintenance(socket: GitSocket): () => Promise<void> {
     }
   };
 
+  /** The service writes refs only around events, so those of a project with no news since the last two looks are as they were. */
+  const newsAtLooks = new WeakMap<Repository, number[]>();
+  async function packNewRefs(repository: Repository): Promise<void> {
+    const news = latestEventAbout(broker, repository.project);
+    const [last = -1, beforeLast] = newsAtLooks.get(repository) ?? [];
+    if (news === beforeLast) return;
+    await packRefs(repository);
+    newsAtLooks.set(repository, [news, last]);
+  }
+
   /** A chore never overlaps itself, and a long one holds up no other. */
   function every(seconds: number, chore: string, work: () => unknown): NodeJS.Timeout {
     return setInterval(() => {
@@ -43,7 +54,7 @@ export function startMaintenance(socket: GitSocket): () => Promise<void> {
   }
 
   const timers = [
-    every(5, 'refs', inEachRepository('refs', packRefs)),
+    every(5, 'refs', inEachRepository('refs', packNewRefs)),
     every(60, 'refusal counts', () => recordRefusalCounts(broker)),
     every(300, 'logs', () => expireLogs(broker)),
     every(300, 'test reports', () => expireIdleReports(broker)),
