@@ -1,5 +1,5 @@
 import { LOOK_AGAIN_MS } from '../broker/decisions/waiting-for-checks.js';
-import { applyRules, decisionsForRules, followDecision } from '../broker/rules/follow-rules.js';
+import { applyRules, decisionsForRules, followDecision, projectsWithOpenMerges } from '../broker/rules/follow-rules.js';
 import { ANY_EVENT } from '../broker/store/changes.js';
 import { ANY_MESSAGE, IN_SERVICE } from '../broker/store/topics.js';
 import { candidateById } from '../broker/tasks/candidates.js';
@@ -40,13 +40,15 @@ export function playRules(socket: GitSocket): () => Promise<void> {
     chores.set(project, chore);
     return chore;
   };
-  const wake = (): void => {
-    for (const project of broker.business.projects.keys()) choreOf(project).wake();
-  };
+  const finder = new Chore('the rules', log, () => {
+    for (const project of projectsWithOpenMerges(broker)) choreOf(project).wake();
+  });
+  const wake = (): void => finder.wake();
   const listening = [ANY_EVENT, ANY_MESSAGE, IN_SERVICE].map((topic) => broker.changes.listen(topic, wake));
   wake();
   return async () => {
     for (const stopListening of listening) stopListening();
+    await finder.stop();
     await Promise.all([...chores.values()].map((chore) => chore.stop()));
   };
 }

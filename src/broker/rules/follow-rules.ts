@@ -10,6 +10,12 @@ import { taskById } from '../tasks/tasks.js';
 import { approveByRule } from './approve-by-rule.js';
 import { outlooksOf, rulesFor, whyNoRule } from './rule-outlook.js';
 
+export function projectsWithOpenMerges(broker: Broker): string[] {
+  const sql = `SELECT DISTINCT tasks.project FROM decisions CROSS JOIN tasks ON tasks.id = task
+    WHERE decisions.state = 'open' AND decisions.candidate NOT NULL`;
+  return broker.column(sql);
+}
+
 /** The project's open merge decisions that a rule may take, or has been waiting for. */
 export function decisionsForRules(broker: Broker, project: string): Decision[] {
   const sql = `SELECT decisions.* FROM decisions CROSS JOIN tasks ON tasks.id = task

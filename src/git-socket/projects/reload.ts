@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { recallFormerSight } from '../../broker/authority/former-sight.js';
 import { revokeOrphanedTokens } from '../../broker/authority/tokens.js';
 import { recordRules } from '../../broker/rules/rule-book.js';
-import { businessFrom, readBusinessTexts } from '../../broker/settings/business-file.js';
+import { type BusinessTexts, businessFrom, readBusinessTexts } from '../../broker/settings/business-file.js';
 import { recordBusiness, recordBusinessProblem } from '../../broker/settings/business-record.js';
 import type { Business } from '../../broker/settings/business.js';
 import { storedProtection } from '../../broker/settings/projects.js';
@@ -28,7 +29,7 @@ export class Reloader {
   /** Who made the last edit. */
   #editor = SERVICE;
   /** The texts of the business and role files as they were last tried. */
-  #seen: string | undefined;
+  #seen: BusinessTexts | undefined;
   readonly #broker: Broker;
   readonly #log: Log;
 
@@ -41,9 +42,8 @@ export class Reloader {
   reload(actor: string): boolean {
     try {
       const texts = readBusinessTexts(this.#broker.home);
-      const seen = JSON.stringify(texts);
-      if (seen === this.#seen) return false;
-      this.#seen = seen;
+      if (isDeepStrictEqual(texts, this.#seen)) return false;
+      this.#seen = texts;
       const business = businessFrom(texts);
       this.#editor = actor;
       this.#putInForce(business, () => {});
