@@ -19,6 +19,7 @@ export interface Member {
 export interface LocalService {
   /** A temporary folder that holds the home, and is removed when this process exits. */
   folder: string;
+  home: string;
   url: string;
   pid: number;
   env: NodeJS.ProcessEnv;
@@ -58,5 +59,5 @@ export async function startLocalService(label: string, prepare?: (home: string) 
   const person = holder('human', token);
   const member = async (name: string): Promise<Member> =>
     holder(name, (await person.call('create_token', { instance: name })).token);
-  return { folder, url, pid: child.pid as number, env, person, member, stop };
+  return { folder, home: join(folder, 'home'), url, pid: child.pid as number, env, person, member, stop };
 }

@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CLEAN_CONFIG } from '../../src/git/clean-environment.js';
+import { runGit } from '../../src/git/start-git.js';
 import { freePort } from '../free-port.js';
 import { run } from './measure.js';
 import type { Sample } from './sample.js';
@@ -11,11 +13,24 @@ import type { Sample } from './sample.js';
 export interface CgiPeers {
   /** Remotes, with the password in them. */
   httpBackend: string;
+  /** With git's defaults, which sync no loose object and no ref, and check no object. */
+  unsynced: string;
   gitolite: string;
   stop(): Promise<void>;
 }
 
 const GUARD = '#!/bin/sh\nwhile read -r _ _ ref; do [ "$ref" != refs/heads/main ] || exit 1; done\n';
+
+const AS_LANDGATE = {
+  'core.fsync': CLEAN_CONFIG['core.fsync'],
+  'core.fsyncMethod': CLEAN_CONFIG['core.fsyncMethod'],
+  'receive.fsckObjects': 'true',
+};
+
+async function setUpPlain(sample: Sample, gitDir: string, config: Record<string, string>): Promise<void> {
+  writeFileSync(join(await sample.copyTo(gitDir), 'hooks/pre-receive'), GUARD, { mode: 0o755 });
+  for (const setting of Object.entries(config)) await runGit(gitDir, ['config', ...setting]);
+}
 
 async function setUpGitolite(home: string): Promise<void> {
   mkdirSync(home);
@@ -38,7 +53,8 @@ export async function startCgiPeers(sample: Sample, folder: string): Promise<Cgi
     randomUUID(),
     await freePort(),
   ];
-  writeFileSync(join(await sample.copyTo(join(plain, 'app.git')), 'hooks/pre-receive'), GUARD, { mode: 0o755 });
+  await setUpPlain(sample, join(plain, 'synced', 'app.git'), AS_LANDGATE);
+  await setUpPlain(sample, join(plain, 'unsynced', 'app.git'), {});
   await setUpGitolite(home);
   writeFileSync(join(folder, 'users'), `admin:${password}\ncoder:${password}\n`);
   const gitPrograms = (await run('git', ['--exec-path'])).stdout.trim();
@@ -77,5 +93,10 @@ export async function startCgiPeers(sample: Sample, folder: string): Promise<Cgi
     server.kill();
     await exited;
   };
-  return { httpBackend: remote('coder', 'plain'), gitolite: remote('coder', 'gitolite'), stop };
+  return {
+    httpBackend: remote('coder', 'plain/synced'),
+    unsynced: remote('coder', 'plain/unsynced'),
+    gitolite: remote('coder', 'gitolite'),
+    stop,
+  };
 }

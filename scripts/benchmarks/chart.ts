@@ -3,8 +3,9 @@ import { describeRatio, type Figure, isMet, ratioOf } from './figure.js';
 const [WIDTH, ROW, TOP, LEFT, TARGET_X] = [820, 26, 34, 370, 620];
 const LONGEST = 1.4;
 
-/** One bar for each figure, scaled so that every target falls on one line. */
-export function chart(figures: Figure[]): string {
+/** One bar for each figure that has a target, scaled so that every target falls on one line. */
+export function chart(all: Figure[]): string {
+  const figures = all.filter((figure): figure is Required<Figure> => figure.most !== undefined);
   const height = TOP + figures.length * ROW + 10;
   const rows = figures.map((figure, index) => {
     const y = TOP + index * ROW;

@@ -1,61 +1,50 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Member } from '../local-service.js';
+import { type ChildProcess, fork, type Serializable } from 'node:child_process';
+import { once } from 'node:events';
 import type { Figure } from './figure.js';
-import { percentile, timed } from './measure.js';
-import { Project } from './project.js';
+import { inLargeHome } from './large-home.js';
+import { percentile } from './measure.js';
 
-const WAITING = 200;
 const WORKING = 20;
 const CHANGES_EACH = 10;
-const PAUSE_MS = 10;
 
-async function addCoders({ service }: Project, prefix: string, count: number): Promise<Member[]> {
-  const coders: Member[] = [];
-  for (let index = 0; index < count; index++) {
-    const { name } = await service.person.call('add_instance', { name: `${prefix}-${index}`, role: 'coder' });
-    coders.push(await service.member(name));
-  }
-  return coders;
+async function nextFrom<Answer>(child: ChildProcess, message?: Serializable): Promise<Answer> {
+  if (message) child.send(message);
+  const failed = once(child, 'exit').then(() => Promise.reject(new Error(`${child.spawnargs.at(-1)} has ended.`)));
+  return (await Promise.race([once(child, 'message'), failed]))[0];
 }
 
-async function probe({ team }: Project, goOn: (taken: number) => boolean): Promise<number[]> {
-  const samples: number[] = [];
-  while (goOn(samples.length)) {
-    samples.push(await timed(() => team.cto.call('whoami', {})));
-    await sleep(PAUSE_MS);
-  }
-  return samples;
-}
-
-/** Any error, in a worker or a waiter, ends the benchmark. */
+/** Any error, in a worker, a waiter or a probe, ends the benchmark. */
 export function crowd(): Promise<Figure[]> {
-  return Project.with({}, async (project) => {
-    const { sample, team } = project;
-    const [waiters, workers] = [
-      await addCoders(project, 'waiter', WAITING),
-      await addCoders(project, 'worker', WORKING),
-    ];
+  return inLargeHome(WORKING, async (project, workers) => {
+    const { sample, service, team } = project;
     const branches = await sample.addBranches('work', WORKING * CHANGES_EACH);
-    const idle = percentile(await probe(project, (taken) => taken < 300), 0.5);
+    const [bare, prober] = [
+      fork(new URL('bare-route.ts', import.meta.url)),
+      fork(new URL('prober.ts', import.meta.url)),
+    ];
+    try {
+      const [bareUrl] = await Promise.all([nextFrom<string>(bare), nextFrom(prober)]);
+      await nextFrom(
+        prober,
+        [service.url, bareUrl].map((url) => ({ url, token: team.cto.token })),
+      );
+      const work = Promise.all(
+        workers.map(async (worker) => {
+          for (const branch of branches.splice(0, CHANGES_EACH)) {
+            await sample.push(project.remote(worker), branch);
+            await project.land(await project.approve(branch, worker));
+          }
+        }),
+      ).then(() => prober.send('stop'));
+      const [[own = [], beside = []]] = await Promise.all([nextFrom<number[][]>(prober), work]);
 
-    const woken = Promise.all(waiters.map(({ call }) => call('receive_messages', { wait: true, waitSeconds: 3600 })));
-    let working = true;
-    const work = Promise.all(
-      workers.map(async (worker) => {
-        for (const branch of branches.splice(0, CHANGES_EACH)) {
-          await sample.push(project.remote(worker), branch);
-          await project.land(await project.approve(branch, worker));
-        }
-      }),
-    ).finally(async () => {
-      working = false;
-      for (const { name } of waiters)
-        await team.person.call('send_message', { to: name, class: 'RESULT', body: 'Done' });
-    });
-    const [busy, answers] = await Promise.all([probe(project, () => working), woken, work]);
-    if (answers.some(({ messages }) => messages.length !== 1)) throw new Error('A waiter missed its message.');
-
-    const reference = { name: 'its idle median', value: idle };
-    return [{ what: 'whoami p99 in a crowd', unit: 'ms', value: percentile(busy, 0.99), reference, most: 10 }];
+      const at = (what: string, share: number): Figure => {
+        const reference = { name: 'a bare fastify route', value: percentile(beside, share) };
+        return { what: `whoami ${what} in a crowd`, unit: 'ms', value: percentile(own, share), reference };
+      };
+      return [{ ...at('p99', 0.99), most: 2 }, at('median', 0.5)];
+    } finally {
+      for (const child of [bare, prober]) child.kill();
+    }
   });
 }

@@ -6,11 +6,11 @@ export interface Side {
 /** One of Landgate's measurements, against a reference from the same run or a fixed budget. */
 export interface Figure {
   what: string;
-  unit: 'ms' | 'MB';
+  unit: 'ms' | 'MB' | '%';
   value: number;
   reference: Side;
-  /** The target: the most that `value` may be, in multiples of the reference. */
-  most: number;
+  /** The target: the most that `value` may be, in multiples of the reference. None for one that only informs. */
+  most?: number;
 }
 
 export function ratioOf({ value, reference }: Figure): number {
@@ -18,11 +18,11 @@ export function ratioOf({ value, reference }: Figure): number {
 }
 
 export function isMet(figure: Figure): boolean {
-  return ratioOf(figure) <= figure.most;
+  return ratioOf(figure) <= (figure.most ?? Infinity);
 }
 
 /** A target below 1 is a speed-up, and reads better as one. */
-export function describeRatio(ratio: number, most: number): string {
+export function describeRatio(ratio: number, most = 1): string {
   return most < 1 ? `${Number((1 / ratio).toFixed(1))} × faster` : `${Number(ratio.toFixed(2))} ×`;
 }
 
@@ -39,8 +39,7 @@ export function tableRow(figure: Figure): string {
     amount(value, unit),
     `${reference.name}, ${amount(reference.value, unit)}`,
     describeRatio(ratioOf(figure), most),
-    describeRatio(most, most),
-    isMet(figure) ? 'met' : '**missed**',
+    ...(most === undefined ? ['none', ''] : [describeRatio(most, most), isMet(figure) ? 'met' : '**missed**']),
   ];
   return `| ${cells.join(' | ')} |`;
 }

@@ -5,13 +5,25 @@ import { chart } from './chart.js';
 import { crowd } from './crowd.js';
 import { type Figure, isMet, TABLE_HEAD, tableRow } from './figure.js';
 import { growth } from './growth.js';
+import { idle } from './idle.js';
 import { drain, land, landInLargeTree } from './landing.js';
 import { run } from './measure.js';
 import { memory } from './memory.js';
 import { gate, startUp } from './overheads.js';
 import { push } from './pushing.js';
 
-const CASES = { land, drain, push, gate, 'start-up': startUp, memory, growth, 'large-tree': landInLargeTree, crowd };
+const CASES = {
+  land,
+  drain,
+  push,
+  gate,
+  'start-up': startUp,
+  memory,
+  growth,
+  'large-tree': landInLargeTree,
+  crowd,
+  idle,
+};
 
 const command = new Command('scripts/bench')
   .description('Measure Landgate beside plain git, gitolite and Gitea. Exits with 1 if a target is missed.')
@@ -33,6 +45,7 @@ for (const [name, measure] of Object.entries(CASES)) {
   for (const figure of measured) console.log(tableRow(figure));
   figures.push(...measured);
 }
+console.log(`\nIt took ${Math.round(performance.now() / 1000)} s.`);
 const { chart: file } = command.opts<{ chart?: string }>();
 if (file) writeFileSync(file, chart(figures));
 if (!figures.every(isMet)) process.exitCode = 1;

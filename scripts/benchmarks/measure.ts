@@ -8,8 +8,8 @@ export interface Turn {
   settleMs?: number;
 }
 
-/** Sets a round up, untimed. */
-export type Contender = (round: number) => Turn | Promise<Turn>;
+/** Sets a round up, untimed. With no turn, it sits the round out. */
+export type Contender = (round: number) => Turn | undefined | Promise<Turn | undefined>;
 
 /** Rounds that are run first and not counted. */
 export const WARM_UP = 5;
@@ -42,11 +42,13 @@ export async function interleave<Name extends string>(
     const first = round % entries.length;
     for (const { setUp, samples } of [...entries.slice(first), ...entries.slice(0, first)]) {
       const turn = await setUp(round);
+      if (!turn) continue;
       await sleep(SETTLE_MS);
-      samples.push(await timed(() => turn.work()));
+      const milliseconds = await timed(() => turn.work());
+      if (round >= WARM_UP) samples.push(milliseconds);
       await sleep(turn.settleMs ?? SETTLE_MS);
     }
   }
-  const medians = entries.map(({ name, samples }) => [name, percentile(samples.slice(WARM_UP), 0.5)]);
+  const medians = entries.map(({ name, samples }) => [name, percentile(samples, 0.5)]);
   return Object.fromEntries(medians);
 }

@@ -11,7 +11,6 @@ export interface Approved {
 export interface ProjectOptions {
   files?: number;
   gate?: Request<'add_project'>['gate'];
-  prepareHome?: (home: string) => void;
 }
 
 /** A service of its own, with a sample repository as the project `app`. */
@@ -24,8 +23,8 @@ export class Project {
 
   /** The service is stopped when `use` ends. */
   static async with<Result>(options: ProjectOptions, use: (project: Project) => Promise<Result>): Promise<Result> {
-    const { files = 1000, gate = { steps: [] }, prepareHome } = options;
-    const service = await startLocalService('bench', prepareHome);
+    const { files = 1000, gate = { steps: [] } } = options;
+    const service = await startLocalService('bench');
     try {
       const sample = await Sample.make(service.folder, files);
       await service.person.call('add_project', { name: 'app', from: sample.gitDir, gate });

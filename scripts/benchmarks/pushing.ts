@@ -19,14 +19,16 @@ export function push(): Promise<Figure[]> {
     const peers = await startCgiPeers(sample, service.folder);
     try {
       await sample.addBranches('new', WARM_UP + PUSHES);
-      const { landgate, httpBackend, gitolite } = await interleave(PUSHES, {
+      const { landgate, httpBackend, unsynced, gitolite } = await interleave(PUSHES, {
         landgate: pushes(sample, project.remote()),
         httpBackend: pushes(sample, peers.httpBackend),
+        unsynced: pushes(sample, peers.unsynced),
         gitolite: pushes(sample, peers.gitolite),
       });
       const measured = { what: 'Push one commit', unit: 'ms', value: landgate } as const;
       return [
         { ...measured, reference: { name: 'git http-backend', value: httpBackend }, most: 1.1 },
+        { ...measured, reference: { name: 'git http-backend, unsynced', value: unsynced } },
         { ...measured, reference: { name: 'gitolite', value: gitolite }, most: 1 / 3 },
       ];
     } finally {

@@ -39,12 +39,16 @@ export class Sample {
   async addBranches(prefix: string, count: number, first = 0): Promise<string[]> {
     const branches = Array.from({ length: count }, (_, index) => `${prefix}/${first + index}`);
     const commits = branches.map((branch, index) => {
-      // A stride that shares no factor with the file count spreads the changes over the folders.
-      const file = ((first + index) * 37) % this.files;
+      const file = this.#fileOf(first + index);
       return `${commitHeader(branch, `Edit for ${branch}`)}from refs/heads/main^0\n${fileEntry(file, branch)}\n`;
     });
     await runGit(this.gitDir, ['fast-import'], { input: commits.join('') });
     return branches;
+  }
+
+  /** The path that the branch with this number changes. */
+  changedBy(number: number): string {
+    return pathOf(this.#fileOf(number));
   }
 
   async deleteBranches(branches: string[]): Promise<void> {
@@ -61,5 +65,10 @@ export class Sample {
     await runGit(gitDir, ['init', '--bare', '--initial-branch=main']);
     await this.push(gitDir, 'refs/heads/*');
     return gitDir;
+  }
+
+  /** A stride that shares no factor with the file count spreads the changes over the folders. */
+  #fileOf(number: number): number {
+    return (number * 37) % this.files;
   }
 }
