@@ -1,5 +1,5 @@
 /** How many projects the patrol looks at in each beat, besides those that show a sign of change. */
-export const PATROL = { projectsPerBeat: 20 };
+export const PATROL = { projectsPerBeat: 10 };
 
 /** Gives each beat of the patrol its share of the projects, so that its cost does not grow with their number. */
 export class PatrolTurns {
