@@ -41,11 +41,22 @@ function chainLength({ steps, jobs = [], slots, batch }: GateSettings): number {
   return steps.length === 0 ? UNGATED_BATCH : 2 * slots * batch;
 }
 
+/**
+ * How much of the chain fills the slots, and holds every gate run that has begun. The rest is merged while they run. With
+ * jobs, a link at any place may be the one to test next.
+ */
+function linksForSlots({ steps, jobs = [], slots, batch }: GateSettings, queue: QueuedLanding[]): number {
+  if (jobs.length > 0 || steps.length === 0) return Infinity;
+  return Math.max(slots * batch, queue.findLastIndex(({ gateRun }) => gateRun) + 1);
+}
+
 /** One branch's part of the queue step. All that it keeps in memory can be made again from the record, or lost. */
 export class BranchQueue {
   readonly chain: Chain;
   /** The last plan turned down a pass that may pay later. */
   dependsOnTime = false;
+  /** The last step left merges until the slots are filled. */
+  hasMergesLeft = false;
   readonly #repository: Repository;
   readonly #name: string;
   readonly #pins: Pins;
@@ -63,11 +74,11 @@ export class BranchQueue {
   }
 
   /** Lands or refuses something and says `again`, or else returns the gate runs that should be running. */
-  async step(): Promise<PlannedGateRun[] | 'again'> {
+  async step(mergesAll: boolean): Promise<PlannedGateRun[] | 'again'> {
     const { broker, project } = this.#repository;
     const branch = branchOf(broker, project, this.#name);
     const landings = queueOf(broker, project, this.#name);
-    this.dependsOnTime = false;
+    this.dependsOnTime = this.hasMergesLeft = false;
     if (landings.length === 0) {
       this.#planned = undefined;
       this.#standings = new Map();
@@ -79,11 +90,9 @@ export class BranchQueue {
     const moving = branch.paused ? exemptLandings(broker, landings) : landings;
     if (moving.length === 0) return (await this.#sweepChanged(branch)) ? 'again' : [];
 
-    await this.chain.rebuild(
-      branch.tip,
-      this.inOrder(moving),
-      chainLength(projectFor(broker, project, this.#name).gate),
-    );
+    const [{ gate }, queue] = [projectFor(broker, project, this.#name), this.inOrder(moving)];
+    const enough = mergesAll ? Infinity : linksForSlots(gate, queue);
+    this.hasMergesLeft = await this.chain.rebuild(branch.tip, queue, chainLength(gate), enough);
     const stuck = this.chain.parked.find(({ atHead }) => atHead);
     if (stuck?.refusal) return this.#refuse(stuck.landing, stuck.refusal).then(() => 'again');
     const widened = this.chain.links.filter((link) => this.#changesUnknownPath(link));

@@ -47,11 +47,13 @@ export class Chain {
     this.#repository = repository;
   }
 
-  async rebuild(tip: CommitId, landings: QueuedLanding[], length: number): Promise<void> {
+  /** Once it has `enough` links it makes no further merge. Returns whether that has left it short of `length`. */
+  async rebuild(tip: CommitId, landings: QueuedLanding[], length: number, enough = length): Promise<boolean> {
     const { broker, project } = this.#repository;
     const built = new Map<string, LandingCommit | Refusal>();
     const links: Link[] = [];
     const parked: Parked[] = [];
+    let isShort = false;
     const isParked = (task: TaskId): boolean => parked.some(({ landing }) => landing.task === task);
     // While a landing's files are regenerated, only those that change none of its paths may pass it.
     const awaited = new Set<string>();
@@ -77,6 +79,8 @@ export class Chain {
       const { strategy, merges } = wayOfLanding(broker, { id: landing.task, project, into: landing.branch });
       const key = `${landing.id} ${parent} ${strategy} ${JSON.stringify(merges)} ${landing.title}`;
       const kept = this.#built.get(key);
+      isShort = !kept && links.length >= enough;
+      if (isShort) break;
       const isStale = kept instanceof NotRegenerated && this.regenerations.resultOf(kept.wanted);
       const result = (!isStale && kept) || (await this.#buildInTime(landing, parent, links.length === 0));
       if (!result) break;
@@ -91,6 +95,7 @@ export class Chain {
       else links.push({ ...result, landing });
     }
     [this.#built, this.links, this.parked] = [built, links, parked];
+    return isShort;
   }
 
   /** Forgets the commits if one has lost an object, so that they are all built again. */

@@ -39,6 +39,7 @@ export class Queue {
   #early: SlotRequest[] = [];
   #secondLook: NodeJS.Timeout | undefined;
   #due = false;
+  #hasMergesLeft = false;
   #closed = false;
   #stepping: Promise<void> | undefined;
 
@@ -123,7 +124,7 @@ export class Queue {
       this.#findBranches();
       for (const [name, branch] of this.branches) {
         if (failures.has(name)) continue;
-        const plannedRuns = await branch.step().catch((error: unknown) => {
+        const plannedRuns = await branch.step(this.#hasMergesLeft).catch((error: unknown) => {
           if (this.#repository.obstacle) throw error;
           // The other branches go on, and so do the gate runs that this one has begun.
           failures.set(name, error);
@@ -137,7 +138,10 @@ export class Queue {
             plannedRuns.map((planned) => ({ planned })),
           );
       }
+      this.#hasMergesLeft = false;
     }
+    this.#hasMergesLeft = [...this.branches.values()].some(({ hasMergesLeft }) => hasMergesLeft);
+    this.#due ||= this.#hasMergesLeft;
     const inTurn = [...this.branches.keys()].sort((a, b) => this.#served.indexOf(a) - this.#served.indexOf(b));
     if (this.#closed) return;
     await this.#fillSlots(inTurn.map((name) => requests.get(name) ?? []));
