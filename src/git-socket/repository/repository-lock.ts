@@ -49,6 +49,8 @@ export class RepositoryLock {
   #heldSince: number | undefined;
   /** What the last waiter to give up was told, until a turn ends. */
   #missed: Refusal | undefined;
+  /** Set while the lock that other processes see is held. It passes from one waiter to the next. */
+  #releaseForOthers: (() => void) | undefined;
   #everTaken = false;
   #waitsEnded = false;
 
@@ -104,13 +106,15 @@ export class RepositoryLock {
 
   #take(): (() => void) | undefined {
     if (!this.#everTaken) clearOwnLock(this.#gitDir);
-    const release = lockForOthers(this.#gitDir, this.#log);
+    const release = (this.#releaseForOthers ??= lockForOthers(this.#gitDir, this.#log));
     if (!release) return undefined;
     this.#everTaken = true;
     this.#heldSince = performance.now();
     return () => {
       this.#heldSince = undefined;
       this.#missed = undefined;
+      if (this.#waiters.size > 0) return;
+      this.#releaseForOthers = undefined;
       release();
     };
   }
