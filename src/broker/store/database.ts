@@ -77,6 +77,8 @@ export function openDatabase(file: string, migrationsFolder = MIGRATIONS): Datab
     database.pragma('checkpoint_fullfsync = ON');
     migrate(database, migrations);
     database.pragma('foreign_keys = ON');
+    // What undoes a nested transaction is of no use after a crash, and a landing would make a file for it.
+    database.pragma('temp_store = MEMORY');
     return database;
   } catch (error) {
     database.close();
