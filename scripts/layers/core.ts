@@ -28,7 +28,7 @@ export const CORE = [
     'start-git git-process git-pool git-failure command-kinds clean-environment kept-git kept-process',
   ),
   ...inFolder('git', 'refs ref-names find-commits secure-commits sign-commit write-commit store-object'),
-  ...inFolder('git', 'merge gitlinks find-in-tree input-tree tree-objects'),
+  ...inFolder('git', 'merge ready-git gitlinks find-in-tree input-tree tree-objects'),
   ...inFolder('git/merging', 'merge-with-rules apply-rules union scratch-index'),
 ];
 

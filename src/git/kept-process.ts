@@ -6,7 +6,7 @@ import { gitPool } from './git-pool.js';
 import { type GitOptions, type GitProcess, spawnGit } from './git-process.js';
 
 /** Git frees little while it runs, and holds repacked files open, so no process is kept for longer than this. */
-const LIFE_MS = 60_000;
+export const LIFE_MS = 60_000;
 
 interface Running {
   git: GitProcess;
@@ -108,7 +108,7 @@ export class KeptProcess {
 }
 
 /** An idle child must not keep a command from exiting. */
-function holdOpen(git: GitProcess, hold: boolean): void {
+export function holdOpen(git: GitProcess, hold: boolean): void {
   const pipes = ([git.stdin, git.stdout, git.stderr] as Socket[]).filter((pipe) => !pipe.destroyed);
   for (const handle of [git, ...pipes]) {
     if (hold) handle.ref();

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { CommitId, TreeId } from '../protocol/ids.js';
 import { GitFailure } from './git-failure.js';
+import { askReadyGit } from './ready-git.js';
 import { treeOf } from './refs.js';
-import { gitFields } from './start-git.js';
 import { writeCommit } from './write-commit.js';
 
 export interface Change {
@@ -29,7 +29,7 @@ export async function mergeChange(gitDir: string, { base, commit }: Change, onto
     // Git 2.39 has no --merge-base. A throwaway child of the base, with the tree of `onto`, forces the same choice.
     // Its id must not be guessable: in a candidate's history it would be the merge base, and undo what has landed since.
     const ours = await writeCommit(gitDir, { tree: before, parents: [base], message: randomUUID() });
-    return gitFields(gitDir, MERGE_TREES, { input: `${ours} ${commit}\n` });
+    return (await askReadyGit(gitDir, MERGE_TREES, `${ours} ${commit}\n`)).split('\0');
   };
   const answer = await merge().catch((error: unknown) => {
     if (!(error instanceof GitFailure) || error.killed || error.timedOut) throw error;

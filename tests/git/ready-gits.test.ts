@@ -1,0 +1,36 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { askReadyGit } from '../../src/git/ready-git.js';
+import { until } from '../git-socket/queue/steered-gate.js';
+import { scratchFolder } from '../support/team.js';
+
+/** A `git` that notes its id as it starts, and answers with that id and its input. It has been asked once. */
+async function oneReady() {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'git'), `#!/bin/sh\necho $$ >> '${folder}/ids'; echo $$ "$(cat)"\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const ask = (input: string) => askReadyGit(folder, ['merge-tree'], input);
+  await ask('first');
+  const ready = await until(() => Number(/^\d+\n(\d+)\n/.exec(readFileSync(join(folder, 'ids'), 'utf8'))![1]));
+  return { ask, ready };
+}
+
+test('a git that was started ahead answers the next request, and no other', async () => {
+  const { ask, ready } = await oneReady();
+
+  const [second, third] = await Promise.all([ask('second'), ask('third')]);
+
+  expect(second).toBe(`${ready} second\n`);
+  expect(third).toMatch(new RegExp(`^(?!${ready} )\\d+ third\n$`));
+});
+
+test('a git that has died while it waited fails no request', async () => {
+  const { ask, ready } = await oneReady();
+
+  process.kill(-ready, 'SIGKILL');
+  await until(() => expect(existsSync(`/proc/${ready}`)).toBe(false));
+
+  expect(await ask('second')).toMatch(/^\d+ second\n$/);
+});
