@@ -1,7 +1,9 @@
 import { existsSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { type Home, shipped } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { syncPathNow } from '../../protocol/sync-to-disk.js';
 import { type Business, type businessFile, parseBusiness } from './business.js';
 import { parseJson, readText } from './json-file.js';
 import { parseRoles, readRoleTexts } from './roles.js';
@@ -48,6 +50,7 @@ export function editBusiness(home: Home, edit: (written: WrittenBusiness) => voi
 
   const file = realpathSync(home.business);
   writeFileSync(`${file}.new`, business, { mode: 0o600, flush: true });
-  if (readText(file) === texts.business) renameSync(`${file}.new`, file);
-  else editBusiness(home, edit);
+  if (readText(file) !== texts.business) return editBusiness(home, edit);
+  renameSync(`${file}.new`, file);
+  syncPathNow(dirname(file));
 }

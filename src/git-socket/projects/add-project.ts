@@ -6,6 +6,7 @@ import { storedProtection } from '../../broker/settings/projects.js';
 import { appendEvent } from '../../broker/store/trail.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { syncPath, syncTree } from '../../protocol/sync-to-disk.js';
 import type { GitSocket } from '../git-socket.js';
 import { gitDirOf } from '../repository/bare-repository.js';
 import { installHooks } from '../repository/hooks.js';
@@ -58,10 +59,13 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
     if (!settings.protect) warnings.push(...doubtDefault(tips, name, sourceDefault));
     warnings.push(...(await lfsWarnings(imported, tips, protect, input)));
     installHooks(imported);
+    // Git syncs the objects of a new repository, but not its HEAD or config.
+    await syncTree(imported);
 
     requireFreeName(socket, name);
     await rename(imported, gitDir);
     try {
+      await syncPath(home.repos);
       keepCredential(home, input);
       editBusiness(home, (written) => {
         const reviews = settings.reviews ?? broker.business.file.newProjects?.reviews;

@@ -1,19 +1,36 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { copyFile, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { CLEAN_CONFIG } from '../../git/clean-environment.js';
 import { gitFields, runGit } from '../../git/start-git.js';
 import { branchRef } from '../../protocol/ids.js';
+import { syncPath, syncTree } from '../../protocol/sync-to-disk.js';
 import { QUEUE_REFS } from './gate-refs.js';
 import { hooksFolder } from './hooks.js';
 
 export async function createRepository(gitDir: string, branch: string): Promise<void> {
   await runGit(gitDir, ['init', '--quiet', '--bare', '--template=', '--object-format=sha1']);
   await pointHead(gitDir, branch);
+  await syncTree(gitDir);
+}
+
+/** Git renames a new HEAD or config into place unsynced, so a power cut can leave it empty. This takes git's lock, and syncs. */
+async function replaceFile(gitDir: string, name: string, fill: (draft: string) => Promise<void>): Promise<void> {
+  const draft = join(gitDir, `${name}.lock`);
+  await writeFile(draft, '', { flag: 'wx' });
+  try {
+    await fill(draft);
+    await syncPath(draft);
+    await rename(draft, join(gitDir, name));
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
 }
 
 /** Sets the branch that a clone checks out. */
 export async function pointHead(gitDir: string, branch: string): Promise<void> {
-  await runGit(gitDir, ['symbolic-ref', 'HEAD', branchRef(branch)]);
+  await replaceFile(gitDir, 'HEAD', (draft) => writeFile(draft, `ref: ${branchRef(branch)}\n`));
 }
 
 /** What the repository must say for itself, to a git that the service did not start. Returns the keys that it set. */
@@ -23,6 +40,8 @@ export async function configureRepository(gitDir: string, remote: string): Promi
     'core.hookspath': hooksFolder(gitDir),
     // To reference-transaction, packing refs looks like deleting them.
     'gc.packrefs': 'false',
+    // An admin's gc writes unreachable objects loose. One that a power cut left empty would pass for the object ever after.
+    'core.fsync': CLEAN_CONFIG['core.fsync'],
     'receive.autogc': 'false',
     'landgate.remote': remote,
   };
@@ -31,7 +50,11 @@ export async function configureRepository(gitDir: string, remote: string): Promi
   const wrong = Object.entries(wanted).filter(
     ([key, value]) => present.findLast((entry) => entry.startsWith(`${key}\n`)) !== `${key}\n${value}`,
   );
-  for (const [key, value] of wrong) await runGit(gitDir, ['config', '--local', '--replace-all', key, value]);
+  if (wrong.length === 0) return [];
+  await replaceFile(gitDir, 'config', async (draft) => {
+    await copyFile(join(gitDir, 'config'), draft);
+    for (const [key, value] of wrong) await runGit(gitDir, ['config', '--file', draft, '--replace-all', key, value]);
+  });
   return wrong.map(([key]) => key);
 }
 

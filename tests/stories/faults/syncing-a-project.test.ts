@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startTeam } from '../../support/team.js';
+import { watchSyncs } from './sync-spy.js';
+
+test('a project is on the disk before it is acknowledged, also what git leaves unsynced', async () => {
+  const { hasContent, hasName } = await watchSyncs();
+  const { home, bare } = await startTeam();
+
+  expect(['HEAD', 'config', 'packed-refs'].filter((name) => !hasContent(join(bare.folder, name)))).toEqual([]);
+  expect([hasName(home.repos, 'app.git'), hasName(home.root, 'business.json')]).toEqual([true, true]);
+  // For an admin's gc, which writes objects too.
+  expect(await bare.git('config', 'core.fsync')).toBe('objects,reference');
+});
+
+test('a repository that the service makes or mends by itself is synced too', async () => {
+  const team = await startTeam();
+  await team.stop();
+  await team.bare.git('-c', 'core.hooksPath=/dev/null', 'symbolic-ref', 'HEAD', 'refs/heads/elsewhere');
+  team.editBusiness(({ projects }) => {
+    projects.app.protect = ['main', 'release/*'];
+    projects.empty = { gate: { steps: [] } };
+  });
+  const { hasContent, hasName } = await watchSyncs();
+
+  await team.restart();
+
+  expect(await team.bare.git('symbolic-ref', 'HEAD')).toBe('refs/heads/main');
+  expect(hasContent(join(team.bare.folder, 'HEAD'))).toBe(true);
+  expect(hasName(join(team.home.repos, 'empty.git'), 'objects')).toBe(true);
+});
