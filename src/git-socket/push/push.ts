@@ -11,6 +11,7 @@ import { admitPush } from './admit-push.js';
 import { afterPush } from './after-push.js';
 import type { HookAnswer, HookCall } from './hook-channel.js';
 import { nameOf, type RefUpdate } from './push-rules.js';
+import { syncRefs } from './sync-refs.js';
 
 const RECORDED_REFS = 10;
 const NOT_SUBMITTED = 'landgate: The push was taken, but nothing was submitted.';
@@ -82,6 +83,7 @@ export class Push {
     }
     if (call.hook === 'post-receive') {
       this.#written = new Set(call.updates.map(({ ref }) => ref));
+      await syncRefs(this.#repository.gitDir, this.#written);
       return afterPush(this.#repository, this.#caller, call);
     }
     for (const update of call.updates) this.#checkTransaction(update);
