@@ -1,49 +1,46 @@
-import { closeSync, openSync, readFileSync, watch } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { peekRef } from '../../src/git/refs.js';
-import { branchRef } from '../../src/protocol/ids.js';
 import { verifyHome } from '../../src/upkeep/verify/verify-home.js';
-import { git, type Scene } from './agent.js';
+import { Admin } from './admin.js';
+import { Aims, type Life } from './aims.js';
 import { checkReceipts } from './check-receipts.js';
+import { readHistory } from './history.js';
+import { type Report, tally } from './report.js';
+import { git, type Scene } from './scene.js';
 import { type ServiceProcess, serve } from './serve.js';
 import { setScene } from './set-scene.js';
-import { examineWreck, TRACES, type Trace } from './wreck.js';
+import { examineWreck, TRACES } from './wreck.js';
 
-/** A service that lands nothing for this long is stuck, however busy the machine is. */
-const STUCK_MS = 300_000;
-const LONGEST_WAIT_MS = 600;
+/** A service that does not get as far as its kill in this time is stuck, however busy the machine is. */
+const STUCK_MS = 90_000;
 
-/** A landing holds its intent for milliseconds, which few blind kills would hit, so some wait for git to lock the ref. */
-const AIMS = ['anywhere', 'ref-update', 'anywhere', 'start-up', 'anywhere', 'ref-update', 'anywhere'] as const;
-
-export interface Report {
-  kills: number;
-  /** How many kills left each thing half done. */
-  traces: Record<Trace, number>;
-  landed: number;
-  refused: number;
-  /** From the start of each process to the first time that it moved `main`. */
-  resumeMs: number[];
+/** What befalls the service. */
+export interface Fault {
+  home: string;
+  /** Further variables for the service. */
+  env?: NodeJS.ProcessEnv;
+  /** Ends the service at once, and resolves when the home can be read again. */
+  strike(service: ServiceProcess, scene: Scene): Promise<unknown>;
 }
 
 export interface ChaosOptions {
   kills: number;
+  /** By default a SIGKILL, of which half spare the service's children. */
+  fault?: Fault;
   /** Stops the killing early. The checks still run. */
   signal?: AbortSignal;
-  onKill?: (report: Report) => void;
+  onKill?: (kills: number, resumeMs: number[]) => void;
 }
 
-/** Resolves when git next takes or gives up its lock on `main`. */
-function refTouched({ served }: Scene, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    watch(join(served, 'refs', 'heads'), { signal }, (_, name) => name === 'main.lock' && resolve());
-  });
-}
-
-async function landingResumes({ served }: Scene, signal: AbortSignal): Promise<void> {
-  const before = await peekRef(served, branchRef('main'));
-  while ((await peekRef(served, branchRef('main'))) === before) await setTimeout(10, undefined, { signal });
+function sigkill(folder: string): Fault {
+  return {
+    home: join(folder, 'home'),
+    strike(service) {
+      service.signal('SIGKILL', Math.random() < 0.5 ? 'service' : 'group');
+      return service.ended;
+    },
+  };
 }
 
 function checkLog(file: string): void {
@@ -53,76 +50,73 @@ function checkLog(file: string): void {
 }
 
 /** Kills a busy service again and again. It throws at the first broken promise, and leaves the evidence in `folder`. */
-export async function runChaos(folder: string, { kills, signal, onKill }: ChaosOptions): Promise<Report> {
-  const { home, scene, agents } = await setScene(folder);
-  const { line, env } = scene;
+export async function runChaos(folder: string, options: ChaosOptions): Promise<Report> {
+  const { fault = sigkill(folder), signal, onKill } = options;
+  const { home, scene, agents } = await setScene(folder, fault.home);
+  const { line, env, receipts } = scene;
+  const person = line.caller(scene.tokens.get('human') as string);
+  const [admin, aims] = [new Admin(scene), new Aims(scene)];
   const traces = Object.fromEntries(TRACES.map((trace) => [trace, 0])) as Report['traces'];
-  const report: Report = { kills: 0, traces, landed: 0, refused: 0, resumeMs: [] };
   const logFile = join(folder, 'service.log');
   let service: ServiceProcess | undefined;
-  let startUpMs = 0;
+  let kills = 0;
   let busy = true;
-  const working = Promise.all(
-    agents.map(async (agent) => {
-      while (busy) await agent.makeChange();
-      await agent.checkLastPush();
-    }),
-  );
+  const keepUp = async (work: () => Promise<void>): Promise<void> => {
+    while (busy) await work();
+  };
+  const working = Promise.all([
+    ...agents.map((agent) => keepUp(() => agent.makeChange()).then(() => agent.checkLastPush())),
+    keepUp(() => admin.takeTurn(() => busy)),
+  ]);
+  // It is awaited only while a service lives.
+  working.catch(() => {});
 
   /** Starts a service, and gives what `during` gives, unless the service ends or sticks or an agent is wronged first. */
-  async function live(during: (ready: () => Promise<void>, over: AbortSignal) => Promise<unknown>): Promise<void> {
+  async function live<Result>(during: (life: Life) => Promise<Result>): Promise<Result> {
     const log = openSync(logFile, 'w');
-    const { url, ended } = (service = serve(home.root, { env, log }));
+    const { url, ended } = (service = serve(home.root, { env: { ...env, ...fault.env }, log }));
     closeSync(log);
     const over = new AbortController();
     const died = ended.then((how) => Promise.reject(new Error(`The service ended by itself: ${how}.`)));
     const stuck = setTimeout(STUCK_MS, undefined, over).then(() => Promise.reject(new Error('The service is stuck.')));
     const ready = async (): Promise<void> => line.open((await url) ?? (await died));
-    await Promise.race([during(ready, over.signal), died, stuck, working.then(() => stuck)]).finally(() =>
+    return Promise.race([during({ ready, over: over.signal }), died, stuck, working.then(() => stuck)]).finally(() =>
       over.abort(),
     );
   }
 
-  async function awaitInstant(ready: () => Promise<void>, over: AbortSignal): Promise<void> {
-    const aim = AIMS[report.kills % AIMS.length];
-    // Most of a start goes on loading code. Recovery is at its end.
-    if (aim === 'start-up') return setTimeout(startUpMs * (0.6 + 0.4 * Math.random()));
-    const started = performance.now();
-    await ready();
-    startUpMs = performance.now() - started;
-    await landingResumes(scene, over);
-    report.resumeMs.push(performance.now() - started);
-    await setTimeout(aim === 'anywhere' ? Math.random() * LONGEST_WAIT_MS : 20);
-    if (aim === 'ref-update') await refTouched(scene, over);
-  }
-
   try {
-    while (report.kills < kills && !signal?.aborted) {
-      await live(awaitInstant);
+    while (kills < options.kills && !signal?.aborted) {
+      await live((life) => aims.awaitInstant(life));
       line.cut();
-      service?.signal('SIGKILL', Math.random() < 0.5 ? 'service' : 'group');
-      await service?.ended;
-      report.kills++;
+      await fault.strike(service as ServiceProcess, scene);
+      kills++;
       for (const trace of await examineWreck(home)) traces[trace]++;
       checkLog(logFile);
-      onKill?.(report);
+      onKill?.(kills, aims.resumeMs);
     }
     busy = false;
-    await live(async (ready) => {
+    const history = await live(async ({ ready }) => {
       await ready();
       await working;
-      await checkReceipts(scene, line.caller(scene.tokens.get('human') as string));
+      const found = await readHistory(scene, person);
+      await checkReceipts(scene, found, person);
+      return found;
     });
+    service?.signal('SIGKILL', 'group');
+    await service?.ended;
     checkLog(logFile);
+
+    const landed = history.length;
+    const gated = (await verifyHome(home.root)).branches[0]?.gated;
+    if (gated !== landed) throw new Error(`${landed} changes landed, and ${gated} were gated.`);
+    await git(env, scene.served, ['fsck', '--strict', '--no-dangling']);
+    const [happened, refused] = [tally(history, admin), receipts.length - landed];
+    return { kills, traces, happened, landed, refused, setbacks: scene.setbacks, resumeMs: aims.resumeMs };
   } finally {
+    busy = false;
     line.cut();
     service?.signal('SIGKILL', 'group');
     await service?.ended;
   }
-
-  const { branches } = await verifyHome(home.root);
-  await git(env, scene.served, ['fsck', '--strict', '--no-dangling']);
-  const landed = scene.receipts.filter(({ landedAs }) => landedAs).length;
-  if (branches[0]?.gated !== landed) throw new Error(`${landed} changes landed, and ${branches[0]?.gated} were gated.`);
-  return { ...report, landed, refused: scene.receipts.length - landed };
 }

@@ -1,49 +1,45 @@
 import { deepStrictEqual } from 'node:assert';
+import { createHash } from 'node:crypto';
 import type { Call } from '../../src/protocol/client.js';
-import { git, POISON, type Receipt, type Scene } from './agent.js';
+import type { LandedChange } from './history.js';
+import { INDEX, LISTED, POISON } from './project.js';
+import { git, type Receipt, type Scene } from './scene.js';
 
-interface Commit {
-  parents: string[];
-  decision: string;
-  /** Against the first parent, as `git diff --raw` has it. */
-  change: string;
-}
+const blobId = (text: string): string => createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex');
 
-async function readLog({ env, served }: Scene, ...args: string[]): Promise<Map<string, Commit>> {
-  const format = '--format=%x00%H%x01%P%x01%(trailers:key=Landgate-Decision,valueonly)%x01';
-  const log = await git(env, served, ['log', format, '--raw', '--no-abbrev', '--no-renames', ...args]);
-  const entries = log.split('\0').slice(1);
-  return new Map(
-    entries.map((entry) => {
-      const [id = '', parents = '', decision = '', change = ''] = entry.split('\x01').map((field) => field.trim());
-      return [id, { parents: parents.split(' '), decision, change }];
-    }),
-  );
-}
-
-/** By git alone: the branch holds each change that was to land, once and as it was submitted, and nothing else. */
-async function checkBranch(scene: Scene): Promise<void> {
-  const landed = scene.receipts.filter(({ landedAs }) => landedAs);
-  const branch = await readLog(scene, '--first-parent', '--min-parents=1', 'refs/heads/main');
-  const candidates = await readLog(scene, '--no-walk', '--glob=refs/candidates/*');
-  deepStrictEqual(new Set(branch.keys()), new Set(landed.map(({ landedAs }) => landedAs)), 'The commits of main');
-  for (const { task, commit, decision, landedAs } of landed) {
-    const { parents, ...found } = branch.get(String(landedAs)) as Commit;
-    deepStrictEqual([parents[1], found], [commit, { decision, change: candidates.get(commit)?.change }], task);
-    deepStrictEqual(found.change.includes(POISON), false, `${task} fails the gate`);
+/** The branch holds each change that was to land, once and as it was submitted, and nothing else. */
+function checkBranch(receipts: Receipt[], history: LandedChange[]): void {
+  const landed = new Map(receipts.flatMap((receipt) => (receipt.landedAs ? [[receipt.landedAs, receipt]] : [])));
+  deepStrictEqual(new Set(history.map(({ commit }) => commit)), new Set(landed.keys()), 'The landings on main');
+  const listed = new Map<string, string>();
+  for (const { commit, merged, decision, blobs, wasRegenerated } of history) {
+    const receipt = landed.get(commit) as Receipt;
+    const files = { ...receipt.files };
+    for (const [path, text] of Object.entries(files)) if (path.startsWith(LISTED)) listed.set(path, text);
+    if (wasRegenerated)
+      files[INDEX] = [...listed.keys()]
+        .sort()
+        .map((path) => listed.get(path))
+        .join('');
+    const written = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, blobId(text)]));
+    deepStrictEqual(
+      { task: receipt.task, merged: merged ?? receipt.commit, decision, blobs },
+      { task: receipt.task, merged: receipt.commit, decision: receipt.decision, blobs: written },
+    );
+    deepStrictEqual(Object.keys(blobs).join().includes(POISON), false, `${receipt.task} fails the gate`);
   }
-  const pinned = await git(scene.env, scene.served, [
-    'for-each-ref',
-    '--format=%(refname) %(objectname)',
-    'refs/candidates',
-  ]);
-  const submitted = scene.receipts.map(({ candidate, commit }) => `refs/candidates/${candidate} ${commit}`);
+}
+
+async function checkCandidates({ env, served, receipts }: Scene): Promise<void> {
+  const pinned = await git(env, served, ['for-each-ref', '--format=%(refname) %(objectname)', 'refs/candidates']);
+  const submitted = receipts.map(({ candidate, commit }) => `refs/candidates/${candidate} ${commit}`);
   deepStrictEqual(new Set(pinned.split('\n')), new Set(submitted), 'The refs of the candidates');
 }
 
 async function checkRecord(call: Call, receipt: Receipt): Promise<void> {
-  const { task, candidate, decision, decisionState, landing, landedAs, verdict } = receipt;
+  const { task, candidate, decision, decisionState, resolvedBy, landing, landedAs, verdict } = receipt;
   const shown = await call('show_task', { task });
+  const decided = await call('show_decision', { decision });
   deepStrictEqual(
     {
       task,
@@ -51,7 +47,8 @@ async function checkRecord(call: Call, receipt: Receipt): Promise<void> {
       candidate: shown.candidate,
       commit: shown.commit,
       verdicts: shown.verdicts.map((given) => given.verdict),
-      decisionState: (await call('show_decision', { decision })).state,
+      decisionState: decided.state,
+      resolvedBy: decided.resolvedBy,
       landing: landing && (await call('show_landing', { landing: landing.landing })),
     },
     {
@@ -61,13 +58,15 @@ async function checkRecord(call: Call, receipt: Receipt): Promise<void> {
       commit: landedAs,
       verdicts: [verdict],
       decisionState,
+      resolvedBy,
       landing,
     },
   );
 }
 
 /** Throws unless the repository and the record hold all that was acknowledged, and no landing besides. */
-export async function checkReceipts(scene: Scene, person: Call): Promise<void> {
-  await checkBranch(scene);
+export async function checkReceipts(scene: Scene, history: LandedChange[], person: Call): Promise<void> {
+  checkBranch(scene.receipts, history);
+  await checkCandidates(scene);
   for (const receipt of scene.receipts) await checkRecord(person, receipt);
 }
