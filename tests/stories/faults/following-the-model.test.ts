@@ -10,10 +10,10 @@ import { landedTasks } from '../../git-socket/queue/steered-gate.js';
 import { outcome } from '../../support/outcomes.js';
 import { startTeam } from '../../support/team.js';
 import { recorded } from './fault-rig.js';
-import { Model, RULE } from './model.js';
+import { jobOf, Model, RULE } from './model.js';
 import { gateName, movesAt, type Pick, type Table } from './model-moves.js';
 
-const SEED = Number(process.env.MODEL_SEED ?? 11);
+const SEED = Number(process.env.MODEL_SEED ?? 80);
 const STEPS = Number(process.env.MODEL_STEPS ?? 400);
 
 const WEIGHTS = {
@@ -28,7 +28,10 @@ const WEIGHTS = {
   reload: 4,
   setRule: 5,
   switchRules: 3,
-  pause: 3,
+  pause: 1,
+  resume: 3,
+  exempt: 1,
+  switchSight: 2,
   hold: 2,
   open: 1,
   close: 1,
@@ -39,7 +42,10 @@ const WEIGHTS = {
 /** What the usual run must come upon, or it would prove little. */
 const MET =
   `landed gate-failed merge-conflict decision-mismatch decision-consumed task-closed candidate-changed decision-revoked
-  decision-not-approved person-required review-changes review-missing task-held self-review not-arbiter`.split(/\s+/);
+  decision-not-approved person-required review-changes review-missing task-held self-review not-arbiter not-found`.split(
+    /\s+/,
+  );
+const CASES = ['a job passes', 'a job fails', 'a flag stops the rule', 'exempt, and landed', 'paused again'];
 
 const RECORD = `SELECT concat_ws(' ', id, state, candidate) FROM tasks
   UNION ALL SELECT concat_ws(' ', id, state, candidate, route, resolvedBy) FROM decisions
@@ -58,17 +64,26 @@ function recordBy({ tasks, decisions, landings }: Model) {
 
 const blobId = (text: string) => createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex');
 
-/** The branch holds exactly the submitted texts, in the order of the queue, and its tree passed the gate now in force. */
-async function checkNewTip({ team, model, passes }: Table) {
+/** The branch holds exactly the submitted texts, and what is new came in the order of the queue and passed the gate now in force. */
+async function checkNewTip({ team, model, passes }: Table, landedBefore: number) {
   const files = await team.bare.git('ls-tree', '--format=%(path) %(objectname)', 'main');
   expect(new Set(files.split('\n'))).toEqual(
     new Set([...model.files].map(([path, text]) => `${path} ${blobId(text)}`)),
   );
-  const landed = model.landings.filter(({ end }) => end === 'landed');
-  expect(await landedTasks(team)).toEqual(landed.map(({ decision }) => decision.task.id));
-  expect(readFileSync(passes, 'utf8')).toContain(
-    `${gateName(model)} ${await team.bare.git('rev-parse', 'main^{tree}')}\n`,
-  );
+  const [expected, found] = [model.landed.slice(landedBefore), (await landedTasks(team)).slice(landedBefore)];
+  const expectPassed = (seen: string) => expect(readFileSync(passes, 'utf8')).toContain(`${gateName(model)} ${seen}\n`);
+  if (!model.policy.jobs) {
+    expect(found).toEqual(expected.map(({ id }) => id));
+    return expectPassed(await team.bare.git('rev-parse', 'main^{tree}'));
+  }
+  // A landing may pass those that need another job, so only each job's own line keeps its order.
+  expect(found).toHaveLength(expected.length);
+  for (const job of new Set(expected.map(({ path }) => jobOf(path)))) {
+    const line = expected.filter(({ path }) => jobOf(path) === job).map(({ id }) => id);
+    expect(found.filter((id) => line.includes(id))).toEqual(line);
+    const inputs = [...model.files.keys()].filter((path) => path === 'start' || jobOf(path) === job).sort();
+    if (job) expectPassed(`${job} ${inputs.map((path) => model.files.get(path)).join('')}`);
+  }
 }
 
 test(`${STEPS} random steps from seed ${SEED} go as the model says, and the promises hold after each`, async ({
@@ -91,11 +106,11 @@ test(`${STEPS} random steps from seed ${SEED} go as the model says, and the prom
     expect(await outcome(call), what).toBe(expected);
     model.settle();
     const settled = () => expect(new Set(recorded(team, RECORD)), what).toEqual(new Set(recordBy(model)));
-    await vi.waitFor(settled, { timeout: 60_000, interval: 25 });
+    await vi.waitFor(settled, { timeout: 60_000, interval: 10 });
     const found = String(await peekRef(team.bare.folder, branchRef('main')));
     expect(recorded(team, 'SELECT tip FROM branches')).toEqual([found]);
     if (model.files.size === filesOnTip) expect(found, what).toBe(tip);
-    else await checkNewTip(table);
+    else await checkNewTip(table, filesOnTip - 1);
     [tip, filesOnTip] = [found, model.files.size];
     if (expected === 'done') return;
     expect(recorded(team, "SELECT body ->> 'code' FROM events WHERE kind = 'action.refused'")).toContain(expected);
@@ -107,12 +122,12 @@ test(`${STEPS} random steps from seed ${SEED} go as the model says, and the prom
   for (const move of [moves.reload, moves.setRule, moves.open, moves.raise]) await move();
   while (history.length < STEPS) await pick(drawn)();
 
-  expect((await verifyHome(team.home.root)).branches).toMatchObject([{ tip, gated: model.files.size - 1 }]);
+  expect((await verifyHome(team.home.root)).branches).toMatchObject([{ tip, gated: model.gated }]);
   if (process.env.MODEL_SEED || process.env.MODEL_STEPS) return;
   for (const { end } of model.landings) answers.add(end);
   const byRule = model.decisions.filter(({ resolver }) => resolver === RULE);
   expect(byRule.map(({ state, neededPerson }) => (neededPerson ? 'judged again' : state))).toEqual(
     expect.arrayContaining(['consumed', 'judged again']),
   );
-  expect(MET.filter((answer) => !answers.has(answer))).toEqual([]);
+  expect([...MET, ...CASES].filter((one) => !answers.has(one) && !model.met.has(one))).toEqual([]);
 }, 600_000);

@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { MAIN } from '../../git-socket/queue/steered-gate.js';
+import { commitAll } from '../../../scripts/killing/scene.js';
 import type { Team } from '../../support/team.js';
-import { type Decision, type Model, RULE, type Task } from './model.js';
+import { type Decision, JOBS, MARKER, type Model, RULE, type Task } from './model.js';
 
 /** Takes one of the choices, by the seed. */
 export type Pick = <Item>(choices: Item[]) => Item;
@@ -12,7 +13,7 @@ export interface Table {
   pick: Pick;
   /** The commit on which all work is built. */
   root: string;
-  /** Where a gate that passes writes its name and the tree. */
+  /** Where a gate that passes writes its name, and the tree or a job's files. */
   passes: string;
   /** Notes what was done, and requires the service to answer as the model did. */
   agree: (what: string, expected: string, call: Promise<unknown>) => Promise<void>;
@@ -27,6 +28,7 @@ export const gateName = ({ policy }: Model) => `without:${policy.failing.join()}
 /** Each move is made on both the model and the service. */
 export function movesAt({ team, model, pick, root, passes, agree }: Table) {
   let texts = 0;
+  const newText = () => `${pick(['', '', '', MARKER])}text ${++texts}`;
   const openTasks = () => model.tasks.filter(({ state }) => state === 'open');
   const queuedTasks = () => model.landings.filter(({ end }) => end === 'queued').map(({ decision }) => decision.task);
   /** Mostly one that is under way, since that is where a fault could land something. */
@@ -36,15 +38,15 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     pick([...model.decisionsOn(task).slice(-2), model.liveDecision(task) ?? pick(model.decisions)]);
 
   async function push(author: string, branch: string, path: string, text: string, ...more: string[]) {
-    const checkout = await team.clone(author);
-    await checkout.git('checkout', '--quiet', '--detach', root);
-    await checkout.commit({ [path]: text });
-    return checkout.attempt('push', '--force', 'origin', ...[branch, ...more].map((name) => `HEAD:refs/heads/${name}`));
+    const source = join(team.source.folder, '.git');
+    const commit = await commitAll({ env: process.env, source }, 'refs/work', root, [{ [path]: text }]);
+    const updates = [branch, ...more].map((name) => `+${commit}:refs/heads/${name}`);
+    return team.source.attempt('push', await team.remote(author), ...updates);
   }
 
   async function open() {
     const path = pick(['shared', ...Array(3).fill(`file-${model.tasks.length + 1}`)]);
-    const { id, author, pushed } = model.open(pick(['coder', 'coder', 'maintainer', 'cto']), path, `text ${++texts}`);
+    const { id, author, pushed } = model.open(pick(['coder', 'coder', 'maintainer', 'cto']), path, newText());
     expect(await push(author, `for-${id}`, path, pushed)).toMatchObject({ ok: true });
     await agree(
       `${author} opens ${id}`,
@@ -54,14 +56,14 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
   }
 
   async function amend(task = anyTask(), submits = pick([true, false])) {
-    task.pushed = `text ${++texts}`;
+    task.pushed = newText();
     expect(await push(task.author, `for-${task.id}`, task.path, task.pushed)).toMatchObject({ ok: true });
     await agree(`a push for ${task.id}`, 'done', Promise.resolve());
     if (submits) await submit(task);
   }
 
   async function pushMain(task = anyTask()) {
-    const { stderr } = await push(task.author, `for-${task.id}`, task.path, `text ${++texts}`, 'main');
+    const { stderr } = await push(task.author, `for-${task.id}`, task.path, newText(), 'main');
     expect(stderr).toContain('landgate: protected-branch');
   }
 
@@ -104,8 +106,8 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     return agree(`${by} lands ${task.id} by ${decision.id}`, model.land(task, decision, by), call);
   }
 
-  function close(task = anyTask()) {
-    return agree(`close ${task.id}`, model.close(task), team.pm.task_close({ task: task.id, reason }));
+  function close(task = anyTask(), by = 'pm') {
+    return agree(`${by} closes ${task.id}`, model.close(task, by), team.as(by).task_close({ task: task.id, reason }));
   }
 
   function hold(task = anyTask()) {
@@ -116,23 +118,54 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     return agree(`${task.held ? 'hold' : 'release'} ${task.id}`, task.state === 'open' ? 'done' : 'task-closed', call);
   }
 
-  function pause() {
-    model.paused = !model.paused;
-    const operation = model.paused ? 'pause_branch' : 'resume_branch';
-    return agree(operation, 'done', team.human[operation](MAIN));
+  function pause(branch = pick(['main', 'ma*']), why = pick(['A release.', 'An audit.'])) {
+    const call = team.human.pause_branch({ project: 'app', branch, reason: why });
+    return agree(`pause ${branch}: ${why}`, model.pause(branch, why), call);
+  }
+
+  function resume(branch = pick(['main', 'ma*'])) {
+    return agree(`resume ${branch}`, model.resume(branch), team.human.resume_branch({ project: 'app', branch }));
+  }
+
+  function exempt(task = anyTask()) {
+    return agree(`exempt ${task.id}`, model.exempt(task), team.human.exempt_task({ task: task.id, reason }));
+  }
+
+  /** Hides the project from an instance, or shows it again. */
+  async function switchSight(instance = pick(['tester', 'pm'])) {
+    if (!model.blind.delete(instance)) model.blind.add(instance);
+    const isBlind = model.blind.has(instance);
+    team.editBusiness(({ instances }) => {
+      instances[instance].limits = isBlind ? { projects: [] } : undefined;
+    });
+    const listing = team.as(instance).list_tasks();
+    await agree(`${instance} is blind: ${isBlind}`, 'done', listing);
+    const listed = (await listing).tasks.map(({ task }) => task);
+    // The list may have been made before or after the queue settled.
+    if (isBlind) expect(listed).toEqual([]);
+    else expect(listed).toEqual(expect.arrayContaining(openTasks().map(({ id }) => id)));
   }
 
   function reload() {
     const unlanded = model.tasks.filter(({ state, path }) => state === 'open' && !model.files.has(path));
     const some = () => [...new Set(unlanded.filter(() => pick([true, false, false])).map(({ path }) => path))];
-    model.policy = { approvals: pick([1, 1, 2]), batch: pick([1, 4]), peoplePaths: some(), failing: some() };
-    const { approvals, batch, peoplePaths, failing } = model.policy;
+    const [approvals, batch, jobs] = [pick([1, 1, 2]), pick([1, 4]), pick([true, false])];
+    const [peoplePaths, failing] = [some(), some()];
+    model.policy = { approvals, batch, jobs, peoplePaths, failing };
     const checks = failing.map((path) => `test ! -e ${path}`);
-    const run = [...checks, `echo ${gateName(model)} $(git rev-parse HEAD^{tree}) >> '${passes}'`].join(' && ');
+    const stepsNoting = (seen: string) => [
+      { name: 'test', run: [...checks, `echo ${gateName(model)} "${seen}" >> '${passes}'`].join(' && ') },
+    ];
+    const jobList = Object.entries(JOBS).map(([name, digits]) => ({
+      name,
+      inputs: ['start', ...digits.split('').map((digit) => `file-*${digit}`)],
+      steps: stepsNoting(`${name} $(cat *)`),
+    }));
+    const gate = jobs ? { steps: [], jobs: jobList } : { steps: stepsNoting('$(git rev-parse HEAD^{tree})'), jobs: [] };
     team.editBusiness(({ projects: { app } }) => {
-      Object.assign(app, { peoplePaths, strategy: pick(['merge', 'squash']) });
+      Object.assign(app, { peoplePaths, strategy: pick(['merge', 'squash', 'rebase']) });
       app.reviews = [{ from: ['reviewer', 'maintainer'], count: approvals }];
-      Object.assign(app.gate, { steps: [{ name: 'test', run }], batch, slots: 2 });
+      Object.assign(app.gate, { ...gate, batch, slots: 2 });
     });
     return agree(`reload ${JSON.stringify(model.policy)}`, 'done', team.human.whoami());
   }
@@ -162,18 +195,28 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     if (
       ['merge-conflict', 'gate-failed'].includes(model.landings.findLast((one) => one.decision === decision)?.end ?? '')
     )
-      return close(task);
+      return close(task, 'human');
+    if (reviewer && model.blind.has(reviewer)) return switchSight(reviewer);
     if (task.held) return hold(task);
     if (!decision) return raise(task);
     if (reviewer && model.ruleHolds(task)) return judge(task, reviewer, 'approve', task.round);
     if (decision.state === 'open') return resolve(decision, decision.route, 'yes');
     if (reviewer) return judge(task, reviewer, 'approve', task.round);
-    return pick([true, false]) ? land(task, decision, 'merge-gate') : waylay(task, decision);
+    return pick([landThroughPause, waylay])(task, decision);
+  }
+
+  /** If the branch is paused, it may get an exemption, which a new pause may end. */
+  async function landThroughPause(task: Task, decision: Decision) {
+    if (model.pauses.size > 0 && pick([true, true, false])) {
+      await exempt(task);
+      if (pick([true, false, false])) await pause();
+    }
+    await land(task, decision, 'merge-gate');
   }
 
   /** Takes away the right to land at the last moment: just before the call, or in the queue if that is paused. */
   async function waylay(task: Task, decision: Decision) {
-    if (model.paused) await land(task, decision, 'merge-gate');
+    if (model.pauses.size > 0) await land(task, decision, 'merge-gate');
     const byRule = [() => setRule([task]), () => setRule([], 0), () => switchRules(false)];
     await pick([
       ...(decision.resolver === RULE ? byRule : []),
@@ -201,6 +244,9 @@ export function movesAt({ team, model, pick, root, passes, agree }: Table) {
     close,
     hold,
     pause,
+    resume,
+    exempt,
+    switchSight,
     reload,
     setRule,
     switchRules,

@@ -32,6 +32,12 @@ export interface Landing {
 
 const COUNTED_REVIEWERS = ['reviewer', 'maintainer', 'human'];
 export const RULE = 'rule:files';
+export const MARKER = '<<<<<<< ';
+
+/** Where the gate has jobs, each sees the files whose number ends in one of its digits. None sees `shared`. */
+export const JOBS = { even: '02468', odd: '13579' };
+export const jobOf = (path: string) => Object.entries(JOBS).find(([, digits]) => digits.includes(path.slice(-1)))?.[0];
+
 const isLive = ({ state }: Decision) => state === 'open' || state === 'approved';
 
 export class Model {
@@ -40,8 +46,17 @@ export class Model {
   readonly landings: Landing[] = [];
   /** The text of each file on main. */
   readonly files = new Map<string, string>();
-  paused = false;
-  policy = { approvals: 1, batch: 1, peoplePaths: [] as string[], failing: [] as string[] };
+  /** The landings that have moved main, in the order of the queue. */
+  readonly landed: Task[] = [];
+  /** How many of them the gate could see. */
+  gated = 0;
+  /** By pattern. Each covers main. */
+  readonly pauses = new Map<string, { reason: string; exempt: Set<Task> }>();
+  /** The instances from which the project is hidden. */
+  readonly blind = new Set<string>();
+  /** The cases that have come up, and that no answer shows. */
+  readonly met = new Set<string>();
+  policy = { approvals: 1, batch: 1, jobs: false, peoplePaths: [] as string[], failing: [] as string[] };
   /** The one rule takes a coder's change to any file but `shared` and those that it leaves out. */
   rule: { leftOut: string[] } | undefined;
   rulesOn = true;
@@ -81,6 +96,7 @@ export class Model {
   }
 
   judge(task: Task, round: number, by: string, verdict: string) {
+    if (this.blind.has(by)) return 'not-found';
     if (by === task.author) return 'self-review';
     if (task.state !== 'open') return 'task-closed';
     if (round !== task.round) return 'candidate-changed';
@@ -102,6 +118,7 @@ export class Model {
   }
 
   resolve(decision: Decision, by: string, choice: string) {
+    if (this.blind.has(by)) return 'not-found';
     if (by !== 'human' && by !== decision.route) return 'not-arbiter';
     if (decision.state !== 'open') return 'decision-resolved';
     decision.resolver = by;
@@ -111,6 +128,7 @@ export class Model {
   }
 
   revoke(decision: Decision, by: string) {
+    if (this.blind.has(by)) return 'not-found';
     if (by !== 'human' && by !== (decision.resolver ?? decision.route)) return 'not-arbiter';
     if (decision.state === 'consumed') return 'decision-consumed';
     if (!isLive(decision)) return 'decision-resolved';
@@ -119,7 +137,8 @@ export class Model {
     return 'done';
   }
 
-  close(task: Task) {
+  close(task: Task, by: string) {
+    if (this.blind.has(by)) return 'not-found';
     if (task.state !== 'open') return 'task-closed';
     task.state = 'closed';
     this.#voidDecision(task);
@@ -135,13 +154,32 @@ export class Model {
     return 'done';
   }
 
+  pause(pattern: string, reason: string) {
+    if (this.pauses.get(pattern)?.reason !== reason) this.pauses.set(pattern, { reason, exempt: new Set() });
+    return 'done';
+  }
+
+  resume(pattern: string) {
+    if (pattern !== 'main') this.pauses.clear();
+    return this.pauses.delete(pattern) || this.pauses.size === 0 ? 'done' : 'invalid-request';
+  }
+
+  exempt(task: Task) {
+    if (task.state !== 'open') return 'task-closed';
+    for (const { exempt } of this.pauses.values()) exempt.add(task);
+    return this.pauses.size > 0 ? 'done' : 'invalid-request';
+  }
+
   /** What the queue does by itself. However it batches, the result must be that of one landing after another. */
   settle() {
     for (const landing of this.#queue()) landing.end = this.#check(landing.decision) ?? 'queued';
     for (const decision of this.decisions)
       if (this.#ruleTakes(decision)) Object.assign(decision, { state: 'approved', resolver: RULE });
-    if (this.paused) return;
-    for (const landing of this.#queue()) landing.end = this.#merge(landing.decision);
+    for (const landing of this.#queue()) {
+      const lets = [...this.pauses.values()].map(({ exempt }) => exempt.has(landing.decision.task));
+      if (!lets.includes(false)) landing.end = this.#merge(landing.decision);
+      if (lets.includes(true)) this.met.add(lets.includes(false) ? 'paused again' : `exempt, and ${landing.end}`);
+    }
   }
 
   objectors(task: Task) {
@@ -169,7 +207,10 @@ export class Model {
       ({ neededPerson, resolver, round }) => neededPerson && resolver === RULE && round === task.round,
     );
     const isReady = this.awaitedReviewers(task).length === 0 && !this.policy.failing.includes(task.path);
-    return state === 'open' && isReady && !wasVoided && this.ruleHolds(task);
+    if (state !== 'open' || !isReady || wasVoided || !this.ruleHolds(task)) return false;
+    const isFlagged = task.submitted.startsWith(MARKER);
+    if (isFlagged) this.met.add('a flag stops the rule');
+    return !isFlagged;
   }
 
   #queue() {
@@ -204,7 +245,12 @@ export class Model {
   #merge(decision: Decision) {
     const { task } = decision;
     if (this.files.has(task.path)) return 'merge-conflict';
-    if (this.policy.failing.includes(task.path)) return 'gate-failed';
+    const { jobs, failing } = this.policy;
+    const fails = failing.includes(task.path) && (!jobs || !!jobOf(task.path));
+    if (jobs && jobOf(task.path)) this.met.add(fails ? 'a job fails' : 'a job passes');
+    if (fails) return 'gate-failed';
+    this.landed.push(task);
+    if (!jobs || jobOf(task.path)) this.gated++;
     this.files.set(task.path, task.submitted);
     task.state = 'landed';
     decision.state = 'consumed';
