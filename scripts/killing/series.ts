@@ -28,7 +28,10 @@ export async function runSeries(noun: string, kills: number, run: Run): Promise<
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'landgate-chaos-')));
   const report = await run(folder, { kills, signal: interruption.signal, onKill }).catch((error: unknown) => {
-    console.error(error, `\nFailed after ${done} ${noun}. The home and the last service's log are in ${folder}`);
+    console.error(
+      error,
+      `\nFailed, after ${done} ${noun} that passed. The home, or its disk's image, and the last log are in ${folder}`,
+    );
     process.exit(1);
   });
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
