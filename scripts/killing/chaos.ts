@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { endSharedGit } from '../../src/git/kept-git.js';
 import { verifyHome } from '../../src/upkeep/verify/verify-home.js';
 import { Admin } from './admin.js';
 import { Aims, type Life } from './aims.js';
@@ -118,5 +119,7 @@ export async function runChaos(folder: string, options: ChaosOptions): Promise<R
     line.cut();
     service?.signal('SIGKILL', 'group');
     await service?.ended;
+    // Those that verify started would keep the disk busy.
+    await endSharedGit(scene.served);
   }
 }

@@ -31,5 +31,10 @@ export async function runPowerCuts(folder: string, options: ChaosOptions, unsync
       await checkObjects(scene);
     },
   };
-  return runChaos(folder, { ...options, fault }).finally(() => disk.unmount());
+  const report = await runChaos(folder, { ...options, fault }).catch(async (error: unknown) => {
+    await disk.unmount().catch(console.error);
+    throw error;
+  });
+  await disk.unmount();
+  return report;
 }
