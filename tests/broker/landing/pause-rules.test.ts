@@ -53,8 +53,8 @@ test('a pause covers the protected branches that match, also those that are made
 test('a resume ends the pauses within its pattern, and never cuts into a wider one', () => {
   const { pause, resume, patterns, events } = twoTasks();
   expect([resume('main'), resume('work')?.code]).toEqual([undefined, 'not-protected']);
-  for (const pattern of ['main', 'ma*']) pause(pattern);
-  expect(patterns()).toEqual(['main', 'ma*']);
+  for (const pattern of ['ma*', 'main']) pause(pattern);
+  expect(patterns()).toEqual(['ma*', 'main']);
 
   resume('main');
   expect(resume('main')).toMatchObject({

@@ -112,6 +112,13 @@ test(`${STEPS} random steps from seed ${SEED} go as the model says, and the prom
     if (model.files.size === filesOnTip) expect(found, what).toBe(tip);
     else await checkNewTip(table, filesOnTip - 1);
     [tip, filesOnTip] = [found, model.files.size];
+    // A rule approves in its own time, so a decision that is still open does not show that it never will.
+    for (const { id } of model.stoppedByFlag) {
+      expect((await team.human.explain_task({ task: id })).rules, what).toMatchObject([
+        { misses: [{ bound: 'flags' }] },
+      ]);
+      model.met.add('a flag stops the rule');
+    }
     if (expected === 'done') return;
     expect(recorded(team, "SELECT body ->> 'code' FROM events WHERE kind = 'action.refused'")).toContain(expected);
   }

@@ -56,6 +56,8 @@ export class Model {
   readonly blind = new Set<string>();
   /** The cases that have come up, and that no answer shows. */
   readonly met = new Set<string>();
+  /** The tasks that the rule would take now, but for a flag. */
+  readonly stoppedByFlag = new Set<Task>();
   policy = { approvals: 1, batch: 1, jobs: false, peoplePaths: [] as string[], failing: [] as string[] };
   /** The one rule takes a coder's change to any file but `shared` and those that it leaves out. */
   rule: { leftOut: string[] } | undefined;
@@ -172,6 +174,7 @@ export class Model {
 
   /** What the queue does by itself. However it batches, the result must be that of one landing after another. */
   settle() {
+    this.stoppedByFlag.clear();
     for (const landing of this.#queue()) landing.end = this.#check(landing.decision) ?? 'queued';
     for (const decision of this.decisions)
       if (this.#ruleTakes(decision)) Object.assign(decision, { state: 'approved', resolver: RULE });
@@ -209,7 +212,7 @@ export class Model {
     const isReady = this.awaitedReviewers(task).length === 0 && !this.policy.failing.includes(task.path);
     if (state !== 'open' || !isReady || wasVoided || !this.ruleHolds(task)) return false;
     const isFlagged = task.submitted.startsWith(MARKER);
-    if (isFlagged) this.met.add('a flag stops the rule');
+    if (isFlagged) this.stoppedByFlag.add(task);
     return !isFlagged;
   }
 
