@@ -180,7 +180,8 @@ export class Agent {
       for (;;) {
         const began = performance.now();
         try {
-          return void (await git(env, source, [verb, '--quiet', remote, ...args]));
+          await git(env, source, [verb, '--quiet', remote, ...args]);
+          return;
         } catch (error) {
           if (!line.isOpenTo(url) || !this.#isExcused(began)) throw new Unreachable((error as Error).message);
         }

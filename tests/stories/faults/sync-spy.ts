@@ -22,7 +22,9 @@ export async function watchSyncs() {
   await handle.close();
   const spies = [
     vi.spyOn(fs, 'fsyncSync').mockImplementation(note),
-    vi.spyOn(Object.getPrototypeOf(handle), 'sync').mockImplementation(async function (this: typeof handle) {
+    vi.spyOn(Object.getPrototypeOf(handle) as typeof handle, 'sync').mockImplementation(async function (
+      this: typeof handle,
+    ) {
       note(this.fd);
     }),
   ];
