@@ -14,6 +14,7 @@ import { taskById } from '../../broker/tasks/tasks.js';
 import { candidateView } from '../../broker/views/candidate-view.js';
 import { changedPaths } from '../../git/changed-paths.js';
 import { readSubject } from '../../git/commit-messages.js';
+import { despitePrunes } from '../../git/despite-prunes.js';
 import { readRef } from '../../git/refs.js';
 import { branchRef, type CommitId, shortCommit, taskOf } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -55,7 +56,7 @@ async function needsAnotherBase(repository: Repository, previous: Candidate, tip
   const task = taskById(broker, previous.task);
   if ((await baseState(repository, task, [])) === 'replaced') return true;
   const { merges = [] } = projectFor(broker, task.project, task.into);
-  return mayLandInPart(broker, task) && isOvertaken(gitDir, previous, { merges, tip });
+  return mayLandInPart(broker, task) && despitePrunes(() => isOvertaken(gitDir, previous, { merges, tip }));
 }
 
 async function describeRound(
@@ -126,8 +127,11 @@ function trySubmit(
     const landsAsMerge = brought.joins.length > 0 || holdsDivergence(broker, to.into, base.commits.concat(commit));
     const [facts, same, { paths, warnings }] = await Promise.all([
       describeRound(gitDir, base, commit, brought),
-      !!compared && sameChangeWith(repository, submitted, { previous: compared, base: base.base, regenerated }),
-      forecast(repository, submitted, base, landsAsMerge),
+      !!compared &&
+        despitePrunes(() =>
+          sameChangeWith(repository, submitted, { previous: compared, base: base.base, regenerated }),
+        ),
+      despitePrunes(() => forecast(repository, submitted, base, landsAsMerge)),
     ]);
     if (same && 'rules' in same) return same;
     const likeness = { sameChange: !!same, combined: same || [] };
