@@ -145,10 +145,8 @@ export class Chain {
     return true;
   }
 
-  async #build(
-    { task, candidate, title, branch, decision }: QueuedLanding,
-    parent: CommitId,
-  ): Promise<LandingCommit | Refusal> {
+  async #build(landing: QueuedLanding, parent: CommitId): Promise<LandingCommit | Refusal> {
+    const { task, candidate, title, branch, decision } = landing;
     const { broker, project, gitDir } = this.#repository;
     const way = wayOfLanding(broker, { id: task, project, into: branch });
     const regenerated = this.regenerations.resultOf.bind(this.regenerations);
@@ -158,6 +156,7 @@ export class Chain {
       // Damage to the repository says nothing about the candidate.
       const cause = await diagnose(this.#repository, error);
       if (cause !== error) throw cause;
+      if (!diskFull(error) && this.regenerations.giveUpAsLost(candidate)) return this.#build(landing, parent);
       return (
         diskFull(error) ??
         new Refusal('merge-failed', `Git could not merge ${candidate}: ${error.stderr.slice(0, 1000)}`)

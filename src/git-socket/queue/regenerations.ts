@@ -6,10 +6,12 @@ import type { Repository } from '../repository/repository.js';
 
 /** Each landing that passes makes a regeneration start again. From this try on, none passes. */
 const LAST_PASSED_TRY = 3;
+const MOST_LOSSES = 2;
 
 interface Attempt {
   key: string;
   tries: number;
+  losses: number;
   controller: AbortController;
   result?: TreeId | Refusal;
 }
@@ -36,6 +38,15 @@ export class Regenerations {
     return attempt.tries < LAST_PASSED_TRY;
   }
 
+  /** A result has no ref until its commit is built, so a prune can take it. Returns whether it will be made again. */
+  giveUpAsLost(candidate: CandidateId): boolean {
+    const attempt = this.#attempts.get(candidate);
+    if (typeof attempt?.result !== 'string' || attempt.losses === MOST_LOSSES) return false;
+    attempt.losses++;
+    attempt.key = '';
+    return true;
+  }
+
   /** Ends and forgets those of all other candidates. */
   keepOnly(candidates: CandidateId[]): void {
     for (const [candidate, { controller }] of this.#attempts) {
@@ -56,6 +67,7 @@ export class Regenerations {
     const attempt: Attempt = {
       key: keyOf(wanted),
       tries: (earlier?.tries ?? 0) + 1,
+      losses: earlier?.losses ?? 0,
       controller: new AbortController(),
     };
     this.#attempts.set(wanted.candidate, attempt);

@@ -1,0 +1,43 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { scratchFolder, startTeam } from '../../support/team.js';
+
+/** Puts a `git` on PATH that prunes after the first command whose arguments match. Returns whether it has. */
+function pruneAfter(pattern: string, condition = 'true') {
+  const folder = scratchFolder();
+  const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
+  const wrapper = `#!/bin/sh
+case "$*" in ${pattern}) ;; *) exec '${real}' "$@" ;; esac
+'${real}' "$@" || exit
+if ${condition} && mkdir '${folder}/pruned' 2>/dev/null; then env -u GIT_INDEX_FILE '${real}' prune; fi
+`;
+  writeFileSync(join(folder, 'git'), wrapper, { mode: 0o755 });
+  vi.stubEnv('PATH', folder + delimiter + process.env.PATH);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return () => existsSync(join(folder, 'pruned'));
+}
+
+test("a submit goes through when an admin's prune takes its trial merge", async () => {
+  const team = await startTeam();
+  const from = await team.tip();
+  await team.land(await team.approved({ a: 'a' }));
+  const hasPruned = pruneAfter('*merge-tree*');
+
+  expect(await team.submit({ b: 'b' }, { from })).toMatchObject({ candidate: 'T-2/1', warnings: [] });
+
+  expect(hasPruned()).toBe(true);
+});
+
+test('files are regenerated again when a prune takes them before they have a ref', async () => {
+  const merges = [{ paths: ['index'], with: 'regenerate', run: 'cat a b > index' }];
+  const team = await startTeam({ files: { index: 'start' }, project: { merges } });
+  const work = await team.approved({ b: 'b', index: 'b' });
+  await team.land(await team.approved({ a: 'a', index: 'a' }));
+  const hasPruned = pruneAfter('*write-tree', '[ -n "$GIT_WORK_TREE" ]');
+
+  expect(await team.land(work)).toMatchObject({ state: 'landed' });
+
+  expect([hasPruned(), await team.fileAt('index')]).toEqual([true, 'ab']);
+});
