@@ -29,8 +29,8 @@ export interface LocalService {
   stop(): Promise<void>;
 }
 
-/** Runs `landgate init` and `landgate serve` on a free loopback port, touching nothing of the user's. `prepare` runs between them. */
-export async function startLocalService(label: string, prepare?: (home: string) => void): Promise<LocalService> {
+/** Runs `landgate init` and `landgate serve` on a free loopback port, touching nothing of the user's. */
+export async function startLocalService(label: string): Promise<LocalService> {
   const folder = mkdtempSync(join(tmpdir(), `landgate-${label}-`));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   const env = isolatedEnv(folder);
@@ -38,7 +38,6 @@ export async function startLocalService(label: string, prepare?: (home: string) 
   const command = (...args: string[]): string[] => [LANDGATE, ...args, '--home', join(folder, 'home'), '--json'];
 
   const { token } = JSON.parse(execFileSync(process.execPath, command('init'), { env, encoding: 'utf8' }));
-  prepare?.(join(folder, 'home'));
   const child = spawn(process.execPath, command('serve', '--port', '0'), {
     env,
     stdio: ['ignore', 'pipe', openSync(log, 'w')],

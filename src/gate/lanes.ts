@@ -46,7 +46,7 @@ export const resultsOf = (lane: LaneEntry[]): LinkResult[] => lane.map(({ need }
 export const needsJob = ({ needs }: PlannerLink, job: JobName): boolean => needs.some((need) => need.job === job);
 
 /** Whether the link cannot land before one that is ahead of it, as the chain stands. */
-export function dependsOn(link: PlannerLink, ahead: PlannerLink): boolean {
+function dependsOn(link: PlannerLink, ahead: PlannerLink): boolean {
   return link.follows.includes(ahead.id) || link.needs.some(({ job }) => needsJob(ahead, job));
 }
 

@@ -55,7 +55,7 @@ export function placeInRun({ home, checkout }: Scratch, path: string): string | 
  * The host's path for a place in a folder whose contents a candidate controls, with the folders above it made.
  * Undefined when one of those is a link or a file. No step may be running, or the answer could go stale.
  */
-export function placeIn(folder: string, path: string): string | undefined {
+function placeIn(folder: string, path: string): string | undefined {
   let parent = folder;
   for (const part of path.split('/').slice(0, -1)) {
     parent = join(parent, part);

@@ -15,7 +15,7 @@ export function sharedGit(gitDir: string, args: string[]): KeptProcess {
   return kept;
 }
 
-/** For a repository that is moved away: a kept process would go on answering from the packs that it has open. */
+/** For a repository that is closed or moved away: a kept process would go on answering from the packs that it has open. */
 export async function endSharedGit(gitDir: string): Promise<void> {
   await Promise.all([...shared].map(async ([key, kept]) => key.startsWith(`${gitDir}\0`) && kept.end()));
 }

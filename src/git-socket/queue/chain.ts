@@ -26,8 +26,6 @@ export interface Parked {
   landing: QueuedLanding;
   refusal: Refusal | undefined;
   atHead: boolean;
-  /** It waits for a command to regenerate its files, or for another landing's command. */
-  regenerating?: boolean;
 }
 
 /** The commits that a branch's queue would make. They are kept, so that a link keeps its commit while its parent and title stay. */
@@ -60,7 +58,7 @@ export class Chain {
     const mustWait = (paths: string[]): boolean => paths.some((path) => awaited.has(path));
     const wait = (landing: QueuedLanding, paths: string[]): void => {
       for (const path of paths) awaited.add(path);
-      parked.push({ landing, refusal: undefined, atHead: false, regenerating: true });
+      parked.push({ landing, refusal: undefined, atHead: false });
     };
     this.regenerations.keepOnly(landings.map(({ candidate }) => candidate));
 

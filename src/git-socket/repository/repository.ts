@@ -1,4 +1,5 @@
 import type { Lock } from '../../broker/landing/lock.js';
+import { endSharedGit } from '../../git/kept-git.js';
 import { ContentChecks } from '../flags/content-checks.js';
 import { diagnose } from './damage.js';
 import { prepareTurn } from './prepare-turn.js';
@@ -11,6 +12,7 @@ export class Repository extends ServedRepository {
   override async close(): Promise<void> {
     await this.contentChecks.close();
     await super.close();
+    await endSharedGit(this.gitDir);
   }
 
   /** Runs the work alone, in order of arrival, and only once `prepare` has settled any open intent. */
