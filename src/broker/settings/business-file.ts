@@ -11,7 +11,7 @@ import { parseRoles, readRoleTexts } from './roles.js';
 /** The file as its owner wrote it, with no defaults filled in. */
 export type WrittenBusiness = z.input<typeof businessFile>;
 
-interface BusinessTexts {
+export interface BusinessTexts {
   business: string;
   /** The home's own role files. */
   roles: Record<string, string>;

@@ -19,7 +19,7 @@ export interface Submission extends Input<'request_review'> {
    * Set if the service took it from a pull request, whose author is the caller. It is called in the transaction that
    * makes the round, so that no rule sees the round without what the forge says of it.
    */
-  fromPull?(lock: Lock, round: Candidate): void;
+  fromPull?: (lock: Lock, round: Candidate) => void;
 }
 
 export interface ChosenTask {
