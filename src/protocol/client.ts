@@ -1,5 +1,4 @@
 import type { IncomingMessage, RequestOptions } from 'node:http';
-import { text } from 'node:stream/consumers';
 import type { Event } from './events/events.js';
 import type { OperationName, Output, Request } from './operations/operations.js';
 import { Refusal, type RefusalBody } from './refusal.js';
@@ -79,7 +78,7 @@ export function connect({ url, token }: Connection): Call {
     try {
       const request = { method: 'POST', headers, signal: options.signal, agent: false };
       response = await post(url, `/v1/${operation}`, request, body);
-      answer = parseAnswer(await text(response));
+      answer = parseAnswer(Buffer.concat(await response.toArray()).toString());
     } catch (cause) {
       options.signal?.throwIfAborted();
       throw new Unreachable(`No Landgate service answered at ${url}: ${describeFailure(cause as Error)}`, { cause });

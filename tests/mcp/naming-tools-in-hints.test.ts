@@ -14,7 +14,7 @@ import { agentOf } from './in-process.js';
 /** What no agent can do through a tool. A new hint needs its command here, or in TOOL_COMMANDS. */
 const PEOPLES_COMMANDS = [
   ...'up down init serve validate login console doctor attach detach mcp pending approve reconcile'.split(' '),
-  ...'backup restore verify signing token branch mirror person group'.split(' '),
+  ...'backup restore verify signing token branch mirror person group webhook'.split(' '),
   'project (add|set|remove|forge)',
   'instance (set|revoke)',
   'review dismiss',
