@@ -25,11 +25,22 @@ export function push(): Promise<Figure[]> {
         unsynced: pushes(sample, peers.unsynced),
         gitolite: pushes(sample, peers.gitolite),
       });
+      await sample.addBranches('fresh', WARM_UP + PUSHES);
+      const fresh = await interleave(PUSHES, {
+        landgate: (round) => ({ work: () => sample.push(project.remote(), `fresh/${round}`) }),
+        httpBackend: (round) => ({ work: () => sample.push(peers.httpBackend, `fresh/${round}`) }),
+      });
       const measured = { what: 'Push one commit', unit: 'ms', value: landgate } as const;
       return [
         { ...measured, reference: { name: 'git http-backend', value: httpBackend }, most: 1.1 },
         { ...measured, reference: { name: 'git http-backend, unsynced', value: unsynced } },
         { ...measured, reference: { name: 'gitolite', value: gitolite }, most: 1 / 3 },
+        {
+          what: 'Push a new branch',
+          unit: 'ms',
+          value: fresh.landgate,
+          reference: { name: 'git http-backend', value: fresh.httpBackend },
+        },
       ];
     } finally {
       await peers.stop();

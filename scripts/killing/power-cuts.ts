@@ -10,10 +10,10 @@ import { git, type Scene } from './scene.js';
 async function checkObjects({ env, served }: Scene): Promise<void> {
   // A gc that is cut off after its prune leaves git's cache of the commit graph out of date, until the next gc.
   const fsck = ['-c', 'core.commitGraph=false', 'fsck', '--strict', '--no-dangling'];
-  await git(env, served, fsck).catch((error: Error & { stderr: string }) => {
-    const lines = error.stderr.trim().split('\n');
+  await git(env, served, fsck).catch((error: Error & { stdout: string; stderr: string }) => {
+    const lines = `${error.stdout}\n${error.stderr}`.split('\n').filter(Boolean);
     // These refs are not synced, and the next start removes those that are empty.
-    if (!lines.every((line) => line.includes(`${QUEUE_REFS}/`))) throw error;
+    if (lines.length === 0 || !lines.every((line) => line.includes(`${QUEUE_REFS}/`))) throw error;
   });
 }
 

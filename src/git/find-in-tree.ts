@@ -1,4 +1,6 @@
 import type { CommitId, TreeId } from '../protocol/ids.js';
+import { DEADLINES } from '../protocol/limits.js';
+import { GitFailure } from './git-failure.js';
 import { treeOf } from './refs.js';
 import { readEntries } from './tree-objects.js';
 
@@ -26,7 +28,9 @@ export async function findInTree(
   const found: FoundEntry[] = [];
   const unread = [{ prefix: '', tree: await treeOf(gitDir, commit) }];
   const seen = new Set<string>();
+  const deadline = performance.now() + DEADLINES.gitCommand * 1000;
   while (unread.length > 0) {
+    if (performance.now() > deadline) throw new GitFailure('cat-file', 'The tree is too deep to be searched.', 1, true);
     const folders = unread.splice(0, FOLDERS_AT_ONCE);
     const listings = await readEntries(
       gitDir,
@@ -34,7 +38,8 @@ export async function findInTree(
     );
     for (const [index, { prefix }] of folders.entries()) {
       for (const { mode, name, id } of listings[index] ?? []) {
-        const kind = KINDS[(Number.parseInt(mode, 8) >> 12) & 0o17] ?? 'gitlink';
+        // Git lets an overlong mode wrap, where a number would round it.
+        const kind = KINDS[(Number.parseInt(mode.slice(-6), 8) >> 12) & 0o17] ?? 'gitlink';
         if (isWanted(kind, name)) found.push({ path: Buffer.from(prefix + name, 'latin1').toString(), id });
         if (kind !== 'folder' || seen.has(id)) continue;
         seen.add(id);

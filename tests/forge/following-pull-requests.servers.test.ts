@@ -67,6 +67,21 @@ test('a draft waits, a closed pull request closes its task, and another base mak
   expect(await task('T-3')).toMatchObject({ state: 'open', pullRequest: { number: 1 }, held: true });
 });
 
+test('a draft that is marked ready stays on hold until what was pushed to it is taken', async () => {
+  const { github, task } = await startScene();
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await task();
+  github.edit(1, { draft: true });
+  await github.push('guest', 1, { 'a.txt': 'b' });
+  await task();
+  github.edit(1, { draft: false });
+  const { trouble } = github.hooks;
+  github.hooks.trouble = (request) => (request.endsWith('/activity') ? { status: 502 } : trouble(request));
+  expect(await task()).toMatchObject({ held: true, candidate: 'T-1/1' });
+  github.hooks.trouble = trouble;
+  expect(await task()).toMatchObject({ held: false, candidate: 'T-1/2' });
+});
+
 test('reopening gets rid of no objection, and brings back no approval', async () => {
   const { github, task, lead } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });

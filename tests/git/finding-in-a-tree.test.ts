@@ -38,3 +38,9 @@ test('a folder that is repeated a billion times is read once', async () => {
 
   expect(await gitlinkIn(top)).toBeUndefined();
 });
+
+test('an overlong mode is read as git reads it', async () => {
+  const { tree, gitlinkIn } = await rig();
+
+  expect(await gitlinkIn(await tree([`2${'0'.repeat(17)}60000`, 'hidden', SOME_ID]))).toBe('hidden');
+});

@@ -44,7 +44,7 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord 
     const hasLanded = task?.state === 'landed' && !record.refusal;
     const kept = updatePull(broker, record, {
       state: pull.state,
-      draft: pull.draft ? 1 : 0,
+      draft: pull.draft ? 1 : record.draft,
       due: 1,
       finished: hasEnded && hasLanded ? 1 : record.finished,
       // The same commit is then taken again, as a new task.
@@ -79,7 +79,7 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
 
   const before = taskOfPull(broker, found);
   const isNews =
-    found.state !== pull.state || !!found.draft !== pull.draft || (before?.state === 'open' && whyItEnds(pull, before));
+    found.state !== pull.state || (pull.draft && !found.draft) || (before?.state === 'open' && whyItEnds(pull, before));
   let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
   const openTask = (): Task['id'] | undefined =>
     [taskOfPull(broker, record)].find((task) => task?.state === 'open')?.id;
@@ -91,8 +91,14 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
   const task = openTask();
   if (task) record = await takeReviews(pass, record, task, reviews);
-  if (!takes) return;
-  record = await takeRound(pass, record, { ...pull, head, reviews }, openTask());
-  const next = record.head === head && openTask();
-  if (next) await takeReviews(pass, record, next, reviews);
+  if (takes) {
+    record = await takeRound(pass, record, { ...pull, head, reviews }, openTask());
+    const next = record.head === head && openTask();
+    if (next) record = await takeReviews(pass, record, next, reviews);
+  }
+  // Last of all, or the round from before the draft could land in the place of what was pushed to it.
+  if (record.draft && !pull.draft && (record.head === head || !openTask()))
+    await repository.withLock((lock) =>
+      broker.atomically(() => keepHold(lock, updatePull(broker, record, { draft: 0 }))),
+    );
 }

@@ -26,6 +26,7 @@ async function replaceFile(gitDir: string, name: string, fill: (draft: string) =
     await rm(draft, { force: true });
     throw error;
   }
+  await syncPath(gitDir);
 }
 
 /** Sets the branch that a clone checks out. */
