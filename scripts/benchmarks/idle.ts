@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LIFE_MS } from '../../src/git/kept-process.js';
 import type { Figure } from './figure.js';
 import { inLargeHome, PROJECTS } from './large-home.js';
 import { timed } from './measure.js';
 
-const SETTLE_MS = 12_000;
+/** By then the kept gits of the set-up have ended, whose whole time would count, and its garbage has been collected. */
+const SETTLE_MS = LIFE_MS + 5000;
 const WATCH_MS = 30_000;
 const MS_PER_TICK = 10;
 
