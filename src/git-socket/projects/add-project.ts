@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
 import { storedProtection } from '../../broker/settings/projects.js';
 import { appendEvent } from '../../broker/store/trail.js';
+import { endSharedGit } from '../../git/kept-git.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { syncPath, syncTree } from '../../protocol/sync-to-disk.js';
@@ -76,6 +77,7 @@ export async function addProject(socket: GitSocket, person: string, input: NewPr
       throw error;
     }
   } finally {
+    await endSharedGit(imported);
     await rm(scratch, { recursive: true, force: true });
   }
   appendEvent(broker, 'project.added', person, name, { from: from && withoutCredentials(from) });
