@@ -12,6 +12,7 @@ async function startScene(options?: TeamOptions) {
   const team = await startFollowing(github, options);
   github.hooks.trouble = (request) => (/\/(status|comments)$/.test(request) ? { status: 422 } : undefined);
   const sync = () => team.human.sync_mirror({ project: 'app' });
+  await sync();
   return {
     github,
     team,
@@ -265,6 +266,7 @@ test('a review at the forge is a verdict for its own commit, while its giver has
 test('the author hears of a refusal and a conflict, and a push after the landing is a task of its own', async () => {
   const { github, team, task, sync, report } = await startScene({ project: { strategy: 'squash' } });
   await team.human.set_forge({ project: 'app', mirror: { url: github.url, maxFileMiB: 0.01 } });
+  await sync();
   await github.open('guest', 'Large', { '@owner.bin': Buffer.alloc(20_000) });
   await github.open('guest', 'Clashes', { 'README.md': 'theirs\n' });
   await github.open('guest', 'Goes on', { 'a.txt': 'a' });
@@ -276,8 +278,11 @@ test('the author hears of a refusal and a conflict, and a push after the landing
   ]);
 
   const work = await team.approve({ task: 'T-3', candidate: 'T-3/1' } as never);
+  const { trouble } = github.hooks;
+  github.hooks.trouble = (request) => (request.endsWith('/pulls') ? { status: 503 } : trouble(request));
   await github.push('guest', 3, { 'b.txt': 'b' });
   await team.land(work);
+  github.hooks.trouble = trouble;
   await mirrorBecomes(team, { state: 'current' });
   expect(await task('T-4')).toMatchObject({ state: 'open', pullRequest: { number: 3 } });
 

@@ -40,7 +40,7 @@ test('named checks of the forge are the result, and those of an earlier gate run
 
   const second = team.land(work);
   const again = await staged('G-2');
-  expect(again).not.toBe(commit);
+  expect(await github.bare.git('show', '--no-patch', '--format=%s', commit, again)).toBe('Gate run G-1\nGate run G-2');
   checkRun(again, 'unnamed', 'failure');
   checkRun(again, 'test', 'success');
   const twin = checkRun(again, 'test', null);
