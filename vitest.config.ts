@@ -31,8 +31,8 @@ export default defineConfig({
     // Loading the service takes longer than most test files do, so a worker loads it once for all of its files.
     projects: [project('apart', apart, true), project('servers', servers, false), project('together', together, false)],
     globalSetup: 'tests/support/global-setup.ts',
-    // The default leaves a core idle, and these tests spend much of their time waiting for git.
-    maxWorkers: availableParallelism() + 2,
+    // The default leaves a core idle, and these tests spend much of their time waiting for git or a server.
+    maxWorkers: availableParallelism() + 3,
     sequence: { sequencer: LongFirst },
   },
 });
