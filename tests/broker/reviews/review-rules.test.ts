@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { applyReviewRules, isOwnWork } from '../../../src/broker/reviews/review-rules.js';
+import { applyReviewRules, isAskedBy, isOwnWork, voicesFor } from '../../../src/broker/reviews/review-rules.js';
 import { instanceNamed } from '../../../src/broker/settings/business.js';
 import type { ReviewRule } from '../../../src/protocol/settings/project-settings.js';
 import { businessWith } from '../record-rig.js';
@@ -51,4 +51,46 @@ test.each([
   { author: false, person: false, twoPerson: true, own: false },
 ])('own work: %o', ({ author, person, twoPerson, own }) => {
   expect(isOwnWork({ name: 'judge', person }, author ? ['judge'] : ['other'], { twoPerson })).toBe(own);
+});
+
+const owned = businessWith({
+  instances: {
+    Guest: { role: 'human', admin: false, accounts: ['visitor@example.com'] },
+    'guests-agent': { role: 'reviewer', owner: 'Guest' },
+    'adas-agent': { role: 'reviewer', owner: 'ada' },
+  },
+});
+const instancesNamed = (names: string[]) => names.map((name) => instanceNamed(owned, name));
+
+test.each([
+  ['guests-agent', true, true],
+  ['visitor@example.com', true, true],
+  ['adas-agent', true, false],
+  ['guests-agent', false, false],
+])("the work of %s, with twoPerson %s, is Guest's own: %s", (author, twoPerson, own) => {
+  expect(isOwnWork({ name: 'Guest', person: true }, [author], { twoPerson, owners: owned.owners })).toBe(own);
+});
+
+test.each([
+  [['@guest'], true],
+  [['@other', '@GUEST'], true],
+  [['@acme/payments'], true],
+  [['@payments'], false],
+  [['@human'], false],
+  [['/payments'], false],
+  [['@/x@acme/payments'], false],
+  [['@acme/guest'], false],
+])('CODEOWNERS that names %j asks Guest: %s', (from, asked) => {
+  const guest = { ...instanceNamed(owned, 'Guest'), groups: ['Payments'] };
+
+  expect(isAskedBy({ from, source: 'CODEOWNERS:1' }, guest)).toBe(asked);
+});
+
+test.each<[string, ReviewRule, string[], number]>([
+  ['a member and their agent', TWO, ['Guest', 'guests-agent'], 1],
+  ['an administrator and their agent', TWO, ['ada', 'adas-agent'], 2],
+  ['an agent whose owner would not count', { ...TWO, only: true }, ['adas-agent', 'reviewer'], 1],
+  ['an agent whose owner would', { ...TWO, from: ['reviewer', 'ada'], only: true }, ['adas-agent'], 1],
+])('voices: %s', (_, rule, names, voices) => {
+  expect(voicesFor(rule, instancesNamed(names))).toBe(voices);
 });

@@ -62,10 +62,12 @@ const ownWork = ({ set, lock }: Work) => {
   recordPushers(lock, 'ada', [commit(1)]);
 };
 
-const attributesAboveASecret = ({ set, lock }: Work) => {
-  set({ gate: { steps: [STEP], jobs: [{ name: 'api', inputs: ['api'], steps: [{ ...KEYED, name: 'api' }] }] } });
-  addPaths(lock, 'T-1/1', ['.gitattributes']);
-};
+const attributesAboveASecret =
+  (path: string) =>
+  ({ set, lock }: Work) => {
+    set({ gate: { steps: [STEP], jobs: [{ name: 'api', inputs: ['api/src'], steps: [{ ...KEYED, name: 'api' }] }] } });
+    addPaths(lock, 'T-1/1', [path]);
+  };
 
 test.each<[string, (work: Work) => unknown]>([
   ['(removed)', ({ set }) => set({ autoLand: undefined })],
@@ -81,7 +83,8 @@ test.each<[string, (work: Work) => unknown]>([
   ['(refused)', ({ verdict }) => verdict('tester', 'changes')],
   ['(untested)', ({ set }) => set({ gate: { steps: [] } })],
   ['(secrets)', ({ set }) => set({ gate: { steps: [KEYED] } })],
-  ['(secrets)', attributesAboveASecret],
+  ['(secrets)', attributesAboveASecret('.gitattributes')],
+  ['(secrets)', attributesAboveASecret('api/.gitattributes')],
   ['(secrets)', ({ set }) => set({ gate: { steps: [STEP], runner: OUTSIDE } })],
   ['(flags)', ({ broker }) => broker.run("UPDATE flag_checks SET state = 'raised' WHERE kind = 'secret'")],
   ['(unanswered)', ({ broker }) => broker.run("UPDATE flag_checks SET state = 'unanswered' WHERE kind = 'secret'")],
@@ -94,6 +97,24 @@ test.each<[string, (work: Work) => unknown]>([
 
   expect(open.approve()).toBeUndefined();
   expect(approved.refusal()).toMatchObject({ code: 'person-required', message: expect.stringContaining(named) });
+});
+
+test.each([
+  ['a job', { steps: [STEP], jobs: [{ name: 'api', inputs: ['api'], steps: [{ ...KEYED, name: 'api' }] }] }],
+  ['an outside CI', { steps: [{ ...STEP, paths: ['api'] }], runner: OUTSIDE }],
+])('the secrets of %s that the change does not need keep no rule from it', (_, gate) => {
+  const { broker, set, approve } = ruledWork();
+  set({ gate, autoLand: [{ ...RULE, paths: ['a.txt'] }] });
+  for (const rule of projectFor(broker, 'app', 'main').autoLand ?? []) adoptRule(broker, 'app', rule, 'ada');
+
+  expect(approve()?.state).toBe('approved');
+});
+
+test('a rule does not approve a decision that has ended', () => {
+  const { broker, approve } = ruledWork();
+  broker.run("UPDATE decisions SET state = 'void'");
+
+  expect(approve()).toBeUndefined();
 });
 
 test("without twoPerson, a rule takes its setter's work", () => {
