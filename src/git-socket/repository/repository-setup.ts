@@ -62,10 +62,16 @@ export async function configureRepository(gitDir: string, remote: string): Promi
 /** Removes what killed git processes left. Call it only when none that the service started can be alive. */
 export async function clearLeftovers(gitDir: string): Promise<void> {
   if (!existsSync(join(gitDir, 'refs'))) return;
-  const refs = (await readdir(join(gitDir, 'refs'), { recursive: true })).map((name) => join('refs', name));
-  const locks = [...(await readdir(gitDir)), ...refs].filter((name) => name.endsWith('.lock'));
-  const quarantines = (await readdir(join(gitDir, 'objects'))).filter((name) => name.startsWith('tmp_objdir-'));
-  for (const name of [...locks, 'packed-refs.new', ...quarantines.map((folder) => join('objects', folder))]) {
+  const list = async (folder: string, recursive = false): Promise<string[]> =>
+    (await readdir(join(gitDir, folder), { recursive })).map((name) => join(folder, name));
+  const refs = await list('refs', true);
+  const objects = await list('objects');
+  // A lock on the commit graph, or on the index of the packs, would fail every later gc.
+  const indexes = objects.filter((name) => name === 'objects/info' || name === 'objects/pack');
+  const indexFiles = (await Promise.all(indexes.map((folder) => list(folder, true)))).flat();
+  const locks = [...(await list('.')), ...refs, ...objects, ...indexFiles].filter((name) => name.endsWith('.lock'));
+  const quarantines = objects.filter((name) => name.startsWith('objects/tmp_objdir-'));
+  for (const name of [...locks, 'packed-refs.new', ...quarantines]) {
     await rm(join(gitDir, name), { recursive: true, force: true });
   }
   // The queue's refs are not synced, so a power cut can leave one empty, and git can neither read nor delete that.

@@ -1,4 +1,4 @@
-import { existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { examineWreck } from '../../../scripts/killing/wreck.js';
@@ -86,13 +86,21 @@ test('the locks that a kill leaves behind are cleared by the next start, which l
   service.signal('SIGKILL', 'group');
   await service.ended;
   expect(locks.filter(existsSync)).toEqual(locks);
-  writeFileSync(join(team.bare.folder, 'packed-refs.lock'), '');
+  const ofGc = [
+    'packed-refs.lock',
+    'objects/maintenance.lock',
+    'objects/info/commit-graph.lock',
+    'objects/info/commit-graphs/commit-graph-chain.lock',
+    'objects/pack/multi-pack-index.lock',
+  ].map((name) => join(team.bare.folder, name));
+  mkdirSync(join(team.bare.folder, 'objects/info/commit-graphs'));
+  for (const lock of ofGc) writeFileSync(lock, '');
 
   await team.restart();
 
   expect(await endsOf(team, [landing])).toEqual(['landed']);
   await expectLandedOnce(team, [work]);
-  expect(existsSync(join(team.bare.folder, 'packed-refs.lock'))).toBe(false);
+  expect(ofGc.filter(existsSync)).toEqual([]);
 });
 
 test('a second service on the same home is refused and touches nothing, also while the first is stopped', async () => {
