@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gitlinkInTree } from '../../src/git/gitlinks.js';
@@ -13,6 +14,12 @@ async function rig() {
   return {
     tree: (...entries: [string, string, string][]) =>
       storeObject(gitDir, 'tree', Buffer.concat(entries.map((parts) => entry(...parts)))),
+    // Newer gits store a tree that fails fsck only when told to.
+    malformedTree: (...parts: [string, string, string]) =>
+      execFileSync('git', ['--git-dir', gitDir, 'hash-object', '-w', '--literally', '-t', 'tree', '--stdin'], {
+        input: entry(...parts),
+        encoding: 'utf8',
+      }).trim(),
     gitlinkIn: async (tree: string) =>
       (await gitlinkInTree(gitDir, await writeCommit(gitDir, { tree: tree as TreeId, parents: [], message: '' })))
         ?.path,
@@ -40,7 +47,7 @@ test('a folder that is repeated a billion times is read once', async () => {
 });
 
 test('an overlong mode is read as git reads it', async () => {
-  const { tree, gitlinkIn } = await rig();
+  const { malformedTree, gitlinkIn } = await rig();
 
-  expect(await gitlinkIn(await tree([`2${'0'.repeat(17)}60000`, 'hidden', SOME_ID]))).toBe('hidden');
+  expect(await gitlinkIn(malformedTree(`2${'0'.repeat(17)}60000`, 'hidden', SOME_ID))).toBe('hidden');
 });
