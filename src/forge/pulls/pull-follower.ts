@@ -1,10 +1,10 @@
 import { recordForgeAttempt } from '../../broker/forge/forge-failures.js';
 import type { Business } from '../../broker/settings/business.js';
+import { Attempts } from '../../git-socket/attempts.js';
 import type { Repository } from '../../git-socket/repository/repository.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { ForgeRefusal } from '../api/ask-forge.js';
 import { openForge } from '../api/open-forge.js';
-import { Attempts } from '../attempts.js';
 import { secondsUntilNextAttempt } from '../back-off.js';
 import type { Pass } from './pass.js';
 import { Sweep } from './sweep.js';

@@ -1,6 +1,7 @@
 import { isOutage, projectBusy } from '../../broker/settings/outages.js';
 import { DEADLINES } from '../../protocol/limits.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { Attempts } from '../attempts.js';
 import { voidLapsed } from '../landing/void-lapsed.js';
 import { diagnose, fingerprintOf, requireSound, stallOf, stirOf } from '../repository/damage.js';
 import { diskFull } from '../repository/disk-full.js';
@@ -33,13 +34,16 @@ export class Watch {
   readonly #repository: Repository;
   readonly #serving: Serving;
   readonly #pruner: Pruner;
+  readonly #rounds = new Attempts(async () => {
+    this.#begunAt = performance.now();
+    if (!this.#closed) await this.#look().catch((error: unknown) => this.#report(error));
+    this.#begunAt = undefined;
+  });
   /** Once the project has been served, a lock file or a gate's ref may belong to something that is alive. */
   #wasServed = false;
   #soundAs: string | undefined;
   /** How the repository was when the last round that left nothing undone began. */
   #quietAs: string | undefined;
-  #last: Promise<void> = Promise.resolve();
-  #next: Promise<void> | undefined;
   #begunAt: number | undefined;
   #closed = false;
 
@@ -57,14 +61,7 @@ export class Watch {
 
   /** Resolves when a round that began after this call has ended. It never rejects. */
   round(): Promise<void> {
-    this.#next ??= this.#last.then(async () => {
-      this.#next = undefined;
-      this.#begunAt = performance.now();
-      if (!this.#closed) await this.#look().catch((error: unknown) => this.#report(error));
-      this.#begunAt = undefined;
-    });
-    this.#last = this.#next;
-    return this.#next;
+    return this.#rounds.now();
   }
 
   /** A round, for a caller who is about all projects. The patience counts from when the round under way began. */
@@ -91,7 +88,7 @@ export class Watch {
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#last;
+    return this.#rounds.close();
   }
 
   async #look(): Promise<void> {
