@@ -5,6 +5,7 @@ import { appendEvent } from '../broker/store/trail.js';
 import {
   credentialFileOf,
   credentialHosts,
+  credentialUrls,
   removeCredential,
   requireHttpUrl,
   writeCredential,
@@ -69,7 +70,7 @@ export async function setForge(
   const { home } = broker;
   const { project, credential, app, webhookSecret } = input;
   const wanted = changed(projectNamed(broker, project), input);
-  const urls = [wanted.mirror?.url, wanted.lfsUrl, wanted.forge?.url];
+  const urls = credentialUrls(wanted);
   if (credential && app) refuse('A project has a token or an App, and not both.', 'Give one of them.');
   if (credential) requireHttpUrl(urls);
   const before = readForgeSecrets(home, project);

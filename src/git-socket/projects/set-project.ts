@@ -8,7 +8,7 @@ import {
   type WrittenBusiness,
 } from '../../broker/settings/business-file.js';
 import { projectNamed } from '../../broker/settings/projects.js';
-import { requireHttpUrl } from '../../git/forge/credential-file.js';
+import { credentialUrls, requireHttpUrl } from '../../git/forge/credential-file.js';
 import { isJsonObject, type JsonObject, mergePatch } from '../../protocol/merge-patch.js';
 import type { Input } from '../../protocol/operations/operations.js';
 import { parseInput } from '../../protocol/parse-input.js';
@@ -68,7 +68,7 @@ export async function setProject(
   ) as [ProjectSettings, ProjectSettings];
   const changed = changedKeys(before, after);
 
-  if (credential) requireHttpUrl([after.mirror?.url, after.lfsUrl, after.forge?.url]);
+  if (credential) requireHttpUrl(credentialUrls(after));
   const warnings: string[] = [];
   if (['gate.sandbox', 'gate.runner', 'branches'].some((key) => changed.includes(key)))
     warnings.push(...(await requireSandbox(after)));

@@ -7,9 +7,20 @@ import type { ForgeCredential } from '../../protocol/settings/forge-settings.js'
 
 type Urls = (string | undefined)[];
 
+interface Addresses {
+  mirror?: { url: string };
+  lfsUrl?: string;
+  forge?: { url?: string };
+}
+
 /** It lies in the home folder because every sandbox hides that. Its format is that of git-credential-store. */
 export function credentialFileOf(home: Home, project: string): string {
   return join(home.root, 'forge', `${project}.credentials`);
+}
+
+/** The addresses at which a project's credential may be offered. */
+export function credentialUrls({ mirror, lfsUrl, forge }: Addresses): Urls {
+  return [mirror?.url, lfsUrl, forge?.url];
 }
 
 /** Git compares hosts as they are written, so `new URL`, which drops a default port and capitals, will not do. */

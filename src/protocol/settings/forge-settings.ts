@@ -80,6 +80,5 @@ export const forgeApp = z.strictObject({
 });
 
 export type ForgeApp = z.output<typeof forgeApp>;
-export type ForgeApiSettings = z.output<typeof forgeApiSettings>;
 export type MirrorSettings = z.output<typeof mirrorSettings>;
 export type ForgeCredential = z.output<typeof forgeCredential>;
