@@ -20,6 +20,11 @@ test('a forge, an account and a webhook are set in the console, and a pull reque
   await answer(page, { 'Accounts at forges': `Boss@${github.host}` });
   await sees(page, `boss@${github.host}`);
 
+  const staleTab = await openConsole(team);
+  await open(staleTab, 'queue');
+  await button(staleTab, 'Forge…').click();
+  await sees(staleTab, 'The forge of app');
+
   await open(page, 'queue');
   await button(page, 'Forge…').click();
   await page.locator('[name=kind]').selectOption('github');
@@ -36,7 +41,10 @@ test('a forge, an account and a webhook are set in the console, and a pull reque
   await button(page, 'Forge…').click();
   await sees(page, 'It acts as the App 42.');
   await answer(page);
+  await answer(staleTab);
   expect(await team.human.set_forge({ project: 'app' })).toMatchObject({
+    mirror: { url: github.url },
+    forge: { kind: 'github' },
     appId: '42',
     webhookUrl: `${team.url}/forge/app`,
   });

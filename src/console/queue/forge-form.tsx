@@ -41,6 +41,12 @@ function forgeForm({ project, mirror, forge, credentialFor, appId, webhookUrl }:
   const kept = appId
     ? `It acts as the App ${appId}.`
     : credentialFor.length > 0 && `A token is kept for ${credentialFor.join(', ')}.`;
+  const shown = forgeFrom({
+    kind: forge?.kind ?? 'none',
+    forgeUrl: forge?.url ?? '',
+    pullRequests: forge?.pullRequests ?? 'all',
+    bots: forge?.bots?.join(' ') ?? '',
+  });
   return {
     title: `The forge of ${project}`,
     verb: 'Save',
@@ -80,10 +86,12 @@ function forgeForm({ project, mirror, forge, credentialFor, appId, webhookUrl }:
     ),
     send: async (values) => {
       const [url, token] = [given(values.mirror), given(values.token)];
+      const wanted = forgeFrom(values);
+      // What was left as it was shown is not sent, or a form that had stayed open would undo another's change.
       await call('set_forge', {
         project,
-        mirror: url ? { url } : null,
-        forge: forgeFrom(values),
+        mirror: url === mirror?.url ? undefined : url ? { url } : null,
+        forge: JSON.stringify(wanted) === JSON.stringify(shown) ? undefined : wanted,
         credential: token ? { token } : undefined,
         app: await appFrom(values),
         webhookSecret: given(values.webhookSecret),
