@@ -69,3 +69,8 @@ export function askReadyGit(gitDir: string, args: string[], input: string): Prom
     }
   });
 }
+
+/** For a repository that is closed: no git waits in it any more, and none is started for it later. */
+export function endReadyGits(gitDir: string): void {
+  for (const key of nexts.keys()) if (key.startsWith(`${gitDir}\0`)) take(key)?.stop();
+}

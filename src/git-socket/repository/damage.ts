@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Branch } from '../../broker/landing/branches.js';
 import { outageOf, projectBusy, projectUnavailable, recordOutage } from '../../broker/settings/outages.js';
@@ -52,13 +52,25 @@ function lacksBranch(gitDir: string, { branch, tip }: Branch): string {
 }
 
 /**
+ * A git that was writing a ref as its repository was moved away makes the folders of that ref again, and `mv` would
+ * then put the repository back inside them.
+ */
+function removeIfHollow(gitDir: string): void {
+  if (!existsSync(join(gitDir, 'refs')) || readdirSync(gitDir).length > 1) return;
+  const paths = ['', ...readdirSync(gitDir, { recursive: true, encoding: 'utf8' })].map((path) => join(gitDir, path));
+  if (!paths.every((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())) return;
+  for (const path of paths.toReversed()) rmdirSync(path);
+}
+
+/**
  * Takes the project out of service unless git can read its set-up and refs, and finds every file of each protected tip.
  * A protected branch that is gone keeps an outage going: git can read a copy long before all of it has arrived.
  */
 export async function requireSound(repository: ServedRepository): Promise<void> {
   const { broker, project, gitDir } = repository;
-  if (!existsSync(gitDir)) throw takeOutOfService(repository, `${gitDir} is missing.`);
   await orOutOfService(repository, `Git cannot read ${gitDir}`, async () => {
+    removeIfHollow(gitDir);
+    if (!existsSync(gitDir)) throw takeOutOfService(repository, `${gitDir} is missing.`);
     const found = await branchTips(gitDir);
     const protection = storedProtection(broker, project);
     const branches = broker

@@ -1,5 +1,6 @@
 import type { Lock } from '../../broker/landing/lock.js';
 import { endSharedGit } from '../../git/kept-git.js';
+import { endReadyGits } from '../../git/ready-git.js';
 import { ContentChecks } from '../flags/content-checks.js';
 import { diagnose } from './damage.js';
 import { prepareTurn } from './prepare-turn.js';
@@ -12,6 +13,7 @@ export class Repository extends ServedRepository {
   override async close(): Promise<void> {
     await this.contentChecks.close();
     await super.close();
+    endReadyGits(this.gitDir);
     await endSharedGit(this.gitDir);
   }
 

@@ -186,3 +186,23 @@ test('a backup keeps the other projects whole and the damaged one as it is, and 
   mend();
   expect((await verifyHome(team.home.root)).branches).toMatchObject([{ landings: 0 }, { landings: 1 }]);
 });
+
+test("the empty folders that a ref's writer makes where a repository was are removed, and one with a file is not", async () => {
+  const team = await startTeam();
+  const gitDir = team.bare.folder;
+  await team.stop();
+  renameSync(gitDir, `${gitDir}.away`);
+  mkdirSync(join(gitDir, 'refs/queue'), { recursive: true });
+  mkdirSync(join(gitDir, 'refs/heads'));
+  writeFileSync(join(gitDir, 'refs/heads/main'), 'a copy has begun');
+  await team.restart();
+
+  await expect(team.human.read_spec({ project: 'app' })).rejects.toThrow('not a git repository');
+  expect(existsSync(join(gitDir, 'refs/queue'))).toBe(true);
+
+  rmSync(join(gitDir, 'refs/heads/main'));
+
+  await expect(team.human.read_spec({ project: 'app' })).rejects.toThrow('is missing');
+  await team.source.script('mv "$1.away" "$1"', gitDir);
+  expect(await inbox(team.human)).toEqual([]);
+});
