@@ -1,9 +1,7 @@
-import { expect, test, vi } from 'vitest';
-import { spawnGit } from '../../src/git/git-process.js';
+import { expect, test } from 'vitest';
+import { watchGit } from '../git-socket/landing/plumbing.js';
 import { startTeam } from '../support/team.js';
 import { startDesk } from './desk-rig.js';
-
-vi.mock('../../src/git/git-process.js', { spy: true });
 
 test('a whole stack follows its base when that is amended, landed and closed', async () => {
   const { team, work, start, job, submit, restack, sync, read } = await startDesk({ project: { strategy: 'squash' } });
@@ -56,10 +54,11 @@ test('a submit names the open tasks that it conflicts with, from one more git co
   const team = await startTeam({ files: { shared: 'a\n\n\n\nz\n' } });
   await team.submit({ shared: 'a\n\n\n\nZ\n' });
   for (const text of ['1', '2', '3']) await team.submit({ shared: `${text}\n\n\n\nz\n` });
-  vi.mocked(spawnGit).mockClear();
+  const commandsDuring = watchGit([]);
+  let warnings;
 
-  const { warnings } = await team.submit({ shared: '4\n\n\n\nz\n' });
+  const commands = await commandsDuring(async () => ({ warnings } = await team.submit({ shared: '4\n\n\n\nz\n' })));
 
   expect(warnings).toMatchObject(['T-2/1', 'T-3/1', 'T-4/1'].map((other) => ({ with: other, paths: ['shared'] })));
-  expect(vi.mocked(spawnGit).mock.calls.filter(([, [command]]) => command === 'merge-tree')).toHaveLength(1);
+  expect(commands.filter((command) => command === 'merge-tree')).toHaveLength(1);
 });

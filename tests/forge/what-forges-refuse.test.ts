@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
+import { LIMITS } from '../../src/protocol/limits.js';
 import { forgePlaceOf, largestFileMiB } from '../../src/protocol/forge-place.js';
 import { startStaged } from '../runners/outside-rig.js';
+import { setLimits } from '../support/limits.js';
 import { startMirrored } from './upstream.js';
 
-vi.mock('../../src/protocol/limits.js', async (original) => {
-  const real = await original<typeof import('../../src/protocol/limits.js')>();
-  return { ...real, LIMITS: { ...real.LIMITS, pushBytes: 2 ** 20 } };
-});
+beforeEach(() => void setLimits(LIMITS, { pushBytes: 2 ** 20 }));
 
 test('a file that the mirror would never take is refused at submit, also if a later commit deletes it', async () => {
   const { team, upstream } = await startMirrored();

@@ -64,7 +64,7 @@ test('so does one that is cancelled', async () => {
 test('so does one whose service is killed', async () => {
   const rig = await warmRig();
   const job = JSON.stringify(rig.job({ caches, run: `${SPOIL}; sleep 600`, teardown: SPOIL }));
-  const service = spawn(process.execPath, ['--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root, job]);
+  const service = spawn(process.execPath, ['tests/gate/run-one-job.js', rig.home.root, job]);
   onTestFinished(() => void service.kill('SIGKILL'));
   await rig.printed('G-2', 'spoiled');
   service.kill('SIGKILL');

@@ -40,7 +40,7 @@ test('a step cannot use a descriptor that the service was started with', () => {
   const rig = gateRig('bwrap');
   writeFiles(rig.home.root, { 'business.json': 'private' });
   const job = JSON.stringify(rig.job('cat /proc/self/fd/200/business.json'));
-  const service = [process.execPath, '--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root, job];
+  const service = [process.execPath, 'tests/gate/run-one-job.js', rig.home.root, job];
 
   const outcome = JSON.parse(execFileSync('bash', ['-c', 'exec "$@" 200<"$0"', rig.home.root, ...service]));
 
@@ -105,7 +105,7 @@ test.each([
   const rig = gateRig('none');
   mkdirSync(rig.home[folder]);
   const smallDisk = ['--dev-bind', '/', '/', '--size', '4000000', '--tmpfs', rig.home[folder]];
-  const service = [process.execPath, '--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root];
+  const service = [process.execPath, 'tests/gate/run-one-job.js', rig.home.root];
 
   const outcome = JSON.parse(execFileSync('bwrap', [...smallDisk, ...service, JSON.stringify(rig.job(run))]));
 

@@ -122,7 +122,7 @@ export function stepStories(sandbox) {
     const teardown = 'echo $LANDGATE_RESULT, $(wc -l < up) up, $KEY';
     const env = { KEY: { value: 'a secret key' } };
     const job = JSON.stringify(rig.job({ run: `${children.script}; wait`, teardown, env }));
-    const service = spawn(process.execPath, ['--import', 'tsx', 'tests/gate/run-one-job.ts', rig.home.root, job]);
+    const service = spawn(process.execPath, ['tests/gate/run-one-job.js', rig.home.root, job]);
     onTestFinished(() => void service.kill('SIGKILL'));
     await rig.printed('G-1', 'started');
     await vi.waitFor(() => expect(children.alive()).toBe(3), 20_000);

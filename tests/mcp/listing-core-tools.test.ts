@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { expect, test } from 'vitest';
 import { askAgent } from '../../src/mcp/profile.js';
 import { Toolbox } from '../../src/mcp/toolbox.js';
@@ -149,4 +150,11 @@ test('only an agent with a stop hook is told to end its turn while it waits', as
   expect(await told()).not.toContain('You have a stop hook');
   checkout.write({ '.codex/hooks.json': '{"hooks":{"Stop":[{"hooks":[{"command":"landgate pending --wait"}]}]}}' });
   expect(await told()).toContain('You have a stop hook');
+});
+
+test("the SDK's client can compile the schema of every tool's answer", async () => {
+  const { tools } = await agentOf(await startTeam(), 'coder', 'all');
+  const ajv = new AjvJsonSchemaValidator();
+
+  for (const { name, outputSchema } of tools) expect(ajv.getValidator(outputSchema!)(null).valid, name).toBe(false);
 });

@@ -3,20 +3,17 @@ import { statSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import Database from 'better-sqlite3';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { connect } from '../../src/protocol/client.js';
 import { LIMITS, REFUSAL_EVENTS } from '../../src/protocol/limits.js';
 import { verifyHome } from '../../src/upkeep/verify/verify-home.js';
+import { setLimits } from '../support/limits.js';
 import { startTeam, type Team } from '../support/team.js';
 
 // Each allowance is used up call by call, and its size makes no difference to what happens at its end.
-vi.mock('../../src/protocol/limits.js', async (original) => {
-  const limits = await original<typeof import('../../src/protocol/limits.js')>();
-  return {
-    ...limits,
-    LIMITS: { ...limits.LIMITS, failedLoginsPerMinute: 30, refusedLandingsPerCandidatePerHour: 5 },
-    REFUSAL_EVENTS: { perHour: 40, alikePerHour: 10 },
-  };
+beforeEach(() => {
+  setLimits(LIMITS, { failedLoginsPerMinute: 30, refusedLandingsPerCandidatePerHour: 5 });
+  setLimits(REFUSAL_EVENTS, { perHour: 40, alikePerHour: 10 });
 });
 
 const HOUR_MS = 3_600_000;

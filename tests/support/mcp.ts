@@ -1,6 +1,8 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { expect } from 'vitest';
 import { BIN } from './cli.js';
 
@@ -10,9 +12,20 @@ export function startAgent({ cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv 
   return agentOn(new StdioClientTransport(server));
 }
 
+/** The client would compile the schema of every tool that is listed, and a test calls few of them. */
+function compilingLate(): jsonSchemaValidator {
+  const ajv = new AjvJsonSchemaValidator();
+  return {
+    getValidator<Answer>(schema: object) {
+      let validate: ReturnType<typeof ajv.getValidator<Answer>> | undefined;
+      return (answer: unknown) => (validate ??= ajv.getValidator<Answer>(schema))(answer);
+    },
+  };
+}
+
 /** Once the client has listed the tools, it checks answers against their schemas. */
 export async function agentOn(transport: Transport) {
-  const client = new Client({ name: 'scripted-agent', version: '1' });
+  const client = new Client({ name: 'scripted-agent', version: '1' }, { jsonSchemaValidator: compilingLate() });
   await client.connect(transport);
   const { tools } = await client.listTools();
 

@@ -1,19 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { homeAt } from '../../src/protocol/home.js';
 import { initHome } from '../../src/server/init-home.js';
+import { imageOf } from './folder-image.js';
 
-/** Each folder comes before what it holds. */
-function entriesOf(folder: string) {
-  return ['', ...readdirSync(folder, { recursive: true, encoding: 'utf8' })].map((path) => {
-    const stats = statSync(join(folder, path));
-    return { path, mode: stats.mode, content: stats.isFile() ? readFileSync(join(folder, path)) : undefined };
-  });
-}
-
-/** What `initHome` wrote the first time, by `solo`. No test can change it. */
-const originals = new Map<boolean, { token: string; entries: ReturnType<typeof entriesOf> }>();
+/** What `initHome` wrote the first time, by `solo`. */
+const originals = new Map<boolean, { token: string; copyTo: (folder: string) => void }>();
 let testHasHome = false;
 
 /**
@@ -30,12 +21,9 @@ export async function newHome(folder: string, solo = false): ReturnType<typeof i
   const original = originals.get(solo);
   if (!original) {
     const made = await initHome(folder, { solo });
-    originals.set(solo, { token: made.token, entries: entriesOf(folder) });
+    originals.set(solo, { token: made.token, copyTo: imageOf(folder) });
     return made;
   }
-  for (const { path, mode, content } of original.entries) {
-    if (content) writeFileSync(join(folder, path), content, { mode });
-    else mkdirSync(join(folder, path), { mode });
-  }
+  original.copyTo(folder);
   return { token: original.token, home: homeAt(folder) };
 }

@@ -1,95 +1,25 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type Call, connect } from '../../src/protocol/client.js';
-import type { OperationName, Output, Request } from '../../src/protocol/operations/operations.js';
+import { type OperationName, type Output, operations, type Request } from '../../src/protocol/operations/operations.js';
 import { startService } from '../../src/server/start-service.js';
+import { Checkout, COMMIT_ALL, type Files, makeSource, messageFor } from './checkout.js';
+import { copyImport } from './imported-app.js';
 import { newHome } from './new-home.js';
 
-/** File contents by path; null deletes the file. */
-export type Files = Record<string, string | Buffer | null>;
+export { Checkout, type Files, makeSource };
 
-const GIT_ENV = {
-  GIT_CONFIG_GLOBAL: '/dev/null',
-  GIT_CONFIG_NOSYSTEM: '1',
-  GIT_TERMINAL_PROMPT: '0',
-  GIT_AUTHOR_NAME: 'Author',
-  GIT_AUTHOR_EMAIL: 'author@example.test',
-  GIT_COMMITTER_NAME: 'Author',
-  GIT_COMMITTER_EMAIL: 'author@example.test',
-  // Otherwise each commit and fetch starts one more git.
-  GIT_CONFIG_COUNT: '1',
-  GIT_CONFIG_KEY_0: 'maintenance.auto',
-  GIT_CONFIG_VALUE_0: 'false',
-};
-
-function run(cwd: string, program: string, args: string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-  return new Promise((resolve) => {
-    const options = { cwd, env: { ...process.env, ...GIT_ENV }, maxBuffer: 2 ** 28 };
-    execFile(program, args, options, (error, stdout, stderr) => resolve({ ok: !error, stdout, stderr })).stdin?.end();
-  });
-}
-
-const COMMIT_ALL = 'git add --all && git commit --quiet --allow-empty -m "$1"';
 const CLONE = 'git clone --quiet "$1" "$2"';
 const CLONE_BY_PATH = 'git clone --quiet --no-local "$3" "$2" && git -C "$2" remote set-url origin "$1"';
 const FETCH_BY_PATH = 'git fetch --quiet "$1" "+refs/heads/*:refs/remotes/origin/*"';
-
-/** The real git client, in one folder. It is asynchronous because the service runs in the same process. */
-export class Checkout {
-  constructor(readonly folder: string) {}
-
-  attempt(...args: string[]) {
-    return run(this.folder, 'git', args);
-  }
-
-  /** Several commands for one fork of this process, which costs more than a short git does. `args` are $1 and up. */
-  async script(script: string, ...args: string[]) {
-    const { ok, stdout, stderr } = await run(this.folder, '/bin/sh', ['-c', script, 'sh', ...args]);
-    if (!ok) throw new Error(`${script} (${args.join(', ')}): ${stderr}`);
-    return stdout.trim();
-  }
-
-  async git(...args: string[]) {
-    const { ok, stdout, stderr } = await this.attempt(...args);
-    if (!ok) throw new Error(`git ${args.join(' ')}: ${stderr}`);
-    return stdout.trim();
-  }
-
-  write(files: Files) {
-    for (const [path, content] of Object.entries(files)) {
-      const file = join(this.folder, path);
-      mkdirSync(dirname(file), { recursive: true });
-      if (content === null) rmSync(file);
-      else writeFileSync(file, content);
-    }
-  }
-
-  async commit(files: Files, message = messageFor(files)) {
-    this.write(files);
-    return this.script(`${COMMIT_ALL} && git rev-parse HEAD`, message);
-  }
-}
-
-function messageFor(files: Files) {
-  return `Change ${Object.keys(files).slice(0, 3).join(', ')}`;
-}
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'landgate-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
-}
-
-export async function makeSource(folder: string, files: Files = { 'README.md': 'app\n' }, branch = 'main') {
-  mkdirSync(folder, { recursive: true });
-  const source = new Checkout(folder);
-  source.write(files);
-  await source.script(`git init --quiet --initial-branch "$2" && ${COMMIT_ALL}`, 'Start', branch);
-  return source;
 }
 
 export interface TeamOptions {
@@ -123,6 +53,9 @@ export const YES_OR_NO = {
   ],
   recommendation: 'yes',
 };
+
+/** Settings that only `add_project` takes, or for which it matters who set them. */
+const NEED_AN_IMPORT = ['name', 'from', 'credential', 'autoLand'];
 
 /** Every operation as a method: `team.coder.whoami()`, `team.cto.resolve_decision({ … })`. */
 export type Member = { [Name in OperationName]: (input?: Request<Name>) => Promise<Output<Name>> } & { call: Call };
@@ -218,14 +151,26 @@ export async function startTeam(options: TeamOptions = {}) {
     renameSync(`${home.business}.edit`, home.business);
   }
 
-  const source = await makeSource(join(root, 'source'), options.files);
+  const source = new Checkout(join(root, 'source'));
+  /** The project's bare repository, for looking and for meddling. */
+  const bare = new Checkout(join(home.repos, 'app.git'));
   const given = typeof options.gate === 'string' ? { steps: [{ name: 'test', run: options.gate }] } : options.gate;
   const gate = { steps: [], sandbox: 'none' as const, ...given };
   for (const [name, role] of Object.entries(options.instances ?? {})) await as('human').add_instance({ name, role });
   // Pruning comes at a moment of its own, and would change the refs and the trail under any test that compares them.
-  await as('human').add_project({ name: 'app', from: source.folder, gate, keepBranches: ['*'], ...options.project });
-  /** The project's bare repository, for looking and for meddling. */
-  const bare = new Checkout(join(home.repos, 'app.git'));
+  const project = { name: 'app', from: source.folder, gate, keepBranches: ['*'], ...options.project };
+  if (options.files || NEED_AN_IMPORT.some((key) => options.project && key in options.project)) {
+    await makeSource(source.folder, options.files);
+    await as('human').add_project(project);
+  } else {
+    await copyImport(source.folder, bare.folder, options.publicUrl ?? url);
+    const { name, from: _, ...settings } = operations.add_project.input.parse(project);
+    editBusiness((business) => {
+      business.projects = { [name]: { protect: ['main'], ...business.newProjects, ...settings } };
+    });
+    // A call about the project waits until it is in service.
+    await as('human').show_queue({ project: name });
+  }
 
   return {
     root,

@@ -48,7 +48,7 @@ export const HARMLESS = [
   'zeroPaddedFilemode',
 ];
 
-const CONFIG = {
+const transferConfig = (): Record<string, string> => ({
   'transfer.hideRefs': 'refs/queue',
   'uploadpack.allowFilter': 'true',
   'uploadpack.allowReachableSHA1InWant': 'true',
@@ -60,7 +60,7 @@ const CONFIG = {
   'receive.hideRefs': 'refs/candidates',
   'receive.maxInputSize': String(LIMITS.pushBytes),
   ...Object.fromEntries(HARMLESS.map((fault) => [`receive.fsck.${fault}`, 'ignore'])),
-};
+});
 
 const FLUSH = Buffer.from('0000');
 const REMEMBERED_BYTES = 16_384;
@@ -87,7 +87,7 @@ async function* outputOf(git: GitProcess): AsyncGenerator<Buffer> {
 }
 
 async function advertise(gitDir: string, args: string[], protocol?: string): Promise<Transfer> {
-  const { stdout } = await runGit(gitDir, args, { config: CONFIG, env: { GIT_PROTOCOL: protocol } });
+  const { stdout } = await runGit(gitDir, args, { config: transferConfig(), env: { GIT_PROTOCOL: protocol } });
   return { output: [stdout], ended: Promise.resolve() };
 }
 
@@ -97,7 +97,7 @@ export async function uploadPack({ gitDir }: Repository, exchange: Exchange): Pr
   const args = ['upload-pack', '--strict', ...MODE_FLAGS[mode], gitDir];
   if (mode === 'advertise') return advertise(gitDir, args, protocol);
   const git = await startGitInTurn(gitDir, args, {
-    config: CONFIG,
+    config: transferConfig(),
     env: { GIT_PROTOCOL: protocol },
     signal: gone,
     silence: { seconds: DEADLINES.idleTransfer, hangUp },
@@ -146,7 +146,7 @@ export async function receivePack(
   let inHook = false;
   const git = await startGitInTurn(gitDir, args, {
     config: {
-      ...CONFIG,
+      ...transferConfig(),
       'core.hooksPath': hooksFolder(gitDir),
       // A gc that is under way would prune loose objects that arrive after it has listed the refs. It spares a new pack.
       ...(gcIsRunning(gitDir) && { 'receive.unpackLimit': '1' }),

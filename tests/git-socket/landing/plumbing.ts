@@ -60,13 +60,13 @@ export function beforeEachGit(lines: string) {
 const KEPT = ['cat-file', 'diff-tree', 'hash-object', 'merge-tree', 'update-ref'];
 
 /** Gives a function that lists the git commands that were started during some work. */
-export function watchGit() {
+export function watchGit(leftOut = KEPT) {
   const log = join(scratchFolder(), 'commands');
   beforeEachGit(`(while [ "$1" = -c ]; do shift 2; done; echo "$1" >> '${log}')`);
   return async (work: () => Promise<unknown>) => {
     writeFileSync(log, '');
     await work();
     const commands = readFileSync(log, 'utf8').split('\n');
-    return commands.filter((command) => command && !KEPT.includes(command)).sort();
+    return commands.filter((command) => command && !leftOut.includes(command)).sort();
   };
 }

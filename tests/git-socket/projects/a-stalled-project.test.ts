@@ -6,19 +6,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEADLINES } from '../../../src/protocol/limits.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
 import { expectLandedOnce, recorded } from '../../stories/faults/fault-rig.js';
+import { setLimits } from '../../support/limits.js';
 import { inbox, outcome } from '../../support/outcomes.js';
 import { scratchFolder, startTeam, type Team } from '../../support/team.js';
 import { endsOf, MAIN, until } from '../queue/steered-gate.js';
 import { addLib, checksOf, healthOf } from './two-projects.js';
-
-/** The service runs in this process, and reads a deadline when a wait begins. */
-function setDeadlines(seconds: Partial<Record<keyof typeof DEADLINES, number>>) {
-  const before = { ...DEADLINES };
-  const reset = () => void Object.assign(DEADLINES, before);
-  Object.assign(DEADLINES, seconds);
-  onTestFinished(reset);
-  return reset;
-}
 
 /** Longer than any test, so that a call which waits for the lock fails its test. */
 const NEVER = 3600;
@@ -47,7 +39,7 @@ function stallingGit(pattern: string) {
 }
 
 test("while a project's lock is held, an edit is in force at once, and only its new protect list waits", async () => {
-  setDeadlines({ repositoryLock: NEVER });
+  setLimits(DEADLINES, { repositoryLock: NEVER });
   const team = await startTeam();
   const lib = await addLib(team);
   const { branch, commit } = await team.submit({ a: 'a' });
@@ -143,7 +135,7 @@ test('a wait for the lock ends at its deadline, is shown, and does not do its wo
   const release = await holdLock(team);
   const headers = { authorization: `Bearer ${await team.tokenOf('human')}`, 'idempotency-key': 'once' };
   const pause = () => fetch(`${team.url}/v1/pause_branch`, { method: 'POST', headers, body: JSON.stringify(MAIN) });
-  const reset = setDeadlines({ repositoryLock: 0.1 });
+  const reset = setLimits(DEADLINES, { repositoryLock: 0.1 });
 
   expect(await (await pause()).json()).toMatchObject({ error: { code: 'project-busy' } });
 
@@ -162,7 +154,7 @@ test('a git that stalls past its deadline makes only its project busy', async ()
   const { branch } = await team.submit({ a: 'a' });
   const transfer = () => outcome(team.human.transfer_branch({ project: 'app', branch, to: 'tester' }));
   git.stall();
-  const reset = setDeadlines({ gitCommand: 0.2 });
+  const reset = setLimits(DEADLINES, { gitCommand: 0.2 });
 
   expect(await transfer()).toBe('project-busy');
 
@@ -176,7 +168,7 @@ test('a git that stalls past its deadline makes only its project busy', async ()
 });
 
 test('the built-in instances land in one project while they wait for the lock of another, and the service can stop', async () => {
-  setDeadlines({ repositoryLock: NEVER });
+  setLimits(DEADLINES, { repositoryLock: NEVER });
   const team = await startTeam();
   const lib = await addLib(team);
   const works = [await team.submit({ a: 'a' }), await lib.submit()];
@@ -200,7 +192,7 @@ test('a start does not wait for ever for a git process of an earlier service, an
   const team = await startTeam();
   const writer = openSync(join(team.home.root, 'landgate.writers'), constants.O_WRONLY);
   await team.stop();
-  const reset = setDeadlines({ repositoryLock: 0.1 });
+  const reset = setLimits(DEADLINES, { repositoryLock: 0.1 });
 
   await expect(team.restart()).rejects.toMatchObject({ code: 'home-in-use', next: expect.stringContaining('fuser') });
 

@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
+import { LIMITS } from '../../../src/protocol/limits.js';
+import { setLimits } from '../../support/limits.js';
 import { startTeam } from '../../support/team.js';
 import { expectRefused, manyBranches } from './refused-push.js';
 
 // The stated limits are too large to pass in a quick test.
-vi.mock('../../../src/protocol/limits.js', async (original) => {
-  const real = await original<any>();
-  return { ...real, LIMITS: { ...real.LIMITS, pushBytes: 2 ** 20, refsPerPush: 20 } };
-});
+beforeEach(() => void setLimits(LIMITS, { pushBytes: 2 ** 20, refsPerPush: 20 }));
 
 test('a push past a limit is refused with that limit, and leaves nothing on the disk', async () => {
   const team = await startTeam();

@@ -5,16 +5,12 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import lockfile from 'proper-lockfile';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { packet } from '../../../src/git-socket/push/transport.js';
 import { DEADLINES } from '../../../src/protocol/limits.js';
+import { setLimits } from '../../support/limits.js';
 import { startTeam, type Team } from '../../support/team.js';
 import { until } from '../queue/steered-gate.js';
-
-vi.mock('../../../src/protocol/limits.js', async (original) => {
-  const real = await original<any>();
-  return { ...real, DEADLINES: { ...real.DEADLINES } };
-});
 
 const FLUSH = Buffer.from('0000');
 
@@ -36,9 +32,7 @@ async function impatientTeam(files?: Record<string, Buffer>) {
   await team.source.git('repack', '--quiet', '-a', '-d');
   const packs = join(team.source.folder, '.git/objects/pack');
   const pack = readFileSync(join(packs, readdirSync(packs).find((name) => name.endsWith('.pack'))!));
-  const usual = { ...DEADLINES };
-  Object.assign(DEADLINES, { idleTransfer: 4 });
-  onTestFinished(() => void Object.assign(DEADLINES, usual));
+  setLimits(DEADLINES, { idleTransfer: 4 });
 
   /** Sends the bytes, and neither ends the request nor reads its answer. */
   function send(path: string, bytes: Buffer) {
@@ -79,7 +73,7 @@ test('a push is not dropped for the time that its hook waits for the service', a
   const answer = once(sending.end(), 'response').then(([response]) => text(response));
   await until(() => expect(quarantines(team)).toHaveLength(1));
 
-  Object.assign(DEADLINES, { idleTransfer: 6 });
+  setLimits(DEADLINES, { idleTransfer: 6 });
   await send('/git/app.git/git-upload-pack', Buffer.from('00')).dropped;
   await release();
 

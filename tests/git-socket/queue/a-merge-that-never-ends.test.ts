@@ -1,8 +1,9 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { DEADLINES } from '../../../src/protocol/limits.js';
 import { recorded } from '../../stories/faults/fault-rig.js';
+import { setLimits } from '../../support/limits.js';
 import { scratchFolder, startTeam } from '../../support/team.js';
 import { beforeEachGit } from '../landing/plumbing.js';
 import { endsOf, enqueueTogether, until } from './steered-gate.js';
@@ -21,13 +22,11 @@ END
       ;;
     *" for-each-ref "*) if [ -e '${all}' ]; then exec sleep 600; fi ;;
   esac`);
-  const before = { ...DEADLINES };
-  const reset = () => void Object.assign(DEADLINES, before);
-  onTestFinished(reset);
+  const reset = setLimits(DEADLINES, {});
   return {
     slowOn(commit: string, seconds: number) {
       writeFileSync(slow, commit);
-      Object.assign(DEADLINES, { gitCommand: seconds });
+      setLimits(DEADLINES, { gitCommand: seconds });
     },
     stallAll: () => writeFileSync(all, ''),
     tries: () => readFileSync(tries).length,

@@ -1,22 +1,9 @@
-import {
-  accessSync,
-  appendFileSync,
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import fs, { appendFileSync, chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder, startTeam, type Team } from '../../support/team.js';
 import { expectRefused, latestEvent, refsOf } from '../push/refused-push.js';
-
-vi.mock('node:fs', async (original) => {
-  const fs = await original<typeof import('node:fs')>();
-  return { ...fs, accessSync: vi.fn(fs.accessSync) };
-});
 
 async function healthOf(team: Team) {
   const { ok, checks } = await team.human.check_health();
@@ -56,10 +43,14 @@ test('where the disk lets no hook run, no push is taken', async () => {
   const checkout = await team.clone();
   await checkout.commit({ 'a.txt': 'a' });
   // This is how a noexec mount answers, whatever the file's mode.
-  vi.mocked(accessSync).mockImplementation(() => {
+  const denied = vi.spyOn(fs, 'accessSync').mockImplementation(() => {
     throw Object.assign(new Error('permission denied'), { code: 'EACCES' });
   });
-  onTestFinished(() => void vi.mocked(accessSync).mockReset());
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    denied.mockRestore();
+    syncBuiltinESMExports();
+  });
 
   expect(await expectRefused(team, checkout, ['origin', 'HEAD:refs/heads/work'], 'home-invalid')).toContain('noexec');
 });
