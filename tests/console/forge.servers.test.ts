@@ -40,11 +40,12 @@ test('a forge, an account and a webhook are set in the console, and a pull reque
   expect(await page.evaluate('JSON.stringify([localStorage, sessionStorage])')).not.toMatch(/PRIVATE|sixteen/);
   await button(page, 'Forge…').click();
   await sees(page, 'It acts as the App 42.');
-  await answer(page);
+  await team.human.set_forge({ project: 'app', forge: { pullRequests: 'known' } });
+  await answer(page, { 'Bots whose': 'renovate' });
   await answer(staleTab);
   expect(await team.human.set_forge({ project: 'app' })).toMatchObject({
     mirror: { url: github.url },
-    forge: { kind: 'github' },
+    forge: { kind: 'github', pullRequests: 'known', bots: ['renovate'] },
     appId: '42',
     webhookUrl: `${team.url}/forge/app`,
   });

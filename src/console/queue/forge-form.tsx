@@ -37,6 +37,15 @@ function forgeFrom({ kind, forgeUrl, pullRequests, bots }: Values): Change['forg
     : ({ kind, url: given(forgeUrl) ?? null, pullRequests, bots: wordsOf(bots) } as Change['forge']);
 }
 
+/** Only the fields that differ from those shown. */
+function forgeChange(wanted: Change['forge'], shown: Change['forge']): Change['forge'] {
+  if (!wanted || !shown) return wanted === shown ? undefined : wanted;
+  const changed = Object.entries(wanted).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(shown[key as keyof typeof shown]),
+  );
+  return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+}
+
 function forgeForm({ project, mirror, forge, credentialFor, appId, webhookUrl }: Output<'set_forge'>): Form {
   const kept = appId
     ? `It acts as the App ${appId}.`
@@ -86,12 +95,11 @@ function forgeForm({ project, mirror, forge, credentialFor, appId, webhookUrl }:
     ),
     send: async (values) => {
       const [url, token] = [given(values.mirror), given(values.token)];
-      const wanted = forgeFrom(values);
       // What was left as it was shown is not sent, or a form that had stayed open would undo another's change.
       await call('set_forge', {
         project,
         mirror: url === mirror?.url ? undefined : url ? { url } : null,
-        forge: JSON.stringify(wanted) === JSON.stringify(shown) ? undefined : wanted,
+        forge: forgeChange(forgeFrom(values), shown),
         credential: token ? { token } : undefined,
         app: await appFrom(values),
         webhookSecret: given(values.webhookSecret),
