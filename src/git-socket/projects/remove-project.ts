@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { requireAdministrator } from '../../broker/authority/classify.js';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
@@ -13,6 +13,7 @@ import { endSharedGit } from '../../git/kept-git.js';
 import type { Home } from '../../protocol/home.js';
 import type { Input, Output } from '../../protocol/operations/operations.js';
 import { notFound, Refusal } from '../../protocol/refusal.js';
+import { syncPathNow } from '../../protocol/sync-to-disk.js';
 import type { GitSocket } from '../git-socket.js';
 import { gitDirOf } from '../repository/bare-repository.js';
 import { catchUp } from '../repository/prepare-turn.js';
@@ -56,11 +57,7 @@ function setAside(gitDir: string, folder: string): void {
   // After a removal that was cut short, someone may have put a copy back.
   const taken = existsSync(join(folder, 'repository.git'));
   renameSync(gitDir, join(folder, taken ? `repository-${Date.now()}.git` : 'repository.git'));
-  for (const path of [folder, dirname(folder), dirname(gitDir)]) {
-    const descriptor = openSync(path, 'r');
-    fsyncSync(descriptor);
-    closeSync(descriptor);
-  }
+  for (const path of [folder, dirname(folder), dirname(gitDir)]) syncPathNow(path);
 }
 
 /** A landing that was cut short is recorded if the repository can still tell how it ended. */

@@ -4,6 +4,7 @@ import { unescape } from 'node:querystring';
 import type { Home } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
 import type { ForgeCredential } from '../../protocol/settings/forge-settings.js';
+import { syncPathNow } from '../../protocol/sync-to-disk.js';
 
 type Urls = (string | undefined)[];
 
@@ -39,6 +40,8 @@ export function writePrivately(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);
+  // The folder may be new too.
+  for (const folder of [dirname(file), dirname(dirname(file))]) syncPathNow(folder);
 }
 
 /** Git offers the credential to the protocol, host and port of these URLs, and to no other. */
@@ -48,8 +51,11 @@ export function writeCredential(file: string, { username, token }: ForgeCredenti
   writePrivately(file, lines.join(''));
 }
 
+/** A power cut must not bring back a secret that a person has removed. */
 export function removeCredential(file: string): void {
+  if (!existsSync(file)) return;
   rmSync(file, { force: true });
+  syncPathNow(dirname(file));
 }
 
 function entriesOf(file: string): { origin: string; username: string; token: string }[] {

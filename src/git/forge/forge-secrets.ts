@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../protocol/home.js';
 import type { ForgeApp } from '../../protocol/settings/forge-settings.js';
-import { writePrivately } from './credential-file.js';
+import { removeCredential, writePrivately } from './credential-file.js';
 
 /** What the service keeps for a project's forge, beside the credential that git reads. */
 export interface ForgeSecrets {
@@ -21,5 +21,5 @@ export function readForgeSecrets(home: Home, project: string): ForgeSecrets {
 export function writeForgeSecrets(home: Home, project: string, secrets: ForgeSecrets): void {
   const file = fileOf(home, project);
   if (secrets.app || secrets.webhookSecret) writePrivately(file, `${JSON.stringify(secrets)}\n`);
-  else rmSync(file, { force: true });
+  else removeCredential(file);
 }

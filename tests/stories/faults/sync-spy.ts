@@ -14,7 +14,9 @@ export async function watchSyncs() {
       (part) => `${found.ino} ${part}`,
     );
   };
+  const lastSynced = new Map<number, string>();
   const note = (descriptor: number) => {
+    lastSynced.set(fs.fstatSync(descriptor).ino, stateOf(`/proc/self/fd/${descriptor}`).join());
     for (const state of stateOf(`/proc/self/fd/${descriptor}`)) noted.add(state);
   };
 
@@ -35,6 +37,8 @@ export async function watchSyncs() {
   });
 
   return {
+    /** Also shows that a removal from the folder was synced. */
+    isAsSynced: (folder: string) => lastSynced.get(fs.statSync(folder).ino) === stateOf(folder).join(),
     hasContent: (file: string) => stateOf(file).every((state) => noted.has(state)),
     hasName: (folder: string, name: string) =>
       noted.has(`${fs.statSync(folder).ino} ${name} ${fs.statSync(`${folder}/${name}`).ino}`),

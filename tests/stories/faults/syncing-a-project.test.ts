@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startTeam } from '../../support/team.js';
@@ -5,7 +6,7 @@ import { watchSyncs } from './sync-spy.js';
 
 test('a project is on the disk before it is acknowledged, also what git leaves unsynced', async () => {
   const { hasContent, hasName } = await watchSyncs();
-  const { home, bare } = await startTeam();
+  const { home, bare } = await startTeam({ files: { imported: 'by the service' } });
 
   expect(['HEAD', 'config', 'packed-refs'].filter((name) => !hasContent(join(bare.folder, name)))).toEqual([]);
   expect([hasName(home.repos, 'app.git'), hasName(home.root, 'business.json')]).toEqual([true, true]);
@@ -28,4 +29,21 @@ test('a repository that the service makes or mends by itself is synced too', asy
   expect(await team.bare.git('symbolic-ref', 'HEAD')).toBe('refs/heads/main');
   expect(hasContent(join(team.bare.folder, 'HEAD'))).toBe(true);
   expect(hasName(join(team.home.repos, 'empty.git'), 'objects')).toBe(true);
+});
+
+test("a forge's secrets are on the disk before they are acknowledged, and so is their removal", async () => {
+  const { human, home } = await startTeam();
+  const { isAsSynced, hasName } = await watchSyncs();
+  const folder = join(home.root, 'forge');
+  await human.set_forge({ project: 'app', lfsUrl: 'http://127.0.0.1:1/lfs' });
+
+  for (const [change, files] of [
+    [{ credential: { token: 'secret' } }, 1],
+    [{ webhookSecret: 'of sixteen letters' }, 2],
+    [{ credential: null }, 1],
+    [{ webhookSecret: null }, 0],
+  ] as const) {
+    await human.set_forge({ project: 'app', ...change });
+    expect([readdirSync(folder).length, isAsSynced(folder), hasName(home.root, 'forge')]).toEqual([files, true, true]);
+  }
 });
