@@ -12,7 +12,8 @@ function project(name: string, include: string[], isolate: boolean): TestProject
   // A fork copies one entry for each page that malloc holds. So it gets one heap of huge pages, and gives large blocks back.
   const malloc = ['hugetlb=1', 'arena_max=1', `mmap_threshold=${2 ** 20}`, `trim_threshold=${2 ** 24}`];
   const env = { GLIBC_TUNABLES: malloc.map((setting) => `glibc.malloc.${setting}`).join(':') };
-  const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+  // A poll's default of one second is too short for a busy machine.
+  const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
   // A file is isolated because it mocks a module, and only what vitest loads from src/ can be mocked.
   const plugins = isolate ? [] : [builtSource];
   return { plugins, test: { name, include, isolate, setupFiles, execArgv, env, ...limits } };

@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { isolatedEnv } from '../../scripts/isolated-env.js';
 import { BIN, startProgram } from '../support/cli.js';
 import { type Example, examplesOn, whyNotRun } from './examples.js';
@@ -33,6 +34,7 @@ export class Reader {
       this.#output += chunk;
       if (/\[y\/n\] $/i.test(this.#output)) child.stdin.write('y\n');
     });
+    onTestFailed(() => console.error(`The last command printed:\n${this.#output}`));
     onTestFinished(async () => {
       child.stdin.end();
       await ended;
@@ -45,7 +47,8 @@ export class Reader {
     this.#output = '';
     child.stdin.write('\n');
     const over = /\[status (\d+)\]\s+$/;
-    await Promise.race([expect.poll(() => this.#output, { interval: 10, timeout: 90_000 }).toMatch(over), ended]);
+    const more = () => Promise.race([once(child.stdout, 'data').then(() => true), ended.then(() => false)]);
+    while (!over.test(this.#output) && (await more()));
     return { status: Number(over.exec(this.#output)?.[1]), output: this.#output };
   }
 

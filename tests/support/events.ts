@@ -11,3 +11,18 @@ export async function eventAbout({ human }: Pick<Team, 'human'>, subject: string
     cursor = last;
   }
 }
+
+/** Waits for a state that an event brings about. It checks at once, and again after each event, for a minute at most. */
+export async function untilRecorded<Value>({ human }: Pick<Team, 'human'>, check: () => Value | Promise<Value>) {
+  const signal = AbortSignal.timeout(60_000);
+  for (;;) {
+    const { last } = await human.read_trail({ newestFirst: true, limit: 1 });
+    try {
+      return await check();
+    } catch (failure) {
+      await human.call('read_trail', { cursor: last, wait: true }, { signal }).catch(() => {
+        throw failure;
+      });
+    }
+  }
+}

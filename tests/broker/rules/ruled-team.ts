@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import type { AutoLandRule } from '../../../src/protocol/settings/rule-settings.js';
 import { until } from '../../git-socket/queue/steered-gate.js';
+import { untilRecorded } from '../../support/events.js';
 import type { Team, TeamOptions } from '../../support/team.js';
 
 export const APP = { project: 'app' };
@@ -12,7 +13,7 @@ export function withRules(autoLand: AutoLandRule[], { project, ...options }: Tea
 
 /** Waits for the task to land, and gives who approved it. */
 export async function landedBy({ human }: Team, { task }: { task: string }) {
-  const { decision } = await until(async () => {
+  const { decision } = await untilRecorded({ human }, async () => {
     const shown = await human.show_task({ task });
     expect(shown.state, `${task}: ${shown.stage}: ${shown.reason}`).toBe('landed');
     return shown;

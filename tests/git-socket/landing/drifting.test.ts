@@ -2,9 +2,10 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
+import { untilRecorded } from '../../support/events.js';
 import { type ApprovedWork, startTeam, type Team } from '../../support/team.js';
 import { commitByHand, moveByHand } from '../../upkeep/record-editing.js';
-import { steeredTeam, until } from '../queue/steered-gate.js';
+import { steeredTeam } from '../queue/steered-gate.js';
 
 const main = { project: 'app', branch: 'main', reason: 'Moved during an outage' };
 
@@ -66,7 +67,9 @@ test('a branch that is deleted, moved back or made by hand is drift, with or wit
   const work = await team.approved({ a: 'a' });
   const { commit: tip } = await team.land(work);
   await team.bare.git('-c', 'core.hooksPath=/dev/null', 'update-ref', '-d', 'refs/heads/main');
-  await until(async () => expect((await team.human.read_trail({ kind: 'branch.drifted' })).events).toHaveLength(1));
+  await untilRecorded(team, async () =>
+    expect((await team.human.read_trail({ kind: 'branch.drifted' })).events).toHaveLength(1),
+  );
   await team.human.reconcile({ ...main, choice: 'restore' });
   expect(await team.tip()).toBe(tip);
 

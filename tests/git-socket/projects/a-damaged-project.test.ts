@@ -7,9 +7,10 @@ import { restore } from '../../../src/upkeep/backup/restore.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
 import { expectLandedOnce } from '../../stories/faults/fault-rig.js';
 import { Shell } from '../../support/cli.js';
+import { untilRecorded } from '../../support/events.js';
 import { inbox, outcome } from '../../support/outcomes.js';
 import { startTeam, type Team } from '../../support/team.js';
-import { endsOf, MAIN, until } from '../queue/steered-gate.js';
+import { endsOf, MAIN } from '../queue/steered-gate.js';
 import { addLib, checksOf, healthOf, outageEvents } from './two-projects.js';
 
 const DOWN_AND_BACK = ['project.unavailable', 'project.available'];
@@ -42,7 +43,7 @@ async function hideObject({ bare, root }: Team, revision: string) {
 }
 
 const untilOutOfService = (team: Team) =>
-  until(async () => expect((await outageEvents(team)).at(-1)).toBe('project.unavailable'));
+  untilRecorded(team, async () => expect((await outageEvents(team)).at(-1)).toBe('project.unavailable'));
 
 test('a project whose HEAD is empty at the start is out of service, the rest land, and it comes back by itself', async () => {
   const team = await startTeam();
@@ -76,7 +77,7 @@ test('a project whose HEAD is empty at the start is out of service, the rest lan
 
   mend();
 
-  await until(async () => expect(await outageEvents(team)).toEqual(DOWN_AND_BACK));
+  await untilRecorded(team, async () => expect(await outageEvents(team)).toEqual(DOWN_AND_BACK));
   expect(existsSync(leftover)).toBe(false);
   await team.human.resume_branch(MAIN);
   expect(await endsOf(team, [landing])).toEqual(['landed']);
@@ -166,7 +167,9 @@ test('the built-in instances go on with their work in a project that was out of 
 
   mend();
 
-  await until(async () => expect(await team.human.show_task({ task: work.task })).toMatchObject({ state: 'landed' }));
+  await untilRecorded(team, async () =>
+    expect(await team.human.show_task({ task: work.task })).toMatchObject({ state: 'landed' }),
+  );
 });
 
 test('a backup keeps the other projects whole and the damaged one as it is, and can be restored', async () => {

@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { untilRecorded } from '../../support/events.js';
 import { scratchFolder, startTeam, type Team, type TeamOptions } from '../../support/team.js';
-import { runsOf, until } from './steered-gate.js';
+import { runsOf } from './steered-gate.js';
 
 /** Waits while its job, or `lint` for the plain steps, is stopped. Then it fails on a file `bad*` in that folder. */
 const STEP = `name=\${LANDGATE_JOB:-lint}; echo "testing $name"
@@ -36,7 +37,7 @@ export async function jobLines(team: Team) {
 }
 
 export function untilJobs(team: Team, lines: string[]) {
-  return until(async () => expect(await jobLines(team)).toEqual(lines.toSorted()));
+  return untilRecorded(team, async () => expect(await jobLines(team)).toEqual(lines.toSorted()));
 }
 
 export async function chainOf({ human }: Team) {

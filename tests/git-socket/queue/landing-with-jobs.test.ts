@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startSigning } from '../../../src/upkeep/verify/signing-key.js';
 import { verifyHome } from '../../../src/upkeep/verify/verify-home.js';
+import { untilRecorded } from '../../support/events.js';
 import { takeMail } from '../../support/outcomes.js';
 import { copyOfHome, editRecord } from '../../upkeep/record-editing.js';
 import { chainOf, jobLines, jobTeam, LINT, untilJobs } from './job-team.js';
@@ -119,7 +120,7 @@ test('an early run that a red job failed is made again once that job is mended, 
 
   await team.land(await team.approved({ 'api/bad': null }));
 
-  await until(async () => expect(await jobLines(team)).toContain('api early T-1/1 green'));
+  await untilRecorded(team, async () => expect(await jobLines(team)).toContain('api early T-1/1 green'));
   expect((await jobLines(team)).filter((line) => line.endsWith('red'))).toEqual(red);
 });
 

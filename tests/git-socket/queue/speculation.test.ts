@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { untilRecorded } from '../../support/events.js';
 import { scratchFolder, startTeam } from '../../support/team.js';
 import {
   approvedFiles,
@@ -12,7 +13,6 @@ import {
   NOTHING_BAD,
   runLines,
   steeredTeam,
-  until,
   untilRuns,
 } from './steered-gate.js';
 
@@ -40,7 +40,7 @@ test('with batch 1 a green behind a red lands nothing, and two changes that fail
   const team = await steeredTeam({ slots: 2 }, {}, 'test ! -e bad -o -e mend && test ! -e x -o ! -e y');
   const landings = await enqueueTogether(team, await approvedFiles(team, 'bad', 'mend', 'x', 'y'));
   team.letGo('G-2');
-  await until(async () => expect(await runLines(team)).toContain('landing T-2/1 green'));
+  await untilRecorded(team, async () => expect(await runLines(team)).toContain('landing T-2/1 green'));
   expect(await landedTasks(team)).toEqual([]);
 
   team.letGo();
@@ -143,7 +143,7 @@ test('a change is not blamed for a step that only a waived landing ahead of it c
   const works = await approvedFiles(team, 'slow', 'code', 'docs');
   await team.human.approve_task({ candidate: 'T-2/1', waiveGate: 'Urgent' });
   const landings = await enqueueTogether(team, works);
-  await until(async () => expect(await runLines(team)).toContain('landing T-3/1 red'));
+  await untilRecorded(team, async () => expect(await runLines(team)).toContain('landing T-3/1 red'));
 
   writeFileSync(door, '');
 

@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { checkLand } from '../../../src/broker/landing/check-land.js';
 import { buildLandingCommit } from '../../../src/git-socket/landing/landing-commit.js';
+import { untilRecorded } from '../../support/events.js';
 import { type Files, startTeam, type Team } from '../../support/team.js';
 import { approvedFiles, endsOf, enqueueTogether, runLines, until } from './steered-gate.js';
 
@@ -11,7 +12,7 @@ const gate = { steps: [{ name: 'test', run: 'true' }], early: true };
 const mergedTasks = () => vi.mocked(buildLandingCommit).mock.calls.map(([, { candidate }]) => candidate.task);
 
 const untilEarlyRunOf = (team: Team, { candidate }: { candidate: string }) =>
-  until(async () => expect(await runLines(team)).toContain(`early ${candidate} green`));
+  untilRecorded(team, async () => expect(await runLines(team)).toContain(`early ${candidate} green`));
 
 /** Lands the files. The early run of a later task shows that the queue has looked at every task before it. */
 async function landAndSettle(team: Team, files: Files) {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { untilRecorded } from '../../support/events.js';
 import { type ApprovedWork, scratchFolder, startTeam, type Team, type TeamOptions } from '../../support/team.js';
 
 export function until<Value>(check: () => Value | Promise<Value>) {
@@ -19,7 +20,7 @@ export async function runLines(team: Team) {
 }
 
 export function untilRuns(team: Team, lines: string[]) {
-  return until(async () => expect(await runLines(team)).toEqual(lines));
+  return untilRecorded(team, async () => expect(await runLines(team)).toEqual(lines));
 }
 
 /** The tasks that have landed on the branch, oldest first. */
