@@ -70,7 +70,7 @@ export function askReadyGit(gitDir: string, args: string[], input: string): Prom
   });
 }
 
-/** For a repository that is closed: no git waits in it any more, and none is started for it later. */
+/** For a repository that is closed: ends the gits that wait in it, and calls off those that are about to start. */
 export function endReadyGits(gitDir: string): void {
   for (const key of nexts.keys()) if (key.startsWith(`${gitDir}\0`)) take(key)?.stop();
 }

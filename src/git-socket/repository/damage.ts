@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Branch } from '../../broker/landing/branches.js';
 import { outageOf, projectBusy, projectUnavailable, recordOutage } from '../../broker/settings/outages.js';
@@ -10,6 +10,7 @@ import { isProtected } from '../../protocol/protected-branch.js';
 import { Refusal } from '../../protocol/refusal.js';
 import { branchTips } from '../projects/protection.js';
 import { diskFull } from './disk-full.js';
+import { QUEUE_REFS } from './gate-refs.js';
 import type { ServedRepository } from './served-repository.js';
 
 const MESSAGE_LENGTH = 1000;
@@ -52,14 +53,17 @@ function lacksBranch(gitDir: string, { branch, tip }: Branch): string {
 }
 
 /**
- * A git that was writing a ref as its repository was moved away makes the folders of that ref again, and `mv` would
- * then put the repository back inside them.
+ * A git that was writing a pin as its repository was moved away makes the pin's folders again, and `mv` would then put
+ * the repository back inside them. Nothing is removed if anything else is there.
  */
 function removeIfHollow(gitDir: string): void {
   if (!existsSync(join(gitDir, 'refs')) || readdirSync(gitDir).length > 1) return;
-  const paths = ['', ...readdirSync(gitDir, { recursive: true, encoding: 'utf8' })].map((path) => join(gitDir, path));
-  if (!paths.every((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())) return;
-  for (const path of paths.toReversed()) rmdirSync(path);
+  const paths = ['', ...readdirSync(gitDir, { recursive: true, encoding: 'utf8' })];
+  const isFolder = (path: string): boolean => !!lstatSync(join(gitDir, path), { throwIfNoEntry: false })?.isDirectory();
+  const files = paths.filter((path) => !isFolder(path));
+  if (!files.every((file) => file.startsWith(`${QUEUE_REFS}/`))) return;
+  for (const file of files) rmSync(join(gitDir, file), { force: true });
+  for (const folder of paths.filter(isFolder).toReversed()) rmdirSync(join(gitDir, folder));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
@@ -190,22 +190,30 @@ test('a backup keeps the other projects whole and the damaged one as it is, and 
   expect((await verifyHome(team.home.root)).branches).toMatchObject([{ landings: 0 }, { landings: 1 }]);
 });
 
-test("the empty folders that a ref's writer makes where a repository was are removed, and one with a file is not", async () => {
+test('what the writer of a pin makes where a repository was is removed, unless a file or a link is there too', async () => {
   const team = await startTeam();
   const gitDir = team.bare.folder;
+  const [refs, elsewhere] = [join(gitDir, 'refs'), join(team.root, 'elsewhere')];
+  const readSpec = () => team.human.read_spec({ project: 'app' });
   await team.stop();
   renameSync(gitDir, `${gitDir}.away`);
-  mkdirSync(join(gitDir, 'refs/queue'), { recursive: true });
-  mkdirSync(join(gitDir, 'refs/heads'));
-  writeFileSync(join(gitDir, 'refs/heads/main'), 'a copy has begun');
+  for (const folder of [gitDir, join(elsewhere, 'queue'), join(elsewhere, 'heads')])
+    mkdirSync(folder, { recursive: true });
+  writeFileSync(join(elsewhere, 'queue/pin'), '');
+  symlinkSync(elsewhere, refs);
   await team.restart();
+  await expect(readSpec()).rejects.toThrow('not a git repository');
 
-  await expect(team.human.read_spec({ project: 'app' })).rejects.toThrow('not a git repository');
-  expect(existsSync(join(gitDir, 'refs/queue'))).toBe(true);
+  writeFileSync(join(refs, 'heads/main'), 'A copy has begun');
+  rmSync(refs);
+  renameSync(elsewhere, refs);
+  await expect(readSpec()).rejects.toThrow('not a git repository');
+  expect(existsSync(join(refs, 'queue/pin'))).toBe(true);
 
-  rmSync(join(gitDir, 'refs/heads/main'));
+  rmSync(join(refs, 'heads/main'));
+  await expect(readSpec()).rejects.toThrow('is missing');
 
-  await expect(team.human.read_spec({ project: 'app' })).rejects.toThrow('is missing');
   await team.source.script('mv "$1.away" "$1"', gitDir);
+  await readSpec();
   expect(await inbox(team.human)).toEqual([]);
 });
