@@ -158,12 +158,13 @@ test('a gc leaves the tip that a branch has drifted from, also once the drift is
   await until(async () => expect(await pinsOf(team)).toEqual([landed, await team.tip()].sort()));
 });
 
-test("a start clears an earlier service's pins, also one that a power cut left empty", async () => {
+test("a start clears an earlier service's pins, also one that a power cut left empty, and pins the tip", async () => {
   const team = await startTeam();
   const { commit } = await team.submit({ a: 'a' });
   await untilOnlyTheTipIsPinned(team);
   await team.stop();
   const pins = join(team.bare.folder, 'refs/queue');
+  rmSync(join(pins, await team.tip()));
   writeFileSync(join(pins, commit), `${commit}\n`);
   writeFileSync(join(pins, '1'.repeat(40)), '');
 

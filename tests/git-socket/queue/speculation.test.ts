@@ -13,6 +13,7 @@ import {
   NOTHING_BAD,
   runLines,
   steeredTeam,
+  until,
   untilRuns,
 } from './steered-gate.js';
 
@@ -24,13 +25,15 @@ test('slots test prefixes at once; a red one cancels those behind it, and is bla
   team.letGo('G-2');
 
   await untilRuns(team, ['landing T-1/1 running', 'landing T-2/1 red', 'landing T-3/1 cancelled']);
-  const [{ branches, running }] = (await team.human.show_queue()).projects;
-  expect(running).toMatchObject([{ run: 'G-1' }]);
-  expect(branches[0].chain).toMatchObject([
-    { state: 'gating', result: 'running', gateRun: 'G-1' },
-    { state: 'queued', result: 'red', gateRun: null },
-    { state: 'queued', result: 'untested' },
-  ]);
+  await until(async () => {
+    const [{ branches, running }] = (await team.human.show_queue()).projects;
+    expect(running).toMatchObject([{ run: 'G-1' }]);
+    expect(branches[0].chain).toMatchObject([
+      { state: 'gating', result: 'running', gateRun: 'G-1' },
+      { state: 'queued', result: 'red', gateRun: null },
+      { state: 'queued', result: 'untested' },
+    ]);
+  });
   team.letGo();
   expect(await endsOf(team, landings)).toEqual(['landed', 'gate-failed', 'landed']);
   expect(await team.bare.git('ls-tree', '--name-only', 'main')).toBe('README.md\na\nc');

@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { untilRecorded } from '../../support/events.js';
 import { startTeam } from '../../support/team.js';
 import {
   approvedFiles,
@@ -42,9 +41,7 @@ test('a raised priority takes the slot; a pause and a stop each end the run and 
   await untilRuns(team, ['landing T-1/1 cancelled', 'landing T-2/1 running']);
   await team.human.pause_branch(MAIN);
   await untilRuns(team, ['landing T-1/1 cancelled', 'landing T-2/1 cancelled']);
-  await untilRecorded(team, async () =>
-    expect(await team.human.show_landing({ landing: 'L-2' })).toMatchObject({ state: 'queued' }),
-  );
+  await until(async () => expect(await team.human.show_landing({ landing: 'L-2' })).toMatchObject({ state: 'queued' }));
   await team.human.resume_branch(MAIN);
   await team.slotOf('G-3');
   await team.restart();
