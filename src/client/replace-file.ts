@@ -1,8 +1,13 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { syncPathNow } from '../protocol/sync-to-disk.js';
 
-/** A reader finds the old text or the new, never a part. */
+/** A reader finds the old text or the new, never a part, also after a power cut. */
 export function replaceFile(file: string, text: string, mode?: number): void {
-  const draft = `${file}.${process.pid}`;
-  writeFileSync(draft, text, { mode });
+  const draft = `${file}.landgate-${process.pid}`;
+  // Whatever has that name is not written through: it may be a link, or have another mode.
+  rmSync(draft, { force: true });
+  writeFileSync(draft, text, { mode, flag: 'wx', flush: true });
   renameSync(draft, file);
+  syncPathNow(dirname(file));
 }

@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path';
 import { configFolder } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
+import { syncPathNow } from '../protocol/sync-to-disk.js';
 
 /** A person's token, and its service: by URL, or by the home folder in which the service leaves its URL. */
 export interface SavedLogin {
@@ -56,7 +57,8 @@ function loginText(login: SavedLogin): string {
 
 /** Saves a login and leaves the one in use as it is. */
 export function saveLoginBeside(login: SavedLogin): void {
-  writeFileSync(fileBeside(), loginText(login), { mode: 0o600, flag: 'wx' });
+  writeFileSync(fileBeside(), loginText(login), { mode: 0o600, flag: 'wx', flush: true });
+  syncPathNow(configFolder());
 }
 
 export function requireLoginFolder(): void {
@@ -70,8 +72,9 @@ export function saveLogin(login: SavedLogin): string | undefined {
   requireLoginFolder();
   const replaces = existsSync(file) && !readFileSync(file, 'utf8').includes(login.token);
   const kept = replaces ? fileBeside() : undefined;
-  writeFileSync(`${file}.new`, loginText(login), { mode: 0o600 });
+  writeFileSync(`${file}.new`, loginText(login), { mode: 0o600, flush: true });
   if (kept) renameSync(file, kept);
   renameSync(`${file}.new`, file);
+  syncPathNow(configFolder());
   return kept;
 }

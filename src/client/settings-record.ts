@@ -1,16 +1,7 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from './checkout-identity.js';
+import { replaceFile } from './replace-file.js';
 import { formatOf } from './settings-edits.js';
 
 /** What `attach` did to one file. */
@@ -37,9 +28,7 @@ export function readText(file: string): string | null {
 
 export function replaceText(file: string, text: string | null, mode?: number): void {
   if (text === null) return rmSync(file, { force: true });
-  const draft = `${file}.landgate-${process.pid}`;
-  writeFileSync(draft, text, { mode: mode ?? lstatSync(file, { throwIfNoEntry: false })?.mode, flag: 'wx' });
-  renameSync(draft, file);
+  replaceFile(file, text, mode ?? lstatSync(file, { throwIfNoEntry: false })?.mode);
 }
 
 export function readRecord(checkout: Checkout): SettingsRecord | undefined {

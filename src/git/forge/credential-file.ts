@@ -51,10 +51,10 @@ export function writeCredential(file: string, { username, token }: ForgeCredenti
   writePrivately(file, lines.join(''));
 }
 
-/** A power cut must not bring back a secret that a person has removed. */
+/** Neither a draft that a kill left, nor a power cut, may keep a secret that a person has removed. */
 export function removeCredential(file: string): void {
-  if (!existsSync(file)) return;
-  rmSync(file, { force: true });
+  if (!existsSync(dirname(file))) return;
+  for (const path of [file, `${file}.new`]) rmSync(path, { force: true });
   syncPathNow(dirname(file));
 }
 

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { editBusiness, readBusiness } from '../../broker/settings/business-file.js';
 import { makeSigningKey, publicKeyOf } from '../../git/signing-key.js';
 import type { Home } from '../../protocol/home.js';
+import { syncPath } from '../../protocol/sync-to-disk.js';
 
 const OWN_KEY = 'signing-key';
 
@@ -20,7 +21,10 @@ export async function startSigning(home: Home, given?: string): Promise<Signing>
   const set = readBusiness(home).file.signingKey;
   const signingKey = given ? resolve(given) : (set ?? OWN_KEY);
   const key = resolve(home.root, signingKey);
-  if (!given && !set && !existsSync(key)) await makeSigningKey(key);
+  if (!given && !set && !existsSync(key)) {
+    await makeSigningKey(key);
+    await syncPath(key);
+  }
   const publicKey = await publicKeyOf(key);
   editBusiness(home, (written) => Object.assign(written, { signingKey }));
   return { signing: true, key, publicKey };

@@ -1,6 +1,10 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { replaceFile } from '../../../src/client/replace-file.js';
+import { loginFile, saveLogin, saveLoginBeside } from '../../../src/client/saved-login.js';
+import { credentialFileOf } from '../../../src/git/forge/credential-file.js';
+import { startSigning } from '../../../src/upkeep/verify/signing-key.js';
 import { startTeam } from '../../support/team.js';
 import { watchSyncs } from './sync-spy.js';
 
@@ -43,7 +47,32 @@ test("a forge's secrets are on the disk before they are acknowledged, and so is 
     [{ credential: null }, 1],
     [{ webhookSecret: null }, 0],
   ] as const) {
+    // This is the draft that a kill leaves.
+    if ('credential' in change && !change.credential) writeFileSync(`${credentialFileOf(home, 'app')}.new`, 'secret');
     await human.set_forge({ project: 'app', ...change });
     expect([readdirSync(folder).length, isAsSynced(folder), hasName(home.root, 'forge')]).toEqual([files, true, true]);
   }
+});
+
+test('so are a new signing key, a saved login and the files that a client replaces', async () => {
+  const { home, root } = await startTeam();
+  const { hasContent, hasName, isAsSynced } = await watchSyncs();
+  const isOnDisk = (file: string) => hasContent(file) && hasName(dirname(file), basename(file));
+  const logins = dirname(loginFile());
+
+  await startSigning(home);
+  replaceFile(join(root, 'identity'), 'A token');
+  saveLogin({ token: 'first' });
+  expect([join(home.root, 'signing-key'), join(root, 'identity'), loginFile()].map(isOnDisk)).toEqual([
+    true,
+    true,
+    true,
+  ]);
+
+  saveLoginBeside({ token: 'second' });
+  expect([isAsSynced(logins), ...readdirSync(logins).map((name) => hasContent(join(logins, name)))]).toEqual([
+    true,
+    true,
+    true,
+  ]);
 });
