@@ -55,7 +55,9 @@ function useBrowser(launch: () => Promise<Browser>) {
       const text = message.text();
       if (message.type() === 'error' && !text.startsWith('Failed to load resource')) problems.push(text);
     });
-    onTestFinished(async () => {
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === 'fail')
+        console.error(page.url(), await page.innerText('body', { timeout: 5000 }).catch(String));
       await page.close();
       expect(problems).toEqual([]);
     });

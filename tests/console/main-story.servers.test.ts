@@ -16,7 +16,8 @@ async function approveAndSeeItLand(team: Team, page: Page) {
   const work = await team.submit({ 'limit.js': 'const limit = 20;\n' }, { title: 'Raise the limit' });
   await team.reviewer.give_verdict({ candidate: work.candidate, verdict: 'approve' });
   const { id: decision } = await team.raise(work);
-  await sees(page.locator('.group', { hasText: 'To decide' }), 'Raise the limit');
+  const toDecide = page.locator('.group', { has: page.getByRole('heading', { name: 'To decide' }) });
+  await sees(toDecide, 'Raise the limit');
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
   await page.locator('.code.added .hljs-keyword').waitFor();
