@@ -46,7 +46,8 @@ export class Reader {
     writeFileSync(join(this.#home, '.next-line'), command);
     this.#output = '';
     child.stdin.write('\n');
-    const over = /\[status (\d+)\]\s+$/;
+    // A service in the background may print after this line.
+    const over = /\[status (\d+)\]\r?\n/;
     const more = () => Promise.race([once(child.stdout, 'data').then(() => true), ended.then(() => false)]);
     while (!over.test(this.#output) && (await more()));
     return { status: Number(over.exec(this.#output)?.[1]), output: this.#output };
