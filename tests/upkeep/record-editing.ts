@@ -1,5 +1,5 @@
 import { cpSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join, relative } from 'node:path';
 import Database from 'better-sqlite3';
 import { hashEvent, type StoredEvent } from '../../src/broker/store/trail.js';
 import { Checkout, scratchFolder } from '../support/team.js';
@@ -7,7 +7,9 @@ import { Checkout, scratchFolder } from '../support/team.js';
 /** A copy of a stopped home, to be meddled with as someone with write access could. */
 export function copyOfHome(root: string) {
   const folder = join(scratchFolder(), 'home');
-  cpSync(root, folder, { recursive: true, filter: (path) => !/^landgate\.(sock|writers)$/.test(basename(path)) });
+  // A gate run's scratch folder is removed in the background, also after a stop.
+  const filter = (path: string) => !/^(landgate\.(sock|writers)|scratch)$/.test(relative(root, path));
+  cpSync(root, folder, { recursive: true, filter });
   return { folder, bare: new Checkout(join(folder, 'repos', 'app.git')) };
 }
 
