@@ -92,5 +92,5 @@ test('while a repository is missing the inbox says so, and an edit made meanwhil
 
   renameSync(`${team.bare.folder}.away`, team.bare.folder);
 
-  await until(async () => expect(await inbox(team.human)).toEqual([]));
+  expect(await inbox(team.human)).toEqual([]);
 });
