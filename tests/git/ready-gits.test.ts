@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { askReadyGit, endReadyGits } from '../../src/git/ready-git.js';
@@ -9,12 +9,8 @@ import { scratchFolder, startTeam } from '../support/team.js';
 /** A `git` that notes its id as it starts, and answers with that id and its input. It has been asked once. */
 async function oneReady() {
   const folder = scratchFolder();
-  writeFileSync(join(folder, 'git'), `#!/bin/sh\necho $$ >> "$GIT_DIR/ids"; echo $$ "$(cat)"\n`, { mode: 0o755 });
-  vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
-  onTestFinished(() => {
-    endReadyGits(folder);
-    vi.unstubAllEnvs();
-  });
+  beforeEachGit('echo $$ >> "$GIT_DIR/ids"; echo $$ "$(cat)"; exit');
+  onTestFinished(() => endReadyGits(folder));
   const ask = (input: string) => askReadyGit(folder, ['merge-tree'], input);
   await ask('first');
   const ready = await until(() => Number(/^\d+\n(\d+)\n/.exec(readFileSync(join(folder, 'ids'), 'utf8'))![1]));

@@ -6,17 +6,16 @@ import { looseRefsIn, TOLERATED } from '../../src/upkeep/maintenance/pack-reposi
 import { verifyHome } from '../../src/upkeep/verify/verify-home.js';
 import { refsOf } from '../git-socket/push/refused-push.js';
 import { steeredTeam, until } from '../git-socket/queue/steered-gate.js';
+import { setLimits } from '../support/limits.js';
 import { scratchFolder, startTeam } from '../support/team.js';
 
-const SHIPPED = { ...TOLERATED };
-const tolerateNothing = () => Object.assign(TOLERATED, { looseRefs: 0, looseObjects: 0 });
+const tolerateNothing = () => setLimits(TOLERATED, { looseRefs: 0, looseObjects: 0 });
 const pass = (seconds: number) => vi.advanceTimersByTime(seconds * 1000);
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] }));
 afterEach(() => {
   vi.useRealTimers();
   vi.unstubAllEnvs();
-  Object.assign(TOLERATED, SHIPPED);
 });
 
 test('refs are packed within seconds of passing the threshold, and a failure is tried again', async () => {
