@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Connection } from '../protocol/client.js';
-import { replaceFile } from './replace-file.js';
+import { replaceFile } from '../protocol/replace-file.js';
 
 /** The instance that a checkout acts as. */
 export interface CheckoutIdentity extends Connection {

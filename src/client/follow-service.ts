@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { workspacesFolder } from '../protocol/home.js';
+import { replaceFile } from '../protocol/replace-file.js';
 import { type Checkout, checkoutAt, readIdentity } from './checkout-identity.js';
 import { connectRemote, withSharedFiles } from './connect-checkout.js';
 import { readHomeLink, writeHomeLink } from './home-link.js';
 import { connectPerson } from './link-repository.js';
 import { projectUrl } from './project-remote.js';
-import { replaceFile } from './replace-file.js';
 import { WorkTree } from './work-tree.js';
 
 function entriesOf(folder: string): { name: string; path: string; isFolder: boolean }[] {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../protocol/refusal.js';
+import { replaceFile } from '../protocol/replace-file.js';
 import type { Checkout } from './checkout-identity.js';
-import { replaceFile } from './replace-file.js';
 
 /** What `landgate up` notes in a repository's git folder. It holds no secret. */
 export interface HomeLink {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { replaceFile } from '../protocol/replace-file.js';
 import type { Checkout } from './checkout-identity.js';
-import { replaceFile } from './replace-file.js';
 import { formatOf } from './settings-edits.js';
 
 /** What `attach` did to one file. */

@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { replaceFile } from '../../client/replace-file.js';
 import type { Call } from '../../protocol/client.js';
 import { configFolder, shipped } from '../../protocol/home.js';
 import type { TokenId } from '../../protocol/ids.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { replaceFile } from '../../protocol/replace-file.js';
 import { tokenState } from '../../protocol/token-state.js';
 import { shellWord } from '../output.js';
 import type { PublicKey } from './public-key.js';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
-import { replaceFile } from '../../client/replace-file.js';
 import type { Home } from '../../protocol/home.js';
 import { parseInput } from '../../protocol/parse-input.js';
+import { replaceFile } from '../../protocol/replace-file.js';
 import { parseJsonObject } from '../json-input.js';
 
 const upState = z.object({

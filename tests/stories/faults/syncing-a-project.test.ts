@@ -1,9 +1,9 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { replaceFile } from '../../../src/client/replace-file.js';
 import { loginFile, saveLogin, saveLoginBeside } from '../../../src/client/saved-login.js';
 import { credentialFileOf } from '../../../src/git/forge/credential-file.js';
+import { replaceFile } from '../../../src/protocol/replace-file.js';
 import { startSigning } from '../../../src/upkeep/verify/signing-key.js';
 import { startTeam } from '../../support/team.js';
 import { watchSyncs } from './sync-spy.js';

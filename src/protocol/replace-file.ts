@@ -1,6 +1,6 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { syncPathNow } from '../protocol/sync-to-disk.js';
+import { syncPathNow } from './sync-to-disk.js';
 
 /** A reader finds the old text or the new, never a part, also after a power cut. */
 export function replaceFile(file: string, text: string, mode?: number): void {
