@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path';
 import { configFolder } from '../protocol/home.js';
 import { Refusal } from '../protocol/refusal.js';
+import { putInPlace, writeDraft } from '../protocol/replace-file.js';
 import { syncPathNow } from '../protocol/sync-to-disk.js';
 
 /** A person's token, and its service: by URL, or by the home folder in which the service leaves its URL. */
@@ -72,9 +73,8 @@ export function saveLogin(login: SavedLogin): string | undefined {
   requireLoginFolder();
   const replaces = existsSync(file) && !readFileSync(file, 'utf8').includes(login.token);
   const kept = replaces ? fileBeside() : undefined;
-  writeFileSync(`${file}.new`, loginText(login), { mode: 0o600, flush: true });
+  writeDraft(`${file}.new`, loginText(login), 0o600);
   if (kept) renameSync(file, kept);
-  renameSync(`${file}.new`, file);
-  syncPathNow(configFolder());
+  putInPlace(`${file}.new`, file);
   return kept;
 }

@@ -1,9 +1,8 @@
-import { existsSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
 import type { z } from 'zod';
 import { type Home, shipped } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
-import { syncPathNow } from '../../protocol/sync-to-disk.js';
+import { putInPlace, writeDraft } from '../../protocol/replace-file.js';
 import { type Business, type businessFile, parseBusiness } from './business.js';
 import { parseJson, readText } from './json-file.js';
 import { parseRoles, readRoleTexts } from './roles.js';
@@ -49,8 +48,7 @@ export function editBusiness(home: Home, edit: (written: WrittenBusiness) => voi
   businessFrom({ ...texts, business });
 
   const file = realpathSync(home.business);
-  writeFileSync(`${file}.new`, business, { mode: 0o600, flush: true });
+  writeDraft(`${file}.new`, business, 0o600);
   if (readText(file) !== texts.business) return editBusiness(home, edit);
-  renameSync(`${file}.new`, file);
-  syncPathNow(dirname(file));
+  putInPlace(`${file}.new`, file);
 }

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Home } from '../../protocol/home.js';
 import { Refusal } from '../../protocol/refusal.js';
+import { putInPlace, writeDraft } from '../../protocol/replace-file.js';
 import type { ForgeCredential } from '../../protocol/settings/forge-settings.js';
 import { syncPathNow } from '../../protocol/sync-to-disk.js';
 
@@ -38,10 +39,10 @@ export function requireHttpUrl(urls: Urls): void {
 
 export function writePrivately(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
-  renameSync(`${file}.new`, file);
+  writeDraft(`${file}.new`, text, 0o600);
+  putInPlace(`${file}.new`, file);
   // The folder may be new too.
-  for (const folder of [dirname(file), dirname(dirname(file))]) syncPathNow(folder);
+  syncPathNow(dirname(dirname(file)));
 }
 
 /** Git offers the credential to the protocol, host and port of these URLs, and to no other. */
