@@ -98,24 +98,6 @@ test('reopening gets rid of no objection, and brings back no approval', async ()
   });
 });
 
-test('an objection that comes with the closing stops a rule, and a forge that hides it keeps no task open', async () => {
-  const { github, team, task } = await startScene({ project: { autoLand: [{ name: 'anything' }], reviews: [] } });
-  await github.open('renovate', 'One', { 'a.txt': 'a' });
-  await task();
-
-  await github.review('lead', 1, 'changes', 'That package is compromised.');
-  github.edit(1, { state: 'closed' });
-
-  expect(await task()).toMatchObject({ state: 'closed', verdicts: [{ instance: 'lead', verdict: 'changes' }] });
-  await github.open('renovate', 'Once more', { 'b.txt': 'b' }, { from: 'topic-1' });
-  await task('T-2');
-  expect(JSON.stringify(await team.human.explain_task({ task: 'T-2' }))).toMatch(/sent it back.*, in T-1/);
-
-  github.hooks.trouble = (request) => (request.endsWith('/reviews') ? { status: 500 } : undefined);
-  github.edit(2, { state: 'closed' });
-  expect(await task('T-2')).toMatchObject({ state: 'closed' });
-});
-
 test('a request for changes counts whatever is pushed after it, and an approval never moves to a later commit', async () => {
   const { github, team, task } = await startScene();
   await github.open('renovate', 'One', { 'a.txt': 'a' });

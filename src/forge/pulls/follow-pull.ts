@@ -1,6 +1,5 @@
 import { identify } from '../../broker/forge/accounts.js';
 import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
-import type { ForgeReview } from '../../broker/forge/pull-reviews.js';
 import { keepHold } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -10,10 +9,9 @@ import { type Task, taskById } from '../../broker/tasks/tasks.js';
 import { pullRequestUrl } from '../../protocol/forge-place.js';
 import { type CandidateId, SERVICE, taskOf } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
-import { ForgeRefusal } from '../api/ask-forge.js';
 import type { Pull } from '../api/forge-api.js';
 import type { Pass } from './pass.js';
-import { lastReviewsOf, takeObjections, takeReviews } from './take-reviews.js';
+import { lastReviewsOf, takeReviews } from './take-reviews.js';
 import { takeRound } from './take-round.js';
 
 function taskOfPull(broker: Broker, { task }: PullRecord): Task | undefined {
@@ -36,15 +34,12 @@ function whyItEnds({ state, base }: Standing, task: Task): string | undefined {
 }
 
 /** Closes the task of a pull request that has ended or aims elsewhere, and holds that of a draft. */
-function keepInStep(lock: Lock, record: PullRecord, pull: Standing, lastWords: ForgeReview[] = []): PullRecord {
+function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord {
   const { broker } = lock;
   const task = taskOfPull(broker, record);
   return broker.atomically(() => {
     const ending = task?.state === 'open' && whyItEnds(pull, task);
-    if (ending) {
-      takeObjections(lock, record, lastWords);
-      endTask(lock, SERVICE, task.id, ending);
-    }
+    if (ending) endTask(lock, SERVICE, task.id, ending);
     const hasEnded = pull.state !== 'open';
     const hasLanded = task?.state === 'landed' && !record.refusal;
     const kept = updatePull(broker, record, {
@@ -57,17 +52,6 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing, lastWords: F
     });
     keepHold(lock, kept);
     return kept;
-  });
-}
-
-/**
- * Someone may ask for changes and close the pull request between two looks, and a rule must not take those commits later.
- * If the forge will not say, the task is closed all the same: left open, it could land.
- */
-function lastWordsOn(pass: Pass, number: number): Promise<ForgeReview[]> {
-  return lastReviewsOf(pass, number).catch((error: unknown) => {
-    if (error instanceof ForgeRefusal) return [];
-    throw error;
   });
 }
 
@@ -94,10 +78,9 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   if (!found) return;
 
   const before = taskOfPull(broker, found);
-  const ends = before?.state === 'open' && whyItEnds(pull, before);
-  const lastWords = ends ? await lastWordsOn(pass, number) : [];
-  const isNews = ends || found.state !== pull.state || (pull.draft && !found.draft);
-  let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull, lastWords)) : found;
+  const isNews =
+    found.state !== pull.state || (pull.draft && !found.draft) || (before?.state === 'open' && whyItEnds(pull, before));
+  let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
   const openTask = (): Task['id'] | undefined =>
     [taskOfPull(broker, record)].find((task) => task?.state === 'open')?.id;
 

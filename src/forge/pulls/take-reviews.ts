@@ -24,7 +24,7 @@ export async function lastReviewsOf({ forge }: Pass, number: number): Promise<Fo
 }
 
 /** Returns why the review does not count, if its giver is the cause. */
-function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string | undefined {
+export function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string | undefined {
   const { broker, project } = lock;
   const { name, person } = identify(broker, project, review.by);
   if (typeof person === 'string') return person;
@@ -33,11 +33,6 @@ function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string 
   const why = oneLine(`${refusal.code}: ${refusal.message}`);
   if (!record.uncounted.includes(why)) recordRefusal(broker, name, record.task, refusal, { operation: 'give_verdict' });
   return why;
-}
-
-/** A request for changes counts whatever its commit and time, so the forge is asked nothing more. */
-export function takeObjections(lock: Lock, record: PullRecord, reviews: ForgeReview[]): void {
-  for (const review of reviews) if (review.says === 'changes') tryToTake(lock, record, review);
 }
 
 /** Returns why the review does not count, if it does not. */
