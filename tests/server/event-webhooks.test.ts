@@ -71,3 +71,19 @@ test('a webhook gets only its kinds and its project, and a dead one holds up no 
   await team.human.task_create({ project: 'app', title: 'Once it is back' });
   await expect.poll(() => kinds().slice(2), PATIENCE).toEqual(['task.opened T-5']);
 });
+
+test('a webhook that comes to want more kinds gets none of those that it has passed over', async () => {
+  const team = await startTeam();
+  const { url, events } = await startHook();
+  await team.human.set_webhook({ name: 'deploy', webhook: { url, secret: SECRET, kinds: ['mirror'] } });
+  await team.human.task_create({ project: 'app', title: 'Not wanted' });
+  const { last } = await team.human.read_trail();
+  await expect.poll(async () => (await team.human.list_webhooks()).webhooks[0]?.taken).toBe(Number(last));
+
+  await team.stop();
+  team.editBusiness(({ webhooks }) => webhooks.deploy.kinds.push('task'));
+  await team.restart();
+  await team.human.task_create({ project: 'app', title: 'Wanted' });
+
+  await expect.poll(() => events().map(({ subject }) => subject), PATIENCE).toEqual(['T-2']);
+});

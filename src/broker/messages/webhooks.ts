@@ -44,6 +44,11 @@ export function recordDelivery(broker: Broker, webhook: string, outcome: number 
   });
 }
 
+/** Records that it wanted none of the events up to `seq`, so that it does not get them if it later wants their kinds. */
+export function recordPassedOver(broker: Broker, webhook: string, seq: number): void {
+  broker.run('UPDATE webhook_cursors SET seq = ? WHERE id = ? AND seq < ?', seq, webhook, seq);
+}
+
 export function setWebhook(broker: Broker, { name, webhook }: Input<'set_webhook'>): void {
   if (webhook?.project) projectNamed(broker, webhook.project);
   editInstances(broker, (_instances, written) => {

@@ -1,5 +1,10 @@
 import { SEES_ALL } from '../../broker/authority/sight.js';
-import { recordDelivery, type WebhookCursor, webhookCursors } from '../../broker/messages/webhooks.js';
+import {
+  recordDelivery,
+  recordPassedOver,
+  type WebhookCursor,
+  webhookCursors,
+} from '../../broker/messages/webhooks.js';
 import type { Business } from '../../broker/settings/business.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { ANY_EVENT } from '../../broker/store/changes.js';
@@ -42,6 +47,7 @@ function deliveryTo(broker: Broker, { id: webhook, seq }: WebhookCursor, stopped
         cursor = String(event.seq);
       }
       cursor = page.last;
+      recordPassedOver(broker, webhook, Number(cursor));
       if (!page.cursor) return true;
     }
   };
