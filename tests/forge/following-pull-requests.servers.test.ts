@@ -1,34 +1,9 @@
 import { expect, test } from 'vitest';
 import { eventAbout } from '../support/events.js';
-import type { TeamOptions } from '../support/team.js';
 import { timeNow } from './github-api.js';
-import { startGitHub } from './github.js';
-import { authorSees, startFollowing } from './pull-request-story.js';
+import { startScene } from './github-scene.js';
+import { authorSees } from './pull-request-story.js';
 import { eventsOf, landFiles, mirrorBecomes, PATIENCE } from './upstream.js';
-
-/** Reports are held up until `report`, since each write to GitHub takes a second. */
-async function startScene(options?: TeamOptions) {
-  const github = await startGitHub();
-  const team = await startFollowing(github, options);
-  github.hooks.trouble = (request) => (/\/(status|comments)$/.test(request) ? { status: 422 } : undefined);
-  const sync = () => team.human.sync_mirror({ project: 'app' });
-  await sync();
-  return {
-    github,
-    team,
-    sync,
-    lead: team.as('lead'),
-    async task(id = 'T-1') {
-      await sync();
-      return team.human.show_task({ task: id });
-    },
-    async report(number = 1) {
-      github.hooks.trouble = () => undefined;
-      await sync();
-      return github.seen(number);
-    },
-  };
-}
 
 test('a draft waits, a closed pull request closes its task, and another base makes another task', async () => {
   const { github, team, task, sync } = await startScene({ project: { protect: ['main', 'next'], requireTask: true } });
@@ -69,17 +44,16 @@ test('a draft waits, a closed pull request closes its task, and another base mak
 });
 
 test('a draft that is marked ready stays on hold until what was pushed to it is taken', async () => {
-  const { github, task } = await startScene();
+  const { github, task, failOn } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await task();
   github.edit(1, { draft: true });
   await github.push('guest', 1, { 'a.txt': 'b' });
   await task();
   github.edit(1, { draft: false });
-  const { trouble } = github.hooks;
-  github.hooks.trouble = (request) => (request.endsWith('/activity') ? { status: 502 } : trouble(request));
+  const mend = failOn('/activity');
   expect(await task()).toMatchObject({ held: true, candidate: 'T-1/1' });
-  github.hooks.trouble = trouble;
+  mend();
   expect(await task()).toMatchObject({ held: false, candidate: 'T-1/2' });
 });
 
@@ -130,15 +104,11 @@ test('a request for changes counts whatever is pushed after it, and an approval 
 });
 
 test('a refused push holds the round that it replaced, and a commit that a stranger took first is taken later', async () => {
-  const { github, team, task, sync } = await startScene();
+  const { github, team, task, sync, moveHead } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await task();
   const work = await team.approve({ task: 'T-1', candidate: 'T-1/1' } as never);
   const { head } = github.pullOf(1);
-  const moveHead = async (number: number, sha: string) => {
-    await github.bare.git('update-ref', `refs/pull/${number}/head`, sha);
-    github.edit(number, { head: { ...head, sha, repo: { full_name: 'closed/app' } } });
-  };
   await moveHead(1, await github.tip());
   await task();
   await expect(team.land(work)).rejects.toMatchObject({ code: 'task-held' });

@@ -7,7 +7,7 @@ import { startCli } from '../support/cli.js';
 import { type Files, startTeam } from '../support/team.js';
 import { asForge } from './gitea-pulls.js';
 import { useGitea } from './gitea.js';
-import { HOSTILE, playStory, startStory } from './pull-request-story.js';
+import { authorSees, HOSTILE, playStory, startStory } from './pull-request-story.js';
 import { landFiles, mirrorBecomes, PATIENCE } from './upstream.js';
 
 const newRepository = useGitea();
@@ -171,6 +171,13 @@ test('a pull request is sent back, mended and shown as merged, and a bot’s lan
   });
   expect(await doubts()).toEqual([]);
   await playStory(forge, team, 'merged');
+
+  const number = await forge.open('guest', 'WIP: Objected to', { 'other.txt': 'other' });
+  await forge.review('lead', number, 'changes', 'Not like this');
+  const [{ id }] = await gitea.owner.api<any>('GET', `${path}/pulls/${number}/reviews`);
+  await gitea.owner.api('POST', `${path}/pulls/${number}/reviews/${id}/dismissals`, { message: 'Overruled' });
+  await gitea.owner.api('PATCH', `${path}/issues/${number}`, { title: 'Objected to' });
+  await authorSees(forge, number, 'failure', /Not like this/);
 
   const links = async (Text: string) => {
     const headers = { authorization: `token ${gitea.owner.token}`, 'content-type': 'application/json' };

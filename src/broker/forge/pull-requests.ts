@@ -28,6 +28,7 @@ export interface PullRecord {
 }
 
 type Place = Pick<PullRecord, 'project' | 'repository'>;
+type Sighting = Place & Pick<PullRecord, 'number' | 'url' | 'account'>;
 
 export function findPull(broker: Broker, { project, repository }: Place, number: number): PullRecord | undefined {
   const sql = 'SELECT * FROM pull_requests WHERE project = ? AND repository = ? AND number = ?';
@@ -41,12 +42,24 @@ export function followedPulls(broker: Broker, { project, repository }: Place): P
   return broker.all(sql, project, repository);
 }
 
-export function insertPull(broker: Broker, fields: Place & Pick<PullRecord, 'number' | 'url' | 'account'>): PullRecord {
+/** Takes an open pull request's record along to the address that the project has now, as after a renaming. */
+export function movePull(broker: Broker, fields: Sighting): PullRecord | undefined {
+  const sql = `SELECT * FROM pull_requests WHERE project = ? AND number = ? AND state = 'open'`;
+  const former = broker.one<PullRecord>(sql, fields.project, fields.number);
+  return former && updatePull(broker, former, fields);
+}
+
+export function insertPull(broker: Broker, fields: Sighting): PullRecord {
   return broker.insert<PullRecord>('pull_requests', { ...fields, state: 'open' });
 }
 
 export function updatePull(broker: Broker, { id }: Pick<PullRecord, 'id'>, fields: Partial<PullRecord>): PullRecord {
   return broker.update<PullRecord>('pull_requests', id, fields);
+}
+
+export function pullOfTask(broker: Broker, task: TaskId): PullRecord | undefined {
+  const sql = 'SELECT * FROM pull_requests WHERE id = (SELECT pull FROM pull_tasks WHERE task = ?)';
+  return broker.one(sql, task);
 }
 
 export function pullLinkOf(broker: Broker, task: TaskId): PullLink | undefined {

@@ -12,7 +12,7 @@ import { taskById } from '../tasks/tasks.js';
 import type { Visitor } from './accounts.js';
 import { isFromForge, type PullRecord } from './pull-requests.js';
 
-/** A review at the forge that says yes or no, or did until it was dismissed. */
+/** A review at the forge that says yes or no, or said yes until it was dismissed. */
 export interface ForgeReview {
   id: number;
   by: Visitor;

@@ -1,21 +1,46 @@
 import { SERVICE } from '../../protocol/ids.js';
+import type { Input } from '../../protocol/operations/operations.js';
 import type { Lock } from '../landing/lock.js';
 import { insertVerdict } from '../reviews/give-verdict.js';
 import { latestVerdicts } from '../reviews/verdicts.js';
+import type { Instance } from '../settings/business.js';
+import type { Broker } from '../store/broker.js';
 import type { Candidate } from '../tasks/candidates.js';
-import { liftHold, putOnHold } from '../tasks/task-verbs.js';
-import { taskById } from '../tasks/tasks.js';
+import { liftHold, putOnHold, releaseTask } from '../tasks/task-verbs.js';
+import { type Task, taskById } from '../tasks/tasks.js';
 import { latestAct } from '../views/task-hindrances.js';
-import type { PullRecord } from './pull-requests.js';
+import { pullOfTask, type PullRecord } from './pull-requests.js';
 
-/** Holds the task while the pull request is a draft, or has moved on to a commit that was refused. Another's hold stays. */
-export function keepHold(lock: Lock, { task: id, draft, refusal }: PullRecord): void {
+export function isHeldByService(broker: Broker, { id, held }: Task): boolean {
+  return !!held && latestAct(broker, 'task.held', id).actor === SERVICE;
+}
+
+function whyHold({ draft, refusal }: PullRecord, isBehind: boolean): string | undefined {
+  if (draft) return 'The pull request is a draft.';
+  if (refusal) return "The pull request's latest push was refused.";
+  return isBehind ? "The pull request's latest push has yet to be taken." : undefined;
+}
+
+/** Holds the task while the pull request is a draft, or has moved on to a commit that is no round. Another's hold stays. */
+export function keepHold(lock: Lock, record: PullRecord, isBehind = false): void {
   const { broker } = lock;
-  const task = id && taskById(broker, id);
+  const task = record.task && taskById(broker, record.task);
   if (task?.state !== 'open') return;
-  const why = draft ? 'The pull request is a draft.' : refusal && "The pull request's latest push was refused.";
+  const why = whyHold(record, isBehind);
   if (why && !task.held) putOnHold(lock, SERVICE, task, why);
-  if (!why && task.held && latestAct(broker, 'task.held', task.id).actor === SERVICE) liftHold(lock, SERVICE, task);
+  if (!why && isHeldByService(broker, task)) liftHold(lock, SERVICE, task);
+}
+
+/** A task has one hold, so someone's own may have stood for the service's too. To release the service's own overrules it. */
+export function releaseUnlessPullWaits(lock: Lock, caller: Instance, input: Input<'task_release'>): Task {
+  const { broker } = lock;
+  return broker.atomically(() => {
+    const before = taskById(broker, input.task);
+    const record = before.held && !isHeldByService(broker, before) ? pullOfTask(broker, before.id) : undefined;
+    releaseTask(lock, caller, input);
+    if (record) keepHold(lock, record);
+    return taskById(broker, before.id);
+  });
 }
 
 /** Gives a pull request's new task what stood against its last one, which closing and reopening must not get rid of. */

@@ -136,14 +136,15 @@ export abstract class ForgeApi {
     });
   }
 
-  /** Oldest first. */
+  /** Oldest first. A request for changes is one also when it has been dismissed. */
   async reviewsOf(number: number): Promise<ForgeReview[]> {
     const route = `GET ${REPO}/pulls/{number}/reviews`;
     return (await this.connection.all({ route, fields: { number }, answer: z.array(review) })).flatMap((found) => {
       const { id, body, commit_id: commit, submitted_at: at } = found;
       const says = SAYS[found.state];
+      const lapsed = found.dismissed && says === 'approve';
       return says && at
-        ? { id, by: this.visitorOf(found.user), says: found.dismissed ? 'dismissed' : says, commit, body, at }
+        ? { id, by: this.visitorOf(found.user), says: lapsed ? 'dismissed' : says, commit, body, at }
         : [];
     });
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ForgeReview } from '../../broker/forge/pull-reviews.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { renewAppToken } from './app-token.js';
 import {
@@ -17,7 +18,8 @@ import {
 const PAGES_OF_PUSHES = 3;
 
 const activities = z.array(z.object({ activity_type: z.string(), after: z.string(), timestamp: moment, actor: user }));
-const events = z.array(z.object({ event: words, created_at: moment }));
+const dismissal = z.object({ review_id: z.number(), state: z.string() });
+const events = z.array(z.object({ event: words, created_at: moment, dismissed_review: dismissal.optional() }));
 const checkRuns = z
   .object({ check_runs: z.array(z.object({ name: z.string(), conclusion: words, html_url: words })) })
   .transform(({ check_runs }) => check_runs);
@@ -51,13 +53,18 @@ export class GitHub extends ForgeApi {
   }
 
   async lastRecast(number: number): Promise<number> {
-    const all = await this.connection.all({
-      route: `GET ${REPO}/issues/{number}/events`,
-      fields: { number },
-      answer: events,
-    });
-    const changes = all.filter(({ event }) => RECASTS.includes(event));
+    const changes = (await this.#eventsOf(number)).filter(({ event }) => RECASTS.includes(event));
     return Math.max(0, ...changes.map(({ created_at }) => created_at));
+  }
+
+  /** What a dismissed review said is only in the event of its dismissal. */
+  override async reviewsOf(number: number): Promise<ForgeReview[]> {
+    const reviews = await super.reviewsOf(number);
+    const all = reviews.some(({ says }) => says === 'dismissed') ? await this.#eventsOf(number) : [];
+    const objections = all.flatMap(({ dismissed_review: was }) =>
+      was?.state === 'changes_requested' ? was.review_id : [],
+    );
+    return reviews.map((review) => (objections.includes(review.id) ? { ...review, says: 'changes' } : review));
   }
 
   commentsOn(number: number): Promise<z.output<typeof comments>> {
@@ -85,6 +92,10 @@ export class GitHub extends ForgeApi {
     const checks = [{ name: 'credential', ...(await this.#examineCredential()) }];
     for (const branch of branches) checks.push({ name: `rule for ${branch}`, ...(await this.#examineRule(branch)) });
     return checks;
+  }
+
+  #eventsOf(number: number): Promise<z.output<typeof events>> {
+    return this.connection.all({ route: `GET ${REPO}/issues/{number}/events`, fields: { number }, answer: events });
   }
 
   async #examineCredential(): Promise<Omit<HealthCheck, 'name'>> {

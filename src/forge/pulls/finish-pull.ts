@@ -27,8 +27,8 @@ export async function finishPull(pass: Pass, record: PullRecord): Promise<void> 
 
   const pull = await forge.pull(number);
   if (!pull) return;
-  // What has been pushed since becomes a task of its own.
-  if (pull.state !== 'open' || pull.head !== head) return followPull(pass, pull);
+  // What has since been pushed, or aimed at another branch, becomes a task of its own.
+  if (pull.state !== 'open' || pull.head !== head || pull.base !== task.into) return followPull(pass, pull);
   const outcome = await forge.markMerged(number, task.commit, await isAncestor(gitDir, head, task.commit));
   if (outcome === 'later' && pass.mayWaitFor(`${number} merged`, NOTICE_SECONDS)) return;
   if (outcome !== 'merged') await forge.close(number);

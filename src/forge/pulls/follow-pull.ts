@@ -1,5 +1,5 @@
 import { identify } from '../../broker/forge/accounts.js';
-import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { findPull, insertPull, movePull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
 import { keepHold } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -67,30 +67,31 @@ export async function forgetPull({ repository }: Pass, record: PullRecord): Prom
   updatePull(repository.broker, record, { due: 0 });
 }
 
-/** Brings the record, and the task, into line with what the forge says of one pull request. */
-export async function followPull(pass: Pass, pull: Pull): Promise<void> {
-  const { repository, forge } = pass;
-  const { broker, project } = repository;
+function openTaskOf(broker: Broker, record: PullRecord): Task | undefined {
+  return [taskOfPull(broker, record)].find((task) => task?.state === 'open');
+}
+
+/** Whether the head has yet to be taken or refused for the branch that it is now aimed at. */
+function isDue({ repository: { broker }, insists }: Pass, record: PullRecord, { head, base }: Pull): boolean {
+  const { refusal } = record;
+  const triedFor = refusal ? refusal.pullBase : taskOfPull(broker, record)?.into;
+  return head !== record.head || base !== triedFor || (insists && !!refusal) || isFreed(broker, record);
+}
+
+async function takeHeadAndReviews(pass: Pass, found: PullRecord, pull: Pull): Promise<void> {
+  const { repository } = pass;
+  const { broker } = repository;
   const { number, head } = pull;
-  const place = { project, repository: forge.place.url };
-  const fresh = { ...place, number, url: pullRequestUrl(forge.place, number), account: pull.author.account };
-  const found = findPull(broker, place, number) ?? (isWanted(pass, pull) ? insertPull(broker, fresh) : undefined);
-  if (!found) return;
-
-  const before = taskOfPull(broker, found);
-  const isNews =
-    found.state !== pull.state || (pull.draft && !found.draft) || (before?.state === 'open' && whyItEnds(pull, before));
-  let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
-  const openTask = (): Task['id'] | undefined =>
-    [taskOfPull(broker, record)].find((task) => task?.state === 'open')?.id;
-
-  const isDue = head !== record.head || (pass.insists && record.refusal) || isFreed(broker, record);
-  const takes = head && isDue && !pull.draft && (openTask() || isWanted(pass, pull));
+  let record = found;
+  const openTask = (): Task['id'] | undefined => openTaskOf(broker, record)?.id;
+  const takes = head && isDue(pass, record, pull) && !pull.draft && (openTask() || isWanted(pass, pull));
   const reviews = takes || openTask() ? await lastReviewsOf(pass, number) : [];
 
-  // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
+  // Reviews come first, so that one of the earlier commit reaches the round that it was given on. But an approval could
+  // land that round, which has been replaced.
   const task = openTask();
-  if (task) record = await takeReviews(pass, record, task, reviews);
+  const forThisRound = reviews.filter(({ says }) => says !== 'approve' || head === record.head);
+  if (task) record = await takeReviews(pass, record, task, forThisRound);
   if (takes) {
     record = await takeRound(pass, record, { ...pull, head, reviews }, openTask());
     const next = record.head === head && openTask();
@@ -101,4 +102,34 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
     await repository.withLock((lock) =>
       broker.atomically(() => keepHold(lock, updatePull(broker, record, { draft: 0 }))),
     );
+}
+
+/** A push that could not be taken, because the forge fails or has yet to settle, has replaced the round all the same. */
+async function holdWhileBehind({ repository }: Pass, record: PullRecord | undefined, { head }: Pull): Promise<void> {
+  const { broker } = repository;
+  const task = record && openTaskOf(broker, record);
+  const isBehind = !!head && head !== record?.head;
+  if (task && isBehind !== !!task.held)
+    await repository.withLock((lock) => broker.atomically(() => keepHold(lock, record, isBehind)));
+}
+
+/** Brings the record, and the task, into line with what the forge says of one pull request. */
+export async function followPull(pass: Pass, pull: Pull): Promise<void> {
+  const { repository, forge } = pass;
+  const { broker, project } = repository;
+  const { number } = pull;
+  const place = { project, repository: forge.place.url };
+  const fresh = { ...place, number, url: pullRequestUrl(forge.place, number), account: pull.author.account };
+  const known = findPull(broker, place, number) ?? movePull(broker, fresh);
+  const found = known ?? (isWanted(pass, pull) ? insertPull(broker, fresh) : undefined);
+  if (!found) return;
+
+  const before = openTaskOf(broker, found);
+  const isNews = found.state !== pull.state || (pull.draft && !found.draft) || (before && whyItEnds(pull, before));
+  const record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
+  try {
+    await takeHeadAndReviews(pass, record, pull);
+  } finally {
+    await holdWhileBehind(pass, findPull(broker, place, number), pull);
+  }
 }

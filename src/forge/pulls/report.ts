@@ -1,5 +1,6 @@
 import { standIn } from '../../broker/forge/accounts.js';
 import type { PullRecord } from '../../broker/forge/pull-requests.js';
+import { isHeldByService } from '../../broker/forge/pull-stops.js';
 import type { Broker } from '../../broker/store/broker.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
@@ -29,7 +30,14 @@ type Standing = [Status['state'], string];
 const DECIDING: Standing = ['pending', 'It has met its reviews, and waits for the decision to land it.'];
 const QUEUED: Standing = ['pending', 'It is approved, and waits for the gate and for its turn to land.'];
 
-function standingOf(task: TaskView, { draft }: PullRecord): Standing {
+function whyHeld(broker: Broker, { task }: TaskView, { draft }: PullRecord): string {
+  if (draft) return 'It waits while it is a draft.';
+  return isHeldByService(broker, taskById(broker, task))
+    ? 'It waits until its latest push is taken.'
+    : 'A maintainer has put it on hold.';
+}
+
+function standingOf(broker: Broker, task: TaskView, record: PullRecord): Standing {
   const isTheAuthors = task.waitingOn.includes(task.pullRequest?.author ?? '');
   const standings: Record<TaskView['stage'], Standing> = {
     work: ['pending', 'It waits for a push.'],
@@ -42,7 +50,7 @@ function standingOf(task: TaskView, { draft }: PullRecord): Standing {
     refused: isTheAuthors
       ? ['failure', 'It cannot land as it is. Mend it, and push.']
       : ['pending', 'It waits for a maintainer, and for nothing from its author.'],
-    held: ['pending', draft ? 'It waits while it is a draft.' : 'A maintainer has put it on hold.'],
+    held: ['pending', whyHeld(broker, task, record)],
     done: task.commit
       ? ['success', `It landed as ${shortCommit(task.commit)}.`]
       : ['failure', 'It was closed without landing.'],
@@ -109,7 +117,7 @@ export function reportOn(broker: Broker, record: PullRecord, consoleUrl: string 
   }
   if (!record.task) return undefined;
   const task = taskView(broker, standIn(broker, project, account), taskById(broker, record.task));
-  const [state, description] = standingOf(task, record);
+  const [state, description] = standingOf(broker, task, record);
   const url = consoleUrl && `${consoleUrl}/#/tasks/${task.task}`;
   const round = task.rounds.at(-1);
   const name = url ? `[${task.candidate}](${url})` : codeSpan(String(task.candidate));

@@ -51,7 +51,9 @@ export class Sweep {
   }
 
   async report(pass: Pass): Promise<void> {
-    for (const record of followedIn(pass).filter(({ number }) => !this.failures.has(number))) {
+    const records = followedIn(pass).filter(({ number }) => !this.failures.has(number));
+    // An open one may have taken over the commit of one that has ended, and its status must be the one that stays.
+    for (const record of records.toSorted((one, other) => +(one.state === 'open') - +(other.state === 'open'))) {
       await this.#forOne(pass, record.number, async () => {
         const hasEnded = record.state !== 'open';
         const refused: unknown[] = [];

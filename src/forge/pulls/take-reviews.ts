@@ -18,9 +18,10 @@ import type { Pass } from './pass.js';
 
 const MOST_NOTES = 10;
 
-/** Each account's last word. */
+/** Each account's last word. Approvals are last, since one may land the work at once, or fail and leave the rest untaken. */
 export async function lastReviewsOf({ forge }: Pass, number: number): Promise<ForgeReview[]> {
-  return [...new Map((await forge.reviewsOf(number)).map((review) => [review.by.account, review])).values()];
+  const byAccount = new Map((await forge.reviewsOf(number)).map((review) => [review.by.account, review]));
+  return [...byAccount.values()].toSorted((one, other) => +(one.says === 'approve') - +(other.says === 'approve'));
 }
 
 /** Returns why the review does not count, if its giver is the cause. */

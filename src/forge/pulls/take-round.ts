@@ -111,7 +111,7 @@ export async function takeRound(pass: Pass, record: PullRecord, pull: Head, task
     });
     return repository.withLock((lock) =>
       broker.atomically(() => {
-        const refused = updatePull(broker, record, { head, refusal: refusal.toJSON() });
+        const refused = updatePull(broker, record, { head, refusal: { ...refusal.toJSON(), pullBase: pull.base } });
         keepHold(lock, refused);
         return refused;
       }),

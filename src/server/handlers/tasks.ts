@@ -1,3 +1,4 @@
+import { releaseUnlessPullWaits } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import type { Instance } from '../../broker/settings/business.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -9,7 +10,6 @@ import {
   noteProgress,
   prioritizeTask,
   reassignTask,
-  releaseTask,
   rescopeTask,
 } from '../../broker/tasks/task-verbs.js';
 import { stageOf, waitsOn } from '../../broker/views/task-stage.js';
@@ -49,7 +49,7 @@ export const taskHandlers: Handlers<keyof typeof taskOperations> = {
   task_reassign: locked(reassignTask),
   task_priority: locked(prioritizeTask),
   task_hold: locked(holdTask),
-  task_release: locked(releaseTask),
+  task_release: locked(releaseUnlessPullWaits),
   task_scope: locked(rescopeTask),
   task_update: ({ broker, caller }, input) => taskView(broker, caller(), noteProgress(broker, caller(), input)),
 };
