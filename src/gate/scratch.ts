@@ -38,12 +38,20 @@ export const removeFolder = (folder: string): Promise<void> => removeFolders([fo
 
 const discarded: string[] = [];
 
+function removeDiscarded(): void {
+  process.off('exit', removeDiscarded);
+  removeFolders(discarded.splice(0)).catch(() => {});
+}
+
 /**
  * A large checkout takes seconds to remove, so no landing waits for it. Runs that end together share one process. The next
  * start clears what this misses.
  */
 export function discardScratch({ root }: Scratch): void {
-  if (discarded.push(root) === 1) setTimeout(() => void removeFolders(discarded.splice(0)).catch(() => {}), DISCARD_MS);
+  if (discarded.push(root) > 1) return;
+  setTimeout(removeDiscarded, DISCARD_MS);
+  // A checkout may hold copied secrets, and a service that is stopped exits before the time is up.
+  process.on('exit', removeDiscarded);
 }
 
 /** As `placeIn`, for a path of the gate's settings: under the run's home with `~/`, and otherwise in the checkout. */

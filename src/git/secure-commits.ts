@@ -7,11 +7,14 @@ import { sharedGit } from './kept-git.js';
 import { runGit } from './start-git.js';
 
 const DIFF_OBJECTS = ['diff-tree', '--stdin', '-r', '-t', '--raw', '--no-renames', '--diff-filter=d'];
+/** A gc that was killed leaves its file. Git takes no notice of one that is older than this. */
+const LONGEST_GC_MS = 12 * 3_600_000;
 const packsSeen = new Map<string, string>();
 
 /** `git gc` has this file from before it lists the refs until after it has pruned. */
 export function gcIsRunning(gitDir: string): boolean {
-  return existsSync(join(gitDir, 'gc.pid'));
+  const file = statSync(join(gitDir, 'gc.pid'), { throwIfNoEntry: false });
+  return !!file && Date.now() - file.mtimeMs < LONGEST_GC_MS;
 }
 
 /** A kept git goes on reading packs that have been deleted, so it is replaced whenever the packs change. */

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { clearScratch } from '../../src/gate/leftovers.js';
-import { gateRig, writeFiles } from './gate-rig.js';
+import { shipped } from '../../src/protocol/home.js';
+import { gateRig, temporaryFolder, writeFiles } from './gate-rig.js';
 
 test('a step that passes on a retry is flaky, and one that never passes is red', async () => {
   const outcome = await gateRig('none').run({
@@ -74,4 +76,16 @@ test("a run removes its checkout, and a start removes a dead service's", async (
   await clearScratch(rig.home);
 
   expect(existsSync(rig.home.scratch)).toBe(false);
+});
+
+test('a process that exits as its run ends still removes the checkout', async () => {
+  const root = temporaryFolder();
+  writeFiles(root, { 'checkout/.env': 'A copied secret' });
+  const program = `const { discardScratch, scratchAt } = await import(process.argv[1]);
+    discardScratch(scratchAt(process.argv[2]));
+    process.exit();`;
+
+  execFileSync(process.execPath, ['--input-type=module', '-e', program, shipped('dist/gate/scratch.js'), root]);
+
+  await expect.poll(() => existsSync(root)).toBe(false);
 });

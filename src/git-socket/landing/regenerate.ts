@@ -52,6 +52,11 @@ export function lostInRegenerating({ candidate, into, conflicts: paths }: Regene
   return refusalFor(candidate, { code: 'merge-conflict', does, paths, next });
 }
 
+/** What the commands get as their checkout. */
+export function commitToRegenerate(gitDir: string, { candidate, onto, tree }: Regeneration): Promise<CommitId> {
+  return writeCommit(gitDir, { tree, parents: [onto], message: `Merge ${candidate}\n` });
+}
+
 /**
  * Runs the commands on this machine as steps of the branch's gate, and gives the tree with their files. The code must have
  * been reviewed, since it gets what a landing's gate run gets.
@@ -59,6 +64,7 @@ export function lostInRegenerating({ candidate, into, conflicts: paths }: Regene
 export async function regenerate(
   { broker, project, gitDir }: BareRepository,
   { candidate, into, onto, tree, rules, conflicts }: Regeneration,
+  commit: CommitId,
   signal: AbortSignal,
 ): Promise<TreeId | Refusal> {
   const steps = rules.map(({ run }, index) => ({ name: `regenerate-${index + 1}`, run }));
@@ -69,7 +75,7 @@ export async function regenerate(
     branch: into,
     gitDir,
     base: onto,
-    commit: await writeCommit(gitDir, { tree, parents: [onto], message: `Merge ${candidate}\n` }),
+    commit,
     task: taskOf(candidate),
     // No gate run has this slot.
     slot: gate.slots,

@@ -40,7 +40,7 @@ export class Chain {
   #built = new Map<string, LandingCommit | Refusal>();
 
   constructor(repository: Repository, pins: Pins) {
-    this.regenerations = new Regenerations(repository);
+    this.regenerations = new Regenerations(repository, pins);
     this.#pins = pins;
     this.#repository = repository;
   }
@@ -79,7 +79,7 @@ export class Chain {
       const kept = this.#built.get(key);
       isShort = !kept && links.length >= enough;
       if (isShort) break;
-      const isStale = kept instanceof NotRegenerated && this.regenerations.resultOf(kept.wanted);
+      const isStale = kept instanceof NotRegenerated && this.regenerations.hasNews(kept.wanted);
       const result = (!isStale && kept) || (await this.#buildInTime(landing, parent, links.length === 0));
       if (!result) break;
       this.#timeouts.delete(landing.id);

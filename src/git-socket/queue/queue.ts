@@ -153,12 +153,16 @@ export class Queue {
   }
 
   #commitsInUse(): CommitId[] {
-    const links = [...this.branches.values()].flatMap(({ chain }) => chain.links);
+    const chains = [...this.branches.values()].map(({ chain }) => chain);
     const runs = [
       ...this.#slots.live.map(({ run }) => run),
       ...[...this.#tries, ...this.#early].map(({ planned }) => planned),
     ];
-    return [...links, ...runs].map(({ commit }) => commit).concat(this.#testChecks.commitsInUse);
+    return [
+      ...[...chains.flatMap(({ links }) => links), ...runs].map(({ commit }) => commit),
+      ...chains.flatMap(({ regenerations }) => regenerations.commitsInUse),
+      ...this.#testChecks.commitsInUse,
+    ];
   }
 
   async #fillSlots(requests: SlotRequest[][]): Promise<void> {

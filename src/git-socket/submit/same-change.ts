@@ -9,7 +9,7 @@ import { touches } from '../../protocol/globs.js';
 import type { CommitId, TreeId } from '../../protocol/ids.js';
 import { DEADLINES } from '../../protocol/limits.js';
 import type { CombinedFile } from '../../protocol/merges.js';
-import { keyOf, type Regeneration, regenerate } from '../landing/regenerate.js';
+import { commitToRegenerate, keyOf, type Regeneration, regenerate } from '../landing/regenerate.js';
 import { isReviewed } from '../queue/plan-candidate-run.js';
 import type { Repository } from '../repository/repository.js';
 import type { Submitted } from './find-base.js';
@@ -46,8 +46,9 @@ export async function sameChangeWith(
 
 /** Its caller is waiting, so a command that takes long carries no approval. */
 export async function regenerateToCompare(repository: Repository, wanted: Regeneration): Promise<Regenerated> {
+  const commit = await commitToRegenerate(repository.gitDir, wanted);
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), DEADLINES.regenerateAtSubmit * 1000);
-  const result = await regenerate(repository, wanted, limit.signal).finally(() => clearTimeout(timer));
+  const result = await regenerate(repository, wanted, commit, limit.signal).finally(() => clearTimeout(timer));
   return new Map([[keyOf(wanted), typeof result === 'string' ? result : undefined]]);
 }

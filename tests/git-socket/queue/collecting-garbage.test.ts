@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { writeCommit } from '../../../src/git/write-commit.js';
@@ -135,6 +135,59 @@ test('a signed landing survives a gc that listed the refs before the landing beg
     rmSync(join(objects, name), { recursive: true });
   await expectMergedAndWhole(team);
   expect(await team.bare.git('cat-file', 'commit', 'main')).toContain('gpgsig');
+});
+
+test('the file of a gc that was killed long ago makes the service write no packs', async () => {
+  const team = await startTeam();
+  const packs = () => readdirSync(join(team.bare.folder, 'objects/pack'));
+  const [file, then, before] = [join(team.bare.folder, 'gc.pid'), new Date(Date.now() - 13 * 3_600_000), packs()];
+  writeFileSync(file, '');
+  utimesSync(file, then, then);
+
+  await team.land(await team.approved({ a: 'a' }));
+
+  expect(packs()).toEqual(before);
+});
+
+/** Approved work whose landing must run `first`, and then regenerates `index` as "ab". */
+async function needingARegeneration(first: string) {
+  const merges = [{ paths: ['index'], with: 'regenerate', run: `${first}; cat a b > index` }];
+  const team = await startTeam({ files: { index: 'start' }, project: { merges } });
+  const work = await team.approved({ b: 'b', index: 'b' });
+  await team.land(await team.approved({ a: 'a', index: 'a' }));
+  return { team, work };
+}
+
+test('a gc leaves the merge on which a command is regenerating files', async () => {
+  const folder = scratchFolder();
+  const { team, work } = await needingARegeneration(
+    `echo >> '${folder}/begun'; until [ -e '${folder}/go' ]; do sleep 0.05; done`,
+  );
+  const landing = team.land(work);
+  await until(() => expect(existsSync(join(folder, 'begun'))).toBe(true));
+  // A step of the queue, which drops the pins that are not in use.
+  await team.submit({ c: 'c' });
+
+  await team.bare.git('gc', '--prune=now');
+  writeFileSync(join(folder, 'go'), '');
+
+  expect(await landing).toMatchObject({ state: 'landed' });
+  expect([await team.fileAt('index'), readFileSync(join(folder, 'begun'), 'utf8')]).toEqual(['ab', '\n']);
+  await untilOnlyTheTipIsPinned(team);
+});
+
+test('such a merge is made again if a prune takes it before its pin', async () => {
+  const { team, work } = await needingARegeneration('true');
+  let prunes = 0;
+  vi.mocked(writeCommit).mockImplementation(async (gitDir, commit) => {
+    const written = await real.writeCommit(gitDir, commit);
+    if (commit.message === 'Merge T-1/1\n' && prunes++ === 0) await team.bare.git('prune');
+    return written;
+  });
+
+  await team.land(work);
+
+  expect([await team.fileAt('index'), prunes]).toEqual(['ab', 2]);
 });
 
 test('a gc leaves the tip that a branch has drifted from, also once the drift is accepted', async () => {
