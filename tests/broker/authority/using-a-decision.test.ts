@@ -148,3 +148,12 @@ test('a target is one shell word in the command that a refusal suggests', () => 
     "Raise one: landgate decision raise spend 'five; ten'",
   );
 });
+
+test('a decision that is marked as lapsed allows nothing, also before it is voided', () => {
+  const { broker, who, raise, resolve } = openRecord();
+  resolve('ada', raise('coder', 'deploy', 'production').id);
+
+  broker.run('UPDATE decisions SET lapsed = 1');
+
+  expect(refusalOf(() => authorize(broker, who('coder'), DEPLOY))?.message).toContain('D-1 has lapsed');
+});

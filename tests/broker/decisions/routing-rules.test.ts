@@ -69,6 +69,14 @@ test('messaging lists that part raiser and arbiter stop the raise, unless it goe
   expect(route('merge-gate', MERGE, merge({ touchesPeoplePaths: true }), business)).toBe('human people-paths');
 });
 
+test('a raise goes to people if its arbiter cannot see its project, or with no project all that its raiser sees', () => {
+  const seeing = (projects: string[]) => businessWith({ instances: { cto: { role: 'cto', limits: { projects } } } });
+
+  expect(route('merge-gate', MERGE, merge({}, { project: 'app' }), seeing([]))).toBe('human arbiter-cannot-see');
+  expect(route('merge-gate', MERGE, merge({}, { project: 'app' }), seeing(['app']))).toBe('cto arbiter');
+  expect(route('chief-of-staff', 'role.revoke', {}, seeing(['app']))).toBe('human arbiter-cannot-see');
+});
+
 test('every rule has a sentence of its own', () => {
   const reasons = Object.values(ROUTE_REASONS);
 
