@@ -7,8 +7,12 @@ CREATE TABLE pull_requests (
   number INTEGER NOT NULL,
   url TEXT NOT NULL,
   account TEXT NOT NULL,
+  -- The forge's id for it and when it was opened, which stay when its repository is renamed.
+  identity TEXT NOT NULL,
   state TEXT NOT NULL CHECK (state IN ('open', 'closed', 'merged')),
   draft INTEGER NOT NULL DEFAULT 0,
+  -- Its head at the last look.
+  seenHead TEXT,
   -- Its latest task, and the commit that was last taken, or refused.
   task TEXT REFERENCES tasks (id),
   head TEXT,

@@ -9,7 +9,7 @@ const TWO_BRANCHES = { project: { protect: ['main', 'next'] } };
 
 const wordsOn = ({ verdicts }: TaskView) => verdicts.map(({ instance, verdict }) => `${instance} ${verdict}`);
 
-test('a round that is known to be replaced is held, and gets no approval from the forge', async () => {
+test('a round that is known to be replaced is held until the forge gives its successor', async () => {
   const { github, team, task, report, failOn, moveHead } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await task();
@@ -18,10 +18,8 @@ test('a round that is known to be replaced is held, and gets no approval from th
   const mend = failOn('/activity');
   await github.push('guest', 1, { 'a.txt': 'mended' });
   const second = github.pullOf(1).head;
-  await github.review('lead', 1, 'approve');
-  github.pullOf(1).reviews[0].commit_id = first.sha;
 
-  expect(wordsOn(await task())).toEqual(['reviewer approve']);
+  await task();
   await expect(team.land(work)).rejects.toMatchObject({ code: 'task-held' });
   await moveHead(1, first.sha);
   expect(await task()).toMatchObject({ held: false, candidate: 'T-1/1' });
@@ -36,18 +34,44 @@ test('a round that is known to be replaced is held, and gets no approval from th
   expect(await task()).toMatchObject({ held: false, candidate: 'T-1/2' });
 });
 
-test('an objection counts although an approval that came before it cannot be checked', async () => {
-  const { github, team, task, failOn } = await startScene();
-  await team.human.set_instance({ instance: 'human', accounts: [`boss@${github.host}`] });
+test('that hold does not wait for a slow forge, outlasts the hold of a person, and can be overruled', async () => {
+  const { github, team, sync, task } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await task();
-  failOn('/events');
+  const [show, release] = [() => team.human.show_task({ task: 'T-1' }), () => team.human.task_release({ task: 'T-1' })];
+  const asked = () => github.requests.filter((request) => request.endsWith('/activity')).length;
+  const before = asked();
+  const { trouble } = github.hooks;
+  github.hooks.trouble = (request) => (request.endsWith('/activity') ? 'hang' : trouble(request));
+  await github.push('guest', 1, { 'a.txt': 'mended' });
 
-  await github.review('lead', 1, 'approve');
-  await github.review('boss', 1, 'changes');
+  sync().catch(() => {});
+  await expect.poll(asked).toBeGreaterThan(before);
 
-  expect(wordsOn(await task())).toEqual(['human changes']);
+  expect(await show()).toMatchObject({ held: true });
+  await team.human.task_hold({ task: 'T-1', reason: 'Not this week' });
+  expect([await release(), await release()]).toMatchObject([{ held: true }, { held: false }]);
+  await team.restart();
+  await expect.poll(asked).toBeGreaterThan(before + 1);
+  expect(await show()).toMatchObject({ held: false });
 });
+
+test.each(['APPROVED', 'DISMISSED'])(
+  'an objection counts although an earlier review, %s, cannot be checked',
+  async (state) => {
+    const { github, team, task, failOn } = await startScene();
+    await team.human.set_instance({ instance: 'human', accounts: [`boss@${github.host}`] });
+    await github.open('guest', 'One', { 'a.txt': 'a' });
+    await task();
+    failOn('/events');
+
+    await github.review('lead', 1, 'approve');
+    github.pullOf(1).reviews[0].state = state;
+    await github.review('boss', 1, 'changes');
+
+    expect(wordsOn(await task())).toEqual(['human changes']);
+  },
+);
 
 test('an objection counts although it was dismissed before it was seen, and a dismissed approval does not', async () => {
   const { github, task } = await startScene();
@@ -107,6 +131,40 @@ test('a renamed repository keeps its pull requests, with one comment and no revi
   expect((await report()).comments).toHaveLength(1);
 });
 
+test('a closing and a reopening are followed across a renaming', async () => {
+  const { github, team, task } = await startScene();
+  const moveTo = (name: string) =>
+    team.human.set_forge({ project: 'app', forge: { url: `http://${github.host}/acme/${name}` } });
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await task();
+  await team.human.task_hold({ task: 'T-1', reason: 'Not this week' });
+  await team.stop();
+  github.edit(1, { state: 'closed' });
+  team.editBusiness(({ projects }) => (projects.app.forge.url = `http://${github.host}/acme/renamed`));
+  await team.restart();
+  expect(await task()).toMatchObject({ state: 'closed' });
+
+  await moveTo('renamed-again');
+  github.edit(1, { state: 'open' });
+
+  expect(await task('T-2')).toMatchObject({ held: true });
+});
+
+test("another repository's pull request of the same number inherits nothing", async () => {
+  const { github, team, task } = await startScene();
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await task();
+  await team.human.task_hold({ task: 'T-1', reason: 'Not this week' });
+  await team.stop();
+
+  await github.push('guest', 1, { 'b.txt': 'b' });
+  github.edit(1, { id: 1 });
+  team.editBusiness(({ projects }) => (projects.app.forge.url = `http://${github.host}/acme/other`));
+  await team.restart();
+
+  expect([await task(), await task('T-2')]).toMatchObject([{ state: 'closed' }, { held: false }]);
+});
+
 test("a pull request with another's commit leaves that commit's status alone", async () => {
   const { github, report, moveHead } = await startScene();
   const statuses = () => github.state.statuses.map(({ state }) => state);
@@ -124,6 +182,10 @@ test("a pull request with another's commit leaves that commit's status alone", a
   github.edit(2, { state: 'closed' });
   await report();
   expect(statuses()).toEqual(['pending', 'failure', 'pending']);
+
+  const author = ['-c', 'user.name=guest', '-c', 'user.email=guest@example.com'];
+  await moveHead(3, await github.bare.git(...author, 'commit-tree', '-m', 'Of no history', 'topic-3^{tree}'));
+  expect(await report(3)).toMatchObject({ status: 'error', comments: [expect.stringContaining('ambiguous-base')] });
 });
 
 test('a refused pull request is tried again at another base, with nobody asking', async () => {

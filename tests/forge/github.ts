@@ -162,6 +162,7 @@ export async function startGitHub() {
       const times = { created_at: timeNow(), updated_at: timeNow(), merged_at: null };
       const texts = { title, body: 'Why it is needed.' };
       state.pulls.push({
+        id: ++state.ids,
         number,
         state: 'open',
         draft,

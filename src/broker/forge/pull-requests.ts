@@ -12,8 +12,10 @@ export interface PullRecord {
   number: number;
   url: string;
   account: string;
+  identity: string;
   state: 'open' | 'closed' | 'merged';
   draft: Flag;
+  seenHead: CommitId | null;
   task: TaskId | null;
   head: CommitId | null;
   refusal: RefusalBody | null;
@@ -28,7 +30,7 @@ export interface PullRecord {
 }
 
 type Place = Pick<PullRecord, 'project' | 'repository'>;
-type Sighting = Place & Pick<PullRecord, 'number' | 'url' | 'account'>;
+type Sighting = Place & Pick<PullRecord, 'number' | 'url' | 'account' | 'identity'>;
 
 export function findPull(broker: Broker, { project, repository }: Place, number: number): PullRecord | undefined {
   const sql = 'SELECT * FROM pull_requests WHERE project = ? AND repository = ? AND number = ?';
@@ -42,14 +44,19 @@ export function followedPulls(broker: Broker, { project, repository }: Place): P
   return broker.all(sql, project, repository);
 }
 
-/** Takes an open pull request's record along to the address that the project has now, as after a renaming. */
+/** At whatever address the project had when they were last seen. */
+export function openPulls(broker: Broker, project: string): PullRecord[] {
+  return broker.all(`SELECT * FROM pull_requests WHERE project = ? AND state = 'open' ORDER BY number`, project);
+}
+
+/** Takes a pull request's record along to the address that its repository has after a renaming. */
 export function movePull(broker: Broker, fields: Sighting): PullRecord | undefined {
-  const sql = `SELECT * FROM pull_requests WHERE project = ? AND number = ? AND state = 'open'`;
-  const former = broker.one<PullRecord>(sql, fields.project, fields.number);
+  const sql = 'SELECT * FROM pull_requests WHERE project = ? AND number = ? AND identity = ?';
+  const former = broker.one<PullRecord>(sql, fields.project, fields.number, fields.identity);
   return former && updatePull(broker, former, fields);
 }
 
-export function insertPull(broker: Broker, fields: Sighting): PullRecord {
+export function insertPull(broker: Broker, fields: Sighting & Pick<PullRecord, 'seenHead'>): PullRecord {
   return broker.insert<PullRecord>('pull_requests', { ...fields, state: 'open' });
 }
 
@@ -72,6 +79,12 @@ export function pullLinkOf(broker: Broker, task: TaskId): PullLink | undefined {
 /** A verdict that was given at the forge is for one commit, and is carried to no other. */
 export function isFromForge(broker: Broker, verdict: { seq: number }): boolean {
   return !!broker.one('SELECT 1 FROM pull_reviews WHERE verdict = ?', verdict.seq);
+}
+
+export function isRound(broker: Broker, project: string, commit: string): boolean {
+  const sql =
+    'SELECT 1 FROM candidates CROSS JOIN tasks ON tasks.id = task WHERE candidates."commit" = ? AND project = ?';
+  return !!broker.one(sql, commit, project);
 }
 
 export function isLandedRound(broker: Broker, project: string, commit: string): boolean {

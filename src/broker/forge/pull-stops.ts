@@ -15,18 +15,18 @@ export function isHeldByService(broker: Broker, { id, held }: Task): boolean {
   return !!held && latestAct(broker, 'task.held', id).actor === SERVICE;
 }
 
-function whyHold({ draft, refusal }: PullRecord, isBehind: boolean): string | undefined {
+function whyHold({ draft, refusal, head, seenHead }: PullRecord): string | undefined {
   if (draft) return 'The pull request is a draft.';
   if (refusal) return "The pull request's latest push was refused.";
-  return isBehind ? "The pull request's latest push has yet to be taken." : undefined;
+  return seenHead && seenHead !== head ? "The pull request's latest push has yet to be taken." : undefined;
 }
 
 /** Holds the task while the pull request is a draft, or has moved on to a commit that is no round. Another's hold stays. */
-export function keepHold(lock: Lock, record: PullRecord, isBehind = false): void {
+export function keepHold(lock: Lock, record: PullRecord): void {
   const { broker } = lock;
   const task = record.task && taskById(broker, record.task);
   if (task?.state !== 'open') return;
-  const why = whyHold(record, isBehind);
+  const why = whyHold(record);
   if (why && !task.held) putOnHold(lock, SERVICE, task, why);
   if (!why && isHeldByService(broker, task)) liftHold(lock, SERVICE, task);
 }

@@ -9,11 +9,22 @@ import { askForge, ForgeRefusal } from './ask-forge.js';
 /** A token lasts an hour. Whoever wants it fresh at all times asks for it at least this often. */
 export const APP_LOOK_SECONDS = 600;
 
+/** After a failure to renew a token that is still good. */
+const RETRY_MS = 60_000;
+
 export interface AppToken {
+  expiresAt: number;
+  permissions: Record<string, string>;
+}
+
+/** How the last attempt to get a token ended. After a failure, `token` is the one from before. */
+interface Renewal {
   /** What it was made from, and for. */
   basis: string;
+  /** Until then the forge is not asked again. */
   renewAt: number;
-  permissions: Record<string, string>;
+  token?: AppToken;
+  failure?: ForgeRefusal;
 }
 
 const installation = z.object({ id: z.number() });
@@ -23,14 +34,14 @@ const granted = z.object({
   permissions: z.record(z.string(), z.string()).default({}),
 });
 
-const tokens = new WeakMap<Repository, Promise<AppToken | undefined>>();
+const renewals = new WeakMap<Repository, Promise<Renewal | undefined>>();
 
 async function makeToken(
   { broker, project }: Repository,
   place: ForgePlace,
   app: NonNullable<ForgeSecrets['app']>,
   signal: AbortSignal,
-): Promise<Omit<AppToken, 'basis'>> {
+): Promise<AppToken> {
   if (app.api !== place.api)
     throw new ForgeRefusal(`The App's key was given for ${app.api}. To use it at ${place.api}, give it again.`);
   const { default: signAsApp } = await import('universal-github-app-jwt');
@@ -52,26 +63,46 @@ async function makeToken(
       place.url,
     ]);
   const life = Date.parse(data.expires_at) - (Date.parse(String(headers.date)) || Date.now());
-  return { renewAt: Date.now() + life / 2, permissions: data.permissions };
+  return { expiresAt: Date.now() + life, permissions: data.permissions };
 }
 
-/** If the project has a GitHub App, sees to it that the credential file holds a token of it with half its life left. */
-export function renewAppToken(repository: Repository, signal: AbortSignal): Promise<AppToken | undefined> {
+async function renew(repository: Repository, signal: AbortSignal, last?: Renewal): Promise<Renewal | undefined> {
   const { broker, project } = repository;
-  const renew = async (before: AppToken | undefined): Promise<AppToken | undefined> => {
-    const place = forgePlaceOf(projectNamed(broker, project));
-    const app = place?.kind === 'github' && readForgeSecrets(broker.home, project).app;
-    if (!app) return undefined;
-    const basis = JSON.stringify([app, place.url]);
-    if (before?.basis === basis && Date.now() < before.renewAt) return before;
-    return { basis, ...(await makeToken(repository, place, app, signal)) };
-  };
-  const next = Promise.resolve(tokens.get(repository)).then(renew, () => renew(undefined));
-  tokens.set(repository, next);
-  return next;
+  const place = forgePlaceOf(projectNamed(broker, project));
+  const app = place?.kind === 'github' && readForgeSecrets(broker.home, project).app;
+  if (!app) return undefined;
+  const basis = JSON.stringify([app, place.url]);
+  const before = last?.basis === basis ? last : undefined;
+  if (before && Date.now() < before.renewAt) return before;
+  try {
+    const token = await makeToken(repository, place, app, signal);
+    return { basis, token, renewAt: (Date.now() + token.expiresAt) / 2 };
+  } catch (failure) {
+    if (!(failure instanceof ForgeRefusal)) throw failure;
+    const token = before?.token;
+    return {
+      basis,
+      token,
+      failure,
+      renewAt: failure.retryAt ?? Math.min(Date.now() + RETRY_MS, token?.expiresAt ?? 0),
+    };
+  }
+}
+
+/**
+ * If the project has a GitHub App, sees to it that the credential file holds a token of it. That is renewed at half its
+ * life, and serves to its end if the renewal fails.
+ */
+export async function renewAppToken(repository: Repository, signal: AbortSignal): Promise<AppToken | undefined> {
+  const last = renewals.get(repository)?.catch(() => undefined);
+  const next = Promise.resolve(last).then((before) => renew(repository, signal, before));
+  renewals.set(repository, next);
+  const { token, failure } = (await next) ?? {};
+  if (failure && Date.now() >= (token?.expiresAt ?? 0)) throw failure;
+  return token;
 }
 
 /** For a token that the forge has refused, or whose file has been replaced. */
 export function forgetAppToken(repository: Repository): void {
-  tokens.delete(repository);
+  renewals.delete(repository);
 }

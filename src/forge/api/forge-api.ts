@@ -9,6 +9,8 @@ import type { ForgeConnection } from './forge-connection.js';
 
 export interface Pull {
   number: number;
+  /** Tells it from another repository's of the same number. */
+  identity: string;
   state: 'open' | 'closed' | 'merged';
   draft: boolean;
   title: string;
@@ -55,6 +57,8 @@ export const user = z.object({ id: z.number(), login: z.string() }).nullish();
 export const someCommit = commitId.nullable().catch(null);
 
 const pull = z.object({
+  id: z.number(),
+  created_at: moment,
   number: z.int(),
   state: z.string(),
   merged_at: z.string().nullish(),
@@ -107,6 +111,8 @@ export abstract class ForgeApi {
   abstract pushesTo(source: NonNullable<Pull['source']>): AsyncIterable<Push>;
   /** When it last changed in a way that the commit of a review does not show, as by another base; or 0. */
   abstract lastRecast(number: number): Promise<number>;
+  /** The ids of the requests for changes that `reviewsOf` lists as dismissed. */
+  abstract dismissedObjections(number: number): Promise<number[]>;
   /** Oldest first. */
   abstract commentsOn(number: number): Promise<z.output<typeof comments>>;
   /** `later`: it is not merged yet, and may be soon. `inHistory` is whether the base branch holds its head. */
@@ -136,7 +142,7 @@ export abstract class ForgeApi {
     });
   }
 
-  /** Oldest first. A request for changes is one also when it has been dismissed. */
+  /** Oldest first. A request for changes that was dismissed may be listed as either. */
   async reviewsOf(number: number): Promise<ForgeReview[]> {
     const route = `GET ${REPO}/pulls/{number}/reviews`;
     return (await this.connection.all({ route, fields: { number }, answer: z.array(review) })).flatMap((found) => {
@@ -198,6 +204,7 @@ export abstract class ForgeApi {
     const [owner, repo] = head.repo?.full_name.split('/') ?? [];
     return {
       number,
+      identity: `${found.id} ${found.created_at}`,
       state: found.state === 'open' ? 'open' : found.merged_at ? 'merged' : 'closed',
       draft,
       title,

@@ -64,6 +64,11 @@ export class Gitea extends ForgeApi {
     );
   }
 
+  /** A review keeps its state beside the flag that says that it was dismissed. */
+  async dismissedObjections(): Promise<number[]> {
+    return [];
+  }
+
   /** This list has no pages. */
   async commentsOn(number: number): Promise<z.output<typeof comments>> {
     return (

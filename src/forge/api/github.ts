@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { ForgeReview } from '../../broker/forge/pull-reviews.js';
 import type { CommitId } from '../../protocol/ids.js';
 import { renewAppToken } from './app-token.js';
 import {
@@ -58,13 +57,9 @@ export class GitHub extends ForgeApi {
   }
 
   /** What a dismissed review said is only in the event of its dismissal. */
-  override async reviewsOf(number: number): Promise<ForgeReview[]> {
-    const reviews = await super.reviewsOf(number);
-    const all = reviews.some(({ says }) => says === 'dismissed') ? await this.#eventsOf(number) : [];
-    const objections = all.flatMap(({ dismissed_review: was }) =>
-      was?.state === 'changes_requested' ? was.review_id : [],
-    );
-    return reviews.map((review) => (objections.includes(review.id) ? { ...review, says: 'changes' } : review));
+  async dismissedObjections(number: number): Promise<number[]> {
+    const dismissals = (await this.#eventsOf(number)).flatMap(({ dismissed_review }) => dismissed_review ?? []);
+    return dismissals.filter(({ state }) => state === 'changes_requested').map(({ review_id }) => review_id);
   }
 
   commentsOn(number: number): Promise<z.output<typeof comments>> {

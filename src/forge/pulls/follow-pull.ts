@@ -26,14 +26,14 @@ function isWanted({ repository: { broker, project: name } }: Pass, { state, draf
   return state === 'open' && !draft && isProtected(project, base) && isWelcome;
 }
 
-type Standing = Pick<Pull, 'state' | 'draft' | 'base'>;
+type Standing = Pick<Pull, 'state' | 'draft' | 'base' | 'head'>;
 
 function whyItEnds({ state, base }: Standing, task: Task): string | undefined {
   if (state !== 'open') return `The pull request was ${state} at the forge.`;
   return base === task.into ? undefined : `The pull request is now aimed at ${base}.`;
 }
 
-/** Closes the task of a pull request that has ended or aims elsewhere, and holds that of a draft. */
+/** Closes the task of a pull request that has ended or aims elsewhere, and holds that of a draft or a replaced round. */
 function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord {
   const { broker } = lock;
   const task = taskOfPull(broker, record);
@@ -45,6 +45,7 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord 
     const kept = updatePull(broker, record, {
       state: pull.state,
       draft: pull.draft ? 1 : record.draft,
+      seenHead: pull.head ?? record.seenHead,
       due: 1,
       finished: hasEnded && hasLanded ? 1 : record.finished,
       // The same commit is then taken again, as a new task.
@@ -61,9 +62,11 @@ export function isFreed(broker: Broker, record: PullRecord | undefined): boolean
   return !!other && taskById(broker, taskOf(other)).state === 'closed';
 }
 
-/** For a pull request that the forge no longer has, and on which nothing can be reported. */
+/** For a pull request that the project's repository does not have, and on which nothing can be reported. */
 export async function forgetPull({ repository }: Pass, record: PullRecord): Promise<void> {
-  await repository.withLock((lock) => keepInStep(lock, record, { state: 'closed', draft: false, base: '' }));
+  await repository.withLock((lock) =>
+    keepInStep(lock, record, { state: 'closed', draft: false, base: '', head: null }),
+  );
   updatePull(repository.broker, record, { due: 0 });
 }
 
@@ -78,58 +81,46 @@ function isDue({ repository: { broker }, insists }: Pass, record: PullRecord, { 
   return head !== record.head || base !== triedFor || (insists && !!refusal) || isFreed(broker, record);
 }
 
-async function takeHeadAndReviews(pass: Pass, found: PullRecord, pull: Pull): Promise<void> {
+/** Undefined for a pull request that is not followed. */
+function recordOf(pass: Pass, pull: Pull): PullRecord | undefined {
+  const { broker, project } = pass.repository;
+  const { place } = pass.forge;
+  const { number, identity, author, head } = pull;
+  const url = pullRequestUrl(place, number);
+  const seen = { project, repository: place.url, number, url, account: author.account, identity };
+  const known = findPull(broker, seen, number) ?? movePull(broker, seen);
+  return known ?? (isWanted(pass, pull) ? insertPull(broker, { ...seen, seenHead: head }) : undefined);
+}
+
+/** Brings the record, and the task, into line with what the forge says of one pull request. */
+export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   const { repository } = pass;
   const { broker } = repository;
-  const { number, head } = pull;
-  let record = found;
-  const openTask = (): Task['id'] | undefined => openTaskOf(broker, record)?.id;
-  const takes = head && isDue(pass, record, pull) && !pull.draft && (openTask() || isWanted(pass, pull));
-  const reviews = takes || openTask() ? await lastReviewsOf(pass, number) : [];
+  const { head } = pull;
+  const found = recordOf(pass, pull);
+  if (!found) return;
 
-  // Reviews come first, so that one of the earlier commit reaches the round that it was given on. But an approval could
-  // land that round, which has been replaced.
+  // What stops the task comes before any further request, which may be slow or fail.
+  const before = openTaskOf(broker, found);
+  const hasChanged = found.state !== pull.state || (pull.draft && !found.draft) || (head && head !== found.seenHead);
+  const isNews = hasChanged || (before && whyItEnds(pull, before));
+  let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
+  const openTask = (): Task['id'] | undefined => openTaskOf(broker, record)?.id;
+
+  const takes = head && isDue(pass, record, pull) && !pull.draft && (openTask() || isWanted(pass, pull));
+  const reviews = takes || openTask() ? await lastReviewsOf(pass, record) : [];
+
+  // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
   const task = openTask();
-  const forThisRound = reviews.filter(({ says }) => says !== 'approve' || head === record.head);
-  if (task) record = await takeReviews(pass, record, task, forThisRound);
+  if (task) record = await takeReviews(pass, record, task, reviews);
   if (takes) {
     record = await takeRound(pass, record, { ...pull, head, reviews }, openTask());
     const next = record.head === head && openTask();
     if (next) record = await takeReviews(pass, record, next, reviews);
   }
-  // Last of all, or the round from before the draft could land in the place of what was pushed to it.
-  if (record.draft && !pull.draft && (record.head === head || !openTask()))
+  // Last of all, or it could land before an objection that was made to the draft is read.
+  if (record.draft && !pull.draft)
     await repository.withLock((lock) =>
       broker.atomically(() => keepHold(lock, updatePull(broker, record, { draft: 0 }))),
     );
-}
-
-/** A push that could not be taken, because the forge fails or has yet to settle, has replaced the round all the same. */
-async function holdWhileBehind({ repository }: Pass, record: PullRecord | undefined, { head }: Pull): Promise<void> {
-  const { broker } = repository;
-  const task = record && openTaskOf(broker, record);
-  const isBehind = !!head && head !== record?.head;
-  if (task && isBehind !== !!task.held)
-    await repository.withLock((lock) => broker.atomically(() => keepHold(lock, record, isBehind)));
-}
-
-/** Brings the record, and the task, into line with what the forge says of one pull request. */
-export async function followPull(pass: Pass, pull: Pull): Promise<void> {
-  const { repository, forge } = pass;
-  const { broker, project } = repository;
-  const { number } = pull;
-  const place = { project, repository: forge.place.url };
-  const fresh = { ...place, number, url: pullRequestUrl(forge.place, number), account: pull.author.account };
-  const known = findPull(broker, place, number) ?? movePull(broker, fresh);
-  const found = known ?? (isWanted(pass, pull) ? insertPull(broker, fresh) : undefined);
-  if (!found) return;
-
-  const before = openTaskOf(broker, found);
-  const isNews = found.state !== pull.state || (pull.draft && !found.draft) || (before && whyItEnds(pull, before));
-  const record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
-  try {
-    await takeHeadAndReviews(pass, record, pull);
-  } finally {
-    await holdWhileBehind(pass, findPull(broker, place, number), pull);
-  }
 }

@@ -1,15 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { isRound, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
 import { taskById } from '../../broker/tasks/tasks.js';
 import type { CommitId } from '../../protocol/ids.js';
-import type { RefusalCode } from '../../protocol/refusal-codes.js';
 import type { Pass } from './pass.js';
 import { type Report, reportOn } from './report.js';
 
 const STATUS_NAME = 'landgate';
-/** A status belongs to a commit. With these refusals that is another task's or has landed, so only the comment says them. */
-const OF_OTHERS_COMMITS: unknown[] = ['already-submitted', 'ambiguous-base', 'nothing-to-land'] satisfies RefusalCode[];
 
 const digestOf = (...shown: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(shown)).digest('base64url');
@@ -60,6 +57,8 @@ export function reportSteps(pass: Pass, record: PullRecord): (() => Promise<void
   const commit = record.head ?? (record.task && latestRound(broker, taskById(broker, record.task)).commit);
   if (!report || !commit) return [];
   const comment = (): Promise<void> => postComment(pass, record, report);
-  if (OF_OTHERS_COMMITS.includes(record.refusal?.code)) return [comment];
+  // A status belongs to a commit, and a refused one may have landed, or be another pull request's.
+  const { refusal, project } = record;
+  if (refusal && (refusal.code === 'nothing-to-land' || isRound(broker, project, commit))) return [comment];
   return [() => postStatus(pass, record, commit, report), comment];
 }

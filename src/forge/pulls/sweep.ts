@@ -1,5 +1,5 @@
 import { forgetUnnamedAccounts } from '../../broker/forge/accounts.js';
-import { findPull, followedPulls, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { findPull, followedPulls, openPulls, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
 import { ForgeRefusal } from '../api/ask-forge.js';
 import type { Pull } from '../api/forge-api.js';
 import { finishPull } from './finish-pull.js';
@@ -39,11 +39,13 @@ export class Sweep {
     forgetUnnamedAccounts(pass.repository.broker);
     const open = new Map((await pass.forge.openPulls()).map((pull) => [pull.number, pull]));
     for (const number of this.#looks.keys()) if (!open.has(number)) this.#looks.delete(number);
+    const { broker, project } = pass.repository;
+    const isListed = ({ number, identity }: PullRecord): boolean => open.get(number)?.identity === identity;
     // A list that changes between its pages can skip one, so only the pull request itself says that it has ended.
-    for (const record of followedIn(pass).filter(({ state, number }) => state === 'open' && !open.has(number))) {
+    for (const record of openPulls(broker, project).filter((one) => !isListed(one))) {
       await this.#forOne(pass, record.number, async () => {
         const pull = await pass.forge.pull(record.number);
-        await (pull ? followPull(pass, pull) : forgetPull(pass, record));
+        await (pull?.identity === record.identity ? followPull(pass, pull) : forgetPull(pass, record));
       });
     }
     for (const pull of [...open.values()].toSorted((one, other) => one.number - other.number))

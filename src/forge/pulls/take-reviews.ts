@@ -19,13 +19,20 @@ import type { Pass } from './pass.js';
 const MOST_NOTES = 10;
 
 /** Each account's last word. Approvals are last, since one may land the work at once, or fail and leave the rest untaken. */
-export async function lastReviewsOf({ forge }: Pass, number: number): Promise<ForgeReview[]> {
-  const byAccount = new Map((await forge.reviewsOf(number)).map((review) => [review.by.account, review]));
-  return [...byAccount.values()].toSorted((one, other) => +(one.says === 'approve') - +(other.says === 'approve'));
+export async function lastReviewsOf({ forge, repository }: Pass, record: PullRecord): Promise<ForgeReview[]> {
+  const byAccount = new Map((await forge.reviewsOf(record.number)).map((review) => [review.by.account, review]));
+  const listed = [...byAccount.values()].toSorted(
+    (one, other) => +(one.says === 'approve') - +(other.says === 'approve'),
+  );
+  if (!listed.some(({ says }) => says === 'dismissed')) return listed;
+  // The next request may fail too.
+  await repository.withLock((lock) => takeObjections(lock, record, listed));
+  const objections = await forge.dismissedObjections(record.number);
+  return listed.map((review) => (objections.includes(review.id) ? { ...review, says: 'changes' } : review));
 }
 
 /** Returns why the review does not count, if its giver is the cause. */
-export function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string | undefined {
+function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): string | undefined {
   const { broker, project } = lock;
   const { name, person } = identify(broker, project, review.by);
   if (typeof person === 'string') return person;
@@ -34,6 +41,11 @@ export function tryToTake(lock: Lock, record: PullRecord, review: ForgeReview): 
   const why = oneLine(`${refusal.code}: ${refusal.message}`);
   if (!record.uncounted.includes(why)) recordRefusal(broker, name, record.task, refusal, { operation: 'give_verdict' });
   return why;
+}
+
+/** A request for changes counts whatever its commit and time, so the forge is asked nothing more. */
+export function takeObjections(lock: Lock, record: PullRecord, reviews: ForgeReview[]): void {
+  for (const review of reviews) if (review.says === 'changes') tryToTake(lock, record, review);
 }
 
 /** Returns why the review does not count, if it does not. */

@@ -19,7 +19,7 @@ import type { Pull } from '../api/forge-api.js';
 import { fetchRef, proposedCommits, submittedAs } from '../submit-upstream.js';
 import type { Pass } from './pass.js';
 import { bringersOf, pushesOf } from './pushers.js';
-import { tryToTake } from './take-reviews.js';
+import { takeObjections } from './take-reviews.js';
 
 /** A forge moves a pull request's ref, and lists the push, a moment after it shows the new head. */
 const SETTLE_SECONDS = 30;
@@ -70,7 +70,7 @@ function adopt(
       commit,
       pullRequest: record.url,
     });
-    for (const review of pull.reviews) if (review.says === 'changes') tryToTake(lock, record, review);
+    takeObjections(lock, record, pull.reviews);
     keepHold(lock, record);
     return record;
   });
