@@ -11,7 +11,6 @@ import type { GateRunner } from '../gate/gate-job.js';
 import type { Home } from '../protocol/home.js';
 import { SERVICE } from '../protocol/ids.js';
 import { DEADLINES } from '../protocol/limits.js';
-import { projectsWithLapsedMerges } from './landing/void-lapsed.js';
 import { endsWithin } from './projects/patience.js';
 import { PatrolTurns } from './projects/patrol-turns.js';
 import { Reloader } from './projects/reload.js';
@@ -139,8 +138,7 @@ export class GitSocket {
     retireExpiredTokens(this.broker);
     const all = this.#listedWatches();
     const inTurn = where === 'everywhere' ? new Set(all) : this.#turns.take(all);
-    const lapsed = projectsWithLapsedMerges(this.broker).map((project) => this.#watches.get(project));
-    const due = all.filter((watch) => inTurn.has(watch) || lapsed.includes(watch) || !watch.seemsQuiet);
+    const due = all.filter((watch) => inTurn.has(watch) || !watch.seemsQuiet);
     await Promise.all(due.map((watch) => watch.glance(PATIENCE_MS.patrol)));
   }
 

@@ -6,15 +6,10 @@ import { advanceTask } from '../../broker/tasks/advance-task.js';
 import { updateCandidate } from '../../broker/tasks/candidates.js';
 import type { Repository } from '../repository/repository.js';
 
-const LAPSED_MERGES = `decisions CROSS JOIN tasks ON tasks.id = task
-  WHERE decisions.state = 'approved' AND lapsed AND decisions.candidate NOT NULL`;
-
 function lapsedMerges(broker: Broker, project: string): Decision[] {
-  return broker.all(`SELECT decisions.* FROM ${LAPSED_MERGES} AND tasks.project = ?`, project);
-}
-
-export function projectsWithLapsedMerges(broker: Broker): string[] {
-  return broker.column(`SELECT DISTINCT tasks.project FROM ${LAPSED_MERGES}`);
+  const sql = `SELECT decisions.* FROM decisions CROSS JOIN tasks ON tasks.id = task
+    WHERE decisions.state = 'approved' AND lapsed AND decisions.candidate NOT NULL AND tasks.project = ?`;
+  return broker.all(sql, project);
 }
 
 /** The lander is then asked to raise each of them again. */

@@ -61,17 +61,6 @@ test("a ref that is overwritten in place is noticed at its project's turn", asyn
   await patrolUntilDrift(team);
 });
 
-test('a decision whose approver is revoked is voided out of turn', async () => {
-  const { team, work } = await outOfTurn();
-
-  await team.human.revoke_instance({ instance: 'cto' });
-
-  await until(async () => {
-    vi.advanceTimersByTime(2000);
-    expect(await team.human.show_decision({ decision: work.decision })).toMatchObject({ state: 'void' });
-  });
-});
-
 test('drift that no patrol has seen still stops a landing', async () => {
   const { team, work } = await outOfTurn();
 
