@@ -31,7 +31,7 @@ CREATE TABLE pull_requests (
   -- Digests of the comment and the status that the forge is known to have.
   shownComment TEXT,
   shownStatus TEXT,
-  UNIQUE (project, repository, number)
+  UNIQUE (project, number, identity)
 ) STRICT;
 CREATE INDEX followed_pull_requests ON pull_requests (project, repository) WHERE state = 'open' OR due;
 

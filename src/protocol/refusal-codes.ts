@@ -129,7 +129,11 @@ export const REFUSAL_CODES = {
   ),
   'review-missing': code(409, 'A review rule is not met', 'Get the missing approval, then try again.'),
   'base-not-landed': code(409, 'The candidate is stacked on work that has not landed', 'Land that work first.'),
-  'task-held': code(409, 'The task is on hold', 'Ask a pm or a person to release it, then land again.'),
+  'task-held': code(
+    409,
+    'The task is on hold',
+    'Land again once the hold has ended. The task says why it is held, and whom it waits on.',
+  ),
   'branch-drifted': code(
     409,
     'The branch is not where the record left it',

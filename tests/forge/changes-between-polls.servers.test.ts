@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import type { TaskView } from '../../src/protocol/views.js';
+import { inbox } from '../support/outcomes.js';
 import { timeNow } from './github-api.js';
 import { startScene } from './github-scene.js';
 import { eventsOf, mirrorBecomes } from './upstream.js';
@@ -72,6 +73,41 @@ test.each(['APPROVED', 'DISMISSED'])(
     expect(wordsOn(await task())).toEqual(['human changes']);
   },
 );
+
+test('an approval lapses with its dismissal, although the forge fails to say more of that', async () => {
+  const { github, task, failOn } = await startScene();
+  await github.open('guest', 'One', { 'a.txt': 'a' });
+  await github.review('lead', 1, 'approve');
+  expect(wordsOn(await task())).toEqual(['lead approve']);
+  failOn('/events');
+
+  github.pullOf(1).reviews[0].state = 'DISMISSED';
+
+  expect(wordsOn(await task())).toEqual([]);
+});
+
+test('a hold says why it lasts and on whom it waits, and ends only once the reviews are read', async () => {
+  const { github, team, task, failOn, moveHead } = await startScene();
+  await github.open('lead', 'One', { 'a.txt': 'a' });
+  await task();
+  const first = github.pullOf(1).head.sha;
+  const heldAs = (words: string, who: string) => ({ reason: expect.stringContaining(words), waitingOn: [who] });
+
+  const mend = failOn('/reviews');
+  await moveHead(1, await github.tip());
+  expect(await task()).toMatchObject(heldAs('has yet to be taken', 'landgate'));
+  expect(await inbox(team.as('lead'))).not.toContain('task T-1');
+  await moveHead(1, first);
+  expect(await task()).toMatchObject({ held: true });
+  mend();
+  expect(await task()).toMatchObject({ held: false });
+
+  await moveHead(1, await github.tip());
+  expect(await task()).toMatchObject(heldAs('was refused', 'lead'));
+  await expect(team.as('pm').task_release({ task: 'T-1' })).rejects.toMatchObject({ code: 'people-only' });
+  await team.human.set_forge({ project: 'app', forge: null });
+  expect(await team.human.show_task({ task: 'T-1' })).toMatchObject({ waitingOn: ['human'] });
+});
 
 test('an objection counts although it was dismissed before it was seen, and a dismissed approval does not', async () => {
   const { github, task } = await startScene();
@@ -150,7 +186,7 @@ test('a closing and a reopening are followed across a renaming', async () => {
   expect(await task('T-2')).toMatchObject({ held: true });
 });
 
-test("another repository's pull request of the same number inherits nothing", async () => {
+test.each(['other', 'app'])("another repository's pull request, at acme/%s, inherits nothing", async (name) => {
   const { github, team, task } = await startScene();
   await github.open('guest', 'One', { 'a.txt': 'a' });
   await task();
@@ -159,10 +195,10 @@ test("another repository's pull request of the same number inherits nothing", as
 
   await github.push('guest', 1, { 'b.txt': 'b' });
   github.edit(1, { id: 1 });
-  team.editBusiness(({ projects }) => (projects.app.forge.url = `http://${github.host}/acme/other`));
+  team.editBusiness(({ projects }) => (projects.app.forge.url = `http://${github.host}/acme/${name}`));
   await team.restart();
 
-  expect([await task(), await task('T-2')]).toMatchObject([{ state: 'closed' }, { held: false }]);
+  expect([await task(), await task('T-2')]).toMatchObject([{ state: 'closed' }, { state: 'open', held: false }]);
 });
 
 test("a pull request with another's commit leaves that commit's status alone", async () => {

@@ -30,11 +30,18 @@ export interface PullRecord {
 }
 
 type Place = Pick<PullRecord, 'project' | 'repository'>;
-type Sighting = Place & Pick<PullRecord, 'number' | 'url' | 'account' | 'identity'>;
+type Known = Pick<PullRecord, 'number' | 'identity'>;
+type Sighting = Place & Known & Pick<PullRecord, 'url' | 'account' | 'seenHead'>;
 
-export function findPull(broker: Broker, { project, repository }: Place, number: number): PullRecord | undefined {
-  const sql = 'SELECT * FROM pull_requests WHERE project = ? AND repository = ? AND number = ?';
-  return broker.one(sql, project, repository, number);
+/** At whatever address the project had when it was last seen. */
+export function findPull(broker: Broker, project: string, { number, identity }: Known): PullRecord | undefined {
+  const sql = 'SELECT * FROM pull_requests WHERE project = ? AND number = ? AND identity = ?';
+  return broker.one(sql, project, number, identity);
+}
+
+/** The head has moved on, and has been neither taken nor refused. */
+export function isBehind({ head, seenHead }: PullRecord): boolean {
+  return !!seenHead && seenHead !== head;
 }
 
 /** Those that are open, and those whose end has yet to be reported. */
@@ -49,14 +56,7 @@ export function openPulls(broker: Broker, project: string): PullRecord[] {
   return broker.all(`SELECT * FROM pull_requests WHERE project = ? AND state = 'open' ORDER BY number`, project);
 }
 
-/** Takes a pull request's record along to the address that its repository has after a renaming. */
-export function movePull(broker: Broker, fields: Sighting): PullRecord | undefined {
-  const sql = 'SELECT * FROM pull_requests WHERE project = ? AND number = ? AND identity = ?';
-  const former = broker.one<PullRecord>(sql, fields.project, fields.number, fields.identity);
-  return former && updatePull(broker, former, fields);
-}
-
-export function insertPull(broker: Broker, fields: Sighting & Pick<PullRecord, 'seenHead'>): PullRecord {
+export function insertPull(broker: Broker, fields: Sighting): PullRecord {
   return broker.insert<PullRecord>('pull_requests', { ...fields, state: 'open' });
 }
 

@@ -67,15 +67,15 @@ export function takeReview(lock: Lock, person: Instance, pull: PullRecord, revie
 }
 
 /** Whether the person's approval of the task was given at the forge, and is in force. */
-export function approvesAtForge(broker: Broker, id: TaskId, person: string): boolean {
+function approvesAtForge(broker: Broker, id: TaskId, person: string): boolean {
   const last = latestVerdicts(broker, id).find(({ instance }) => instance === person);
   return last?.verdict === 'approve' && last.candidate === taskById(broker, id).candidate && isFromForge(broker, last);
 }
 
 /** A request for changes is not lifted this way: anyone who can write at the forge can dismiss a review there. */
-export function withdrawApproval({ broker }: Lock, task: TaskId, person: string): void {
+export function withdrawApproval({ broker }: Lock, { task }: PullRecord, person: string): void {
   broker.atomically(() => {
-    if (!approvesAtForge(broker, task, person)) return;
+    if (!task || taskById(broker, task).state !== 'open' || !approvesAtForge(broker, task, person)) return;
     lapseVerdicts(broker, SERVICE, person, task);
     advanceTask(broker, task);
   });

@@ -1,5 +1,6 @@
 import { SERVICE } from '../../protocol/ids.js';
 import type { Input } from '../../protocol/operations/operations.js';
+import { requirePerson } from '../authority/classify.js';
 import type { Lock } from '../landing/lock.js';
 import { insertVerdict } from '../reviews/give-verdict.js';
 import { latestVerdicts } from '../reviews/verdicts.js';
@@ -9,36 +10,44 @@ import type { Candidate } from '../tasks/candidates.js';
 import { liftHold, putOnHold, releaseTask } from '../tasks/task-verbs.js';
 import { type Task, taskById } from '../tasks/tasks.js';
 import { latestAct } from '../views/task-hindrances.js';
-import { pullOfTask, type PullRecord } from './pull-requests.js';
+import { isBehind, pullOfTask, type PullRecord } from './pull-requests.js';
 
 export function isHeldByService(broker: Broker, { id, held }: Task): boolean {
   return !!held && latestAct(broker, 'task.held', id).actor === SERVICE;
 }
 
-function whyHold({ draft, refusal, head, seenHead }: PullRecord): string | undefined {
-  if (draft) return 'The pull request is a draft.';
-  if (refusal) return "The pull request's latest push was refused.";
-  return seenHead && seenHead !== head ? "The pull request's latest push has yet to be taken." : undefined;
+function whyHold(record: PullRecord): string | undefined {
+  if (record.draft) return 'The pull request is a draft.';
+  if (isBehind(record)) return "The pull request's latest push has yet to be taken.";
+  return record.refusal ? "The pull request's latest push was refused." : undefined;
 }
 
 /** Holds the task while the pull request is a draft, or has moved on to a commit that is no round. Another's hold stays. */
-export function keepHold(lock: Lock, record: PullRecord): void {
+export function placeHold(lock: Lock, record: PullRecord): void {
   const { broker } = lock;
-  const task = record.task && taskById(broker, record.task);
-  if (task?.state !== 'open') return;
-  const why = whyHold(record);
-  if (why && !task.held) putOnHold(lock, SERVICE, task, why);
-  if (!why && isHeldByService(broker, task)) liftHold(lock, SERVICE, task);
+  const [task, why] = [record.task && taskById(broker, record.task), whyHold(record)];
+  if (!why || task?.state !== 'open') return;
+  const hasOldReason = isHeldByService(broker, task) && latestAct(broker, 'task.held', task.id).reason !== why;
+  if (!task.held || hasOldReason) putOnHold(lock, SERVICE, task, why);
 }
 
-/** A task has one hold, so someone's own may have stood for the service's too. To release the service's own overrules it. */
+/** Also lifts the service's hold once it has no cause. The forge's objections must have been taken first. */
+export function keepHold(lock: Lock, record: PullRecord): void {
+  const task = record.task && taskById(lock.broker, record.task);
+  if (whyHold(record)) placeHold(lock, record);
+  else if (task?.state === 'open' && isHeldByService(lock.broker, task)) liftHold(lock, SERVICE, task);
+}
+
+/** A task has one hold, so someone's own may have stood for the service's too. Only a person overrules the service's. */
 export function releaseUnlessPullWaits(lock: Lock, caller: Instance, input: Input<'task_release'>): Task {
   const { broker } = lock;
   return broker.atomically(() => {
     const before = taskById(broker, input.task);
-    const record = before.held && !isHeldByService(broker, before) ? pullOfTask(broker, before.id) : undefined;
+    const overrules = isHeldByService(broker, before);
+    if (overrules) requirePerson(caller, "Ending a pull request's hold");
+    const record = before.held && !overrules && pullOfTask(broker, before.id);
     releaseTask(lock, caller, input);
-    if (record) keepHold(lock, record);
+    if (record) placeHold(lock, record);
     return taskById(broker, before.id);
   });
 }

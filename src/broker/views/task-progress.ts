@@ -7,6 +7,7 @@ import { isInUse } from '../authority/tokens.js';
 import { raiseCommand } from '../decisions/decision-refusals.js';
 import { latestMergeDecision } from '../decisions/live-decisions.js';
 import { resolverOf } from '../decisions/resolve-decision.js';
+import { isBehind, pullOfTask } from '../forge/pull-requests.js';
 import { gateRunById, hasFailed } from '../gates/gate-history.js';
 import { tipIsMendedFor } from '../gates/mended-tip.js';
 import { hasEnded, latestLanding } from '../landing/landings.js';
@@ -113,6 +114,13 @@ function landingStage(broker: Broker, task: Task, candidate: Candidate): Progres
     : at('raise', ['merge-gate', HUMAN], raise, `No merge-gate is in use. Make a token for one, or: ${raise}`);
 }
 
+function heldForPull(broker: Broker, { id, project, assignee }: Task): Stage {
+  const pull = broker.business.projects.get(project)?.forge && pullOfTask(broker, id);
+  if (!pull) return at('held', [HUMAN], `The forge is no longer followed. Close it, or: landgate task release ${id}`);
+  if (!pull.draft && isBehind(pull)) return at('held', [SERVICE], 'The service takes it once the forge gives it.');
+  return at('held', [assignee ?? HUMAN], 'Go on at the forge.');
+}
+
 /** How far the task has come by its reviews, decisions and landings. A built-in merge-gate acts on this. */
 export function progressOf(broker: Broker, task: Task): Progress {
   const { id, commit } = task;
@@ -120,8 +128,7 @@ export function progressOf(broker: Broker, task: Task): Progress {
     return at('done', [], commit ? `Nothing: it landed as ${shortCommit(commit)}.` : 'Nothing: it was closed.');
   if (task.held) {
     const { actor, reason } = latestAct(broker, 'task.held', id);
-    if (actor === SERVICE)
-      return because(reason ?? undefined, at('held', [task.assignee ?? HUMAN], 'Go on at the forge.'));
+    if (actor === SERVICE) return because(reason ?? undefined, heldForPull(broker, task));
     const held = at('held', ['pm', HUMAN], `When it may land: landgate task release ${id}`);
     return because(`${actor} put ${id} on hold${saying(reason)}`, { ...held, byRole: true });
   }

@@ -1,6 +1,6 @@
 import { identify } from '../../broker/forge/accounts.js';
-import { findPull, insertPull, movePull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
-import { keepHold } from '../../broker/forge/pull-stops.js';
+import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { isHeldByService, keepHold, placeHold } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
 import type { Broker } from '../../broker/store/broker.js';
@@ -11,7 +11,7 @@ import { type CandidateId, SERVICE, taskOf } from '../../protocol/ids.js';
 import { isProtected } from '../../protocol/protected-branch.js';
 import type { Pull } from '../api/forge-api.js';
 import type { Pass } from './pass.js';
-import { lastReviewsOf, takeReviews } from './take-reviews.js';
+import { readReviews, takeReviews } from './take-reviews.js';
 import { takeRound } from './take-round.js';
 
 function taskOfPull(broker: Broker, { task }: PullRecord): Task | undefined {
@@ -51,7 +51,7 @@ function keepInStep(lock: Lock, record: PullRecord, pull: Standing): PullRecord 
       // The same commit is then taken again, as a new task.
       ...((ending || hasEnded) && !hasLanded && { head: null, refusal: null, uncounted: '' }),
     });
-    keepHold(lock, kept);
+    placeHold(lock, kept);
     return kept;
   });
 }
@@ -87,9 +87,11 @@ function recordOf(pass: Pass, pull: Pull): PullRecord | undefined {
   const { place } = pass.forge;
   const { number, identity, author, head } = pull;
   const url = pullRequestUrl(place, number);
-  const seen = { project, repository: place.url, number, url, account: author.account, identity };
-  const known = findPull(broker, seen, number) ?? movePull(broker, seen);
-  return known ?? (isWanted(pass, pull) ? insertPull(broker, { ...seen, seenHead: head }) : undefined);
+  const seen = { repository: place.url, url, account: author.account };
+  const known = findPull(broker, project, pull);
+  // Its repository may have been renamed.
+  if (known) return known.url === url ? known : updatePull(broker, known, seen);
+  return isWanted(pass, pull) ? insertPull(broker, { ...seen, project, number, identity, seenHead: head }) : undefined;
 }
 
 /** Brings the record, and the task, into line with what the forge says of one pull request. */
@@ -108,7 +110,7 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   const openTask = (): Task['id'] | undefined => openTaskOf(broker, record)?.id;
 
   const takes = head && isDue(pass, record, pull) && !pull.draft && (openTask() || isWanted(pass, pull));
-  const reviews = takes || openTask() ? await lastReviewsOf(pass, record) : [];
+  const reviews = takes || openTask() ? await readReviews(pass, record) : [];
 
   // Reviews come first, so that one of the earlier commit reaches the round that it was given on.
   const task = openTask();
@@ -118,8 +120,9 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
     const next = record.head === head && openTask();
     if (next) record = await takeReviews(pass, record, next, reviews);
   }
-  // Last of all, or it could land before an objection that was made to the draft is read.
-  if (record.draft && !pull.draft)
+  // Last of all, or it could land before an objection that was made during the hold is read.
+  const open = openTaskOf(broker, record);
+  if (!pull.draft && (record.draft || (open && isHeldByService(broker, open))))
     await repository.withLock((lock) =>
       broker.atomically(() => keepHold(lock, updatePull(broker, record, { draft: 0 }))),
     );

@@ -78,7 +78,7 @@ export class Sweep {
     const before = this.#looks.get(pull.number);
     const look = before?.text === text ? before : { text, since: performance.now(), settled: false };
     const { broker, project } = pass.repository;
-    const record = findPull(broker, { project, repository: pass.forge.place.url }, pull.number);
+    const record = findPull(broker, project, pull);
     if (look.settled && !pass.insists && !isFreed(broker, record)) return;
     let settled = performance.now() - look.since >= SAME_TIME_MS;
     const mayWaitFor: Pass['mayWaitFor'] = (...wait) => {

@@ -1,12 +1,6 @@
 import { identify } from '../../broker/forge/accounts.js';
 import { type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
-import {
-  approvesAtForge,
-  type ForgeReview,
-  isUntaken,
-  takeReview,
-  withdrawApproval,
-} from '../../broker/forge/pull-reviews.js';
+import { type ForgeReview, isUntaken, takeReview, withdrawApproval } from '../../broker/forge/pull-reviews.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { recordRefusal } from '../../broker/store/refusal-record.js';
 import { latestRound } from '../../broker/tasks/candidates.js';
@@ -18,15 +12,22 @@ import type { Pass } from './pass.js';
 
 const MOST_NOTES = 10;
 
-/** Each account's last word. Approvals are last, since one may land the work at once, or fail and leave the rest untaken. */
-export async function lastReviewsOf({ forge, repository }: Pass, record: PullRecord): Promise<ForgeReview[]> {
+/**
+ * Each account's last word. Approvals are last, since one may land the work at once, or fail and leave the rest untaken.
+ * One that was dismissed lapses here.
+ */
+export async function readReviews({ forge, repository }: Pass, record: PullRecord): Promise<ForgeReview[]> {
   const byAccount = new Map((await forge.reviewsOf(record.number)).map((review) => [review.by.account, review]));
   const listed = [...byAccount.values()].toSorted(
     (one, other) => +(one.says === 'approve') - +(other.says === 'approve'),
   );
-  if (!listed.some(({ says }) => says === 'dismissed')) return listed;
-  // The next request may fail too.
-  await repository.withLock((lock) => takeObjections(lock, record, listed));
+  const dismissed = listed.filter(({ says }) => says === 'dismissed');
+  if (dismissed.length === 0) return listed;
+  // What stops the task does not wait for the next request, which may fail.
+  await repository.withLock((lock) => {
+    for (const { by } of dismissed) withdrawApproval(lock, record, identify(lock.broker, lock.project, by).name);
+    takeObjections(lock, record, listed);
+  });
   const objections = await forge.dismissedObjections(record.number);
   return listed.map((review) => (objections.includes(review.id) ? { ...review, says: 'changes' } : review));
 }
@@ -52,11 +53,8 @@ export function takeObjections(lock: Lock, record: PullRecord, reviews: ForgeRev
 async function takeOne(pass: Pass, record: PullRecord, task: TaskId, review: ForgeReview): Promise<string | undefined> {
   const { repository, forge } = pass;
   const { broker, project } = repository;
-  const { name, person } = identify(broker, project, review.by);
-  if (review.says === 'dismissed') {
-    if (approvesAtForge(broker, task, name)) await repository.withLock((lock) => withdrawApproval(lock, task, name));
-    return undefined;
-  }
+  const { person } = identify(broker, project, review.by);
+  if (review.says === 'dismissed') return undefined;
   const round = latestRound(broker, taskById(broker, task));
   if (!isUntaken(broker, record, round, review)) return undefined;
   if (typeof person === 'string') return person;
