@@ -134,9 +134,13 @@ export class Agent {
 
   async #ruleApproves(task: string, decision: string, began: number): Promise<boolean> {
     for (;;) {
+      const [declined] = (await this.#as('human')('read_trail', { subject: decision, kind: 'rule.declined' })).events;
       const { state, gate } = await this.#as('merge-gate')('show_decision', { decision, wait: true, waitSeconds: 1 });
       if (state !== 'open') return true;
-      if (gate?.state !== 'unavailable') continue;
+      if (gate?.state !== 'unavailable') {
+        if (declined) throw new Error(`The rule declined ${task}: ${JSON.stringify(declined.body)}.`);
+        continue;
+      }
       if (this.#isExcused(began)) return false;
       throw new Error(`The gate of ${task} could not be run: ${JSON.stringify(gate)}.`);
     }

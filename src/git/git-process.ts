@@ -142,7 +142,9 @@ export function spawnGit(gitDir: string, args: string[], options: GitOptions, gr
   const succeeded = async (answers: number[] = []): Promise<number> => {
     const { status, stderr: said, timedOut } = await ended;
     signal?.throwIfAborted();
-    if (!timedOut && status !== null && (status === 0 || answers.includes(status))) return status;
+    // Git 2.39 takes a tree that is missing, as after a prune, for an empty one, and merges on.
+    const isWrong = timedOut || (args[0] === 'merge-tree' && /^error: Could not read /m.test(said));
+    if (!isWrong && status !== null && (status === 0 || answers.includes(status))) return status;
     throw new GitFailure(args[0], said, status, timedOut);
   };
   return Object.assign(child, { ended, succeeded, limitTo, stop });

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { endReadyGits } from '../../../src/git/ready-git.js';
+import { beforeEachGit } from '../../git-socket/landing/plumbing.js';
 import { scratchFolder, startTeam } from '../../support/team.js';
 
 /** Puts a `git` on PATH that prunes after the first command whose arguments match. Returns whether it has. */
@@ -40,4 +42,30 @@ test('files are regenerated again when a prune takes them before they have a ref
   expect(await team.land(work)).toMatchObject({ state: 'landed' });
 
   expect([hasPruned(), await team.fileAt('index')]).toEqual([true, 'ab']);
+});
+
+test('a rebase is made again, and its author is not blamed, when a prune takes the tree of its first commit', async () => {
+  const team = await startTeam({ project: { strategy: 'rebase' } });
+  const checkout = await team.clone();
+  await checkout.git('switch', '--quiet', '--create', 'work');
+  await checkout.commit({ first: 'first' });
+  await checkout.commit({ second: 'second' });
+  await checkout.git('push', '--quiet', await team.remote('coder'), 'work');
+  const round = await team.coder.request_review({ project: 'app', branch: 'work' });
+  const work = await team.approve({ ...round, branch: 'work' });
+  await team.land(await team.approved({ a: 'a' }));
+  // A prune has taken the tree that the second commit is merged onto, and has yet to reach the commit that holds it.
+  const taken = join(scratchFolder(), 'taken');
+  beforeEachGit(`case "$*" in *merge-tree*)
+    read -r ours theirs
+    if [ "$(git ls-tree --name-only "$ours" first)" ] && mkdir '${taken}' 2>/dev/null; then
+      rm "$GIT_DIR/objects/$(git rev-parse "$ours^{tree}" | sed 's|..|&/|')"
+    fi
+    echo "$ours $theirs" | PATH=\${PATH#*:} git "$@"; exit ;;
+  esac`);
+  endReadyGits(team.bare.folder);
+
+  expect(await team.land(work)).toMatchObject({ state: 'landed' });
+
+  expect([existsSync(taken), await team.fileAt('a'), await team.fileAt('second')]).toEqual([true, 'a', 'second']);
 });
