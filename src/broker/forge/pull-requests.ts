@@ -2,6 +2,7 @@ import type { CommitId, TaskId } from '../../protocol/ids.js';
 import type { RefusalBody } from '../../protocol/refusal.js';
 import type { PullLink } from '../../protocol/views.js';
 import type { Broker, Flag } from '../store/broker.js';
+import { type Task, taskById } from '../tasks/tasks.js';
 import { recordUpstreamCommits } from './upstream-commits.js';
 
 /** What is stored of a pull request. The migration that makes the table explains its columns. */
@@ -62,6 +63,11 @@ export function insertPull(broker: Broker, fields: Sighting): PullRecord {
 
 export function updatePull(broker: Broker, { id }: Pick<PullRecord, 'id'>, fields: Partial<PullRecord>): PullRecord {
   return broker.update<PullRecord>('pull_requests', id, fields);
+}
+
+export function openTaskOfPull(broker: Broker, record: PullRecord): Task | undefined {
+  const task = record.task && taskById(broker, record.task);
+  return task?.state === 'open' ? task : undefined;
 }
 
 export function pullOfTask(broker: Broker, task: TaskId): PullRecord | undefined {

@@ -1,4 +1,4 @@
-import { type CommitId, SERVICE, type TaskId } from '../../protocol/ids.js';
+import { type CommitId, SERVICE } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { lapseVerdicts } from '../authority/lapse-approvals.js';
 import type { Lock } from '../landing/lock.js';
@@ -8,9 +8,9 @@ import type { Instance } from '../settings/business.js';
 import type { Broker } from '../store/broker.js';
 import { advanceTask } from '../tasks/advance-task.js';
 import { type Candidate, latestRound } from '../tasks/candidates.js';
-import { taskById } from '../tasks/tasks.js';
+import type { Task } from '../tasks/tasks.js';
 import type { Visitor } from './accounts.js';
-import { isFromForge, type PullRecord } from './pull-requests.js';
+import { isFromForge, openTaskOfPull, type PullRecord } from './pull-requests.js';
 
 /** A review at the forge that says yes or no, or said yes until it was dismissed. */
 export interface ForgeReview {
@@ -52,8 +52,8 @@ export function isUntaken(broker: Broker, pull: PullRecord, round: Candidate, re
 export function takeReview(lock: Lock, person: Instance, pull: PullRecord, review: ForgeReview): void {
   const { broker } = lock;
   const { says: verdict } = review;
-  const task = pull.task && taskById(broker, pull.task);
-  if (verdict === 'dismissed' || task?.state !== 'open') return;
+  const task = openTaskOfPull(broker, pull);
+  if (verdict === 'dismissed' || !task) return;
   const round = latestRound(broker, task);
   if (!isUntaken(broker, pull, round, review) || (verdict === 'approve' && round.commit !== review.commit)) return;
   const last = lastWordOf(broker, pull, person.name);
@@ -67,16 +67,17 @@ export function takeReview(lock: Lock, person: Instance, pull: PullRecord, revie
 }
 
 /** Whether the person's approval of the task was given at the forge, and is in force. */
-function approvesAtForge(broker: Broker, id: TaskId, person: string): boolean {
+function approvesAtForge(broker: Broker, { id, candidate }: Task, person: string): boolean {
   const last = latestVerdicts(broker, id).find(({ instance }) => instance === person);
-  return last?.verdict === 'approve' && last.candidate === taskById(broker, id).candidate && isFromForge(broker, last);
+  return last?.verdict === 'approve' && last.candidate === candidate && isFromForge(broker, last);
 }
 
 /** A request for changes is not lifted this way: anyone who can write at the forge can dismiss a review there. */
-export function withdrawApproval({ broker }: Lock, { task }: PullRecord, person: string): void {
+export function withdrawApproval({ broker }: Lock, pull: PullRecord, person: string): void {
   broker.atomically(() => {
-    if (!task || taskById(broker, task).state !== 'open' || !approvesAtForge(broker, task, person)) return;
-    lapseVerdicts(broker, SERVICE, person, task);
-    advanceTask(broker, task);
+    const task = openTaskOfPull(broker, pull);
+    if (!task || !approvesAtForge(broker, task, person)) return;
+    lapseVerdicts(broker, SERVICE, person, task.id);
+    advanceTask(broker, task.id);
   });
 }

@@ -10,7 +10,7 @@ import type { Candidate } from '../tasks/candidates.js';
 import { liftHold, putOnHold, releaseTask } from '../tasks/task-verbs.js';
 import { type Task, taskById } from '../tasks/tasks.js';
 import { latestAct } from '../views/task-hindrances.js';
-import { isBehind, pullOfTask, type PullRecord } from './pull-requests.js';
+import { isBehind, openTaskOfPull, pullOfTask, type PullRecord } from './pull-requests.js';
 
 export function isHeldByService(broker: Broker, { id, held }: Task): boolean {
   return !!held && latestAct(broker, 'task.held', id).actor === SERVICE;
@@ -25,17 +25,17 @@ function whyHold(record: PullRecord): string | undefined {
 /** Holds the task while the pull request is a draft, or has moved on to a commit that is no round. Another's hold stays. */
 export function placeHold(lock: Lock, record: PullRecord): void {
   const { broker } = lock;
-  const [task, why] = [record.task && taskById(broker, record.task), whyHold(record)];
-  if (!why || task?.state !== 'open') return;
+  const [task, why] = [openTaskOfPull(broker, record), whyHold(record)];
+  if (!why || !task) return;
   const hasOldReason = isHeldByService(broker, task) && latestAct(broker, 'task.held', task.id).reason !== why;
   if (!task.held || hasOldReason) putOnHold(lock, SERVICE, task, why);
 }
 
 /** Also lifts the service's hold once it has no cause. The forge's objections must have been taken first. */
 export function keepHold(lock: Lock, record: PullRecord): void {
-  const task = record.task && taskById(lock.broker, record.task);
+  const task = openTaskOfPull(lock.broker, record);
   if (whyHold(record)) placeHold(lock, record);
-  else if (task?.state === 'open' && isHeldByService(lock.broker, task)) liftHold(lock, SERVICE, task);
+  else if (task && isHeldByService(lock.broker, task)) liftHold(lock, SERVICE, task);
 }
 
 /** A task has one hold, so someone's own may have stood for the service's too. Only a person overrules the service's. */

@@ -1,5 +1,5 @@
 import { identify } from '../../broker/forge/accounts.js';
-import { findPull, insertPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
+import { findPull, insertPull, openTaskOfPull, type PullRecord, updatePull } from '../../broker/forge/pull-requests.js';
 import { isHeldByService, keepHold, placeHold } from '../../broker/forge/pull-stops.js';
 import type { Lock } from '../../broker/landing/lock.js';
 import { projectNamed } from '../../broker/settings/projects.js';
@@ -70,10 +70,6 @@ export async function forgetPull({ repository }: Pass, record: PullRecord): Prom
   updatePull(repository.broker, record, { due: 0 });
 }
 
-function openTaskOf(broker: Broker, record: PullRecord): Task | undefined {
-  return [taskOfPull(broker, record)].find((task) => task?.state === 'open');
-}
-
 /** Whether the head has yet to be taken or refused for the branch that it is now aimed at. */
 function isDue({ repository: { broker }, insists }: Pass, record: PullRecord, { head, base }: Pull): boolean {
   const { refusal } = record;
@@ -103,11 +99,11 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
   if (!found) return;
 
   // What stops the task comes before any further request, which may be slow or fail.
-  const before = openTaskOf(broker, found);
+  const before = openTaskOfPull(broker, found);
   const hasChanged = found.state !== pull.state || (pull.draft && !found.draft) || (head && head !== found.seenHead);
   const isNews = hasChanged || (before && whyItEnds(pull, before));
   let record = isNews ? await repository.withLock((lock) => keepInStep(lock, found, pull)) : found;
-  const openTask = (): Task['id'] | undefined => openTaskOf(broker, record)?.id;
+  const openTask = (): Task['id'] | undefined => openTaskOfPull(broker, record)?.id;
 
   const takes = head && isDue(pass, record, pull) && !pull.draft && (openTask() || isWanted(pass, pull));
   const reviews = takes || openTask() ? await readReviews(pass, record) : [];
@@ -121,7 +117,7 @@ export async function followPull(pass: Pass, pull: Pull): Promise<void> {
     if (next) record = await takeReviews(pass, record, next, reviews);
   }
   // Last of all, or it could land before an objection that was made during the hold is read.
-  const open = openTaskOf(broker, record);
+  const open = openTaskOfPull(broker, record);
   if (!pull.draft && (record.draft || (open && isHeldByService(broker, open))))
     await repository.withLock((lock) =>
       broker.atomically(() => keepHold(lock, updatePull(broker, record, { draft: 0 }))),
