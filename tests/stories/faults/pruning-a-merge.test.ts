@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { endReadyGits } from '../../../src/git/ready-git.js';
 import { beforeEachGit } from '../../git-socket/landing/plumbing.js';
 import { scratchFolder, startTeam } from '../../support/team.js';
@@ -9,15 +8,12 @@ import { scratchFolder, startTeam } from '../../support/team.js';
 /** Puts a `git` on PATH that prunes after the first command whose arguments match. Returns whether it has. */
 function pruneAfter(pattern: string, condition = 'true') {
   const folder = scratchFolder();
-  const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
-  const wrapper = `#!/bin/sh
-case "$*" in ${pattern}) ;; *) exec '${real}' "$@" ;; esac
-'${real}' "$@" || exit
-if ${condition} && mkdir '${folder}/pruned' 2>/dev/null; then env -u GIT_INDEX_FILE '${real}' prune; fi
-`;
-  writeFileSync(join(folder, 'git'), wrapper, { mode: 0o755 });
-  vi.stubEnv('PATH', folder + delimiter + process.env.PATH);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  beforeEachGit(`case "$*" in ${pattern})
+    PATH=\${PATH#*:}
+    git "$@" || exit
+    if ${condition} && mkdir '${folder}/pruned' 2>/dev/null; then env -u GIT_INDEX_FILE git prune; fi
+    exit ;;
+  esac`);
   return () => existsSync(join(folder, 'pruned'));
 }
 
